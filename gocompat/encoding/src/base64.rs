@@ -2,11 +2,16 @@
 
 use crate::{CorruptInput, is_line_break, regroup};
 
-const ALPHABET: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /// Encodes with padding.
 pub fn encode(bytes: &[u8]) -> String {
-    crate::encode(bytes, ALPHABET, 4)
+    encode_with(ALPHABET, bytes)
+}
+
+/// Encodes with padding, in other symbols.
+pub fn encode_with(alphabet: &[u8; 64], bytes: &[u8]) -> String {
+    crate::encode(bytes, alphabet, 4)
 }
 
 /// Needs padding, but ignores line breaks and the unused bits of the last digit.
