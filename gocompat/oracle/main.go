@@ -6,12 +6,14 @@ package main
 
 import (
 	"bufio"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
+	"unicode/utf8"
 )
 
 // operations is filled by the other files, one per library.
@@ -25,6 +27,14 @@ func register[Request any](name string, run func(Request) (any, error)) {
 		}
 		return run(request)
 	}
+}
+
+// text carries any Go string through JSON, which would replace invalid bytes.
+func text(value string) any {
+	if utf8.ValidString(value) {
+		return value
+	}
+	return map[string]string{"hex": hex.EncodeToString([]byte(value))}
 }
 
 func answer(raw json.RawMessage) (reply map[string]any) {

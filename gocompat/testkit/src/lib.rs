@@ -1,0 +1,45 @@
+//! Checks a library against the real Go one, through the program in `gocompat/oracle`.
+//!
+//! A crate under test supplies one function from a request to an [`Answer`]. Its tests pass that
+//! to [`check_cases`], which needs no Go, and an example passes it to [`compare_with_go`] with a
+//! generator of requests.
+
+mod cases;
+mod compare;
+mod oracle;
+
+pub use cases::{check_cases, read_requests};
+pub use compare::{Pick, compare_with_go};
+pub use fastrand::Rng;
+pub use oracle::Oracle;
+pub use serde_json::{Value as Json, json};
+
+/// An output, or the text of an error.
+pub type Answer = Result<Json, String>;
+
+/// A Go string as the oracle's `text` sends it: itself if it is UTF-8, else `{"hex": "..."}`.
+pub fn text(bytes: &[u8]) -> Json {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(_) => {
+            json!({"hex": bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()})
+        }
+    }
+}
+
+/// Takes the answer out of a committed case or a reply.
+fn take_answer(object: &mut Json) -> Option<Answer> {
+    let object = object.as_object_mut()?;
+    match object.remove("error") {
+        Some(error) => Some(Err(error.as_str()?.into())),
+        None => object.remove("output").map(Ok),
+    }
+}
+
+fn difference(request: &Json, expected: &Answer, actual: &Answer) -> String {
+    let show = |answer: &Answer| match answer {
+        Ok(output) => output.to_string(),
+        Err(error) => format!("error {error}"),
+    };
+    format!("{request}\n    Go: {}\n  ours: {}\n", show(expected), show(actual))
+}
