@@ -1,0 +1,7 @@
+//! Argo CD's own functions.
+
+use go_template::Function;
+
+pub fn function(_name: &str) -> Option<Function> {
+    None
+}

@@ -1,0 +1,7 @@
+//! Decimal arithmetic.
+
+use go_template::Function;
+
+pub fn function(_name: &str) -> Option<Function> {
+    None
+}

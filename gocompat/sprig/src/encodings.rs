@@ -1,0 +1,7 @@
+//! Digests and base encodings.
+
+use go_template::Function;
+
+pub fn function(_name: &str) -> Option<Function> {
+    None
+}

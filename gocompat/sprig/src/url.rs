@@ -1,0 +1,7 @@
+//! URLs.
+
+use go_template::Function;
+
+pub fn function(_name: &str) -> Option<Function> {
+    None
+}
