@@ -7,6 +7,8 @@
 mod cases;
 mod compare;
 mod oracle;
+#[cfg(feature = "template")]
+pub mod template;
 
 pub use cases::{check_cases, read_requests};
 pub use compare::{Pick, compare_with_go};
