@@ -68,8 +68,14 @@ fn square_column(limbs: &[u32], mirrored: &[u32], column: usize) -> u64 {
     2 * dot(&limbs[first..column.div_ceil(2)], partners) + middle * middle
 }
 
+/// Eight products a round, because the sandbox checks its deadline in every round of a loop.
 fn dot(left: &[u32], right: &[u32]) -> u64 {
-    left.iter().zip(right).map(|(&left, &right)| u64::from(left) * u64::from(right)).sum()
+    let sum = |left: &[u32], right: &[u32]| -> u64 {
+        left.iter().zip(right).map(|(&left, &right)| u64::from(left) * u64::from(right)).sum()
+    };
+    let (chunks, tail) = left.as_chunks::<8>();
+    let whole = chunks.iter().zip(right.as_chunks::<8>().0).map(|(left, right)| sum(left, right));
+    whole.sum::<u64>() + sum(tail, &right[8 * chunks.len()..])
 }
 
 fn mirror(limbs: &[u32]) -> Vec<u32> {
