@@ -26,7 +26,7 @@ use search::Search;
 /// The most that compiling may write, counted in instructions and in ranges of classes.
 pub const MAX_SIZE: usize = 1 << 21;
 /// The longest result of a replacement, in bytes.
-pub const MAX_REPLACED_LEN: usize = 64 << 20;
+pub const MAX_REPLACED_LEN: usize = 16 << 20;
 
 /// A compiled pattern.
 #[derive(Clone, Debug)]
