@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::syntax::{Source, Tree};
 use crate::{Dialect, Error, ErrorKind, Position, json};
@@ -127,19 +128,21 @@ impl<'a> Pieces<'a> {
     }
 
     fn next_json(&mut self, values_read: usize) -> Option<Result<Piece, Error>> {
-        let mut values = serde_json::Deserializer::from_str(self.rest()).into_iter::<IgnoredAny>();
-        let (outcome, end) = (values.next()?, values.byte_offset());
-        let space = self.rest().len() - self.rest().trim_ascii_start().len();
-        let Err(error) = outcome else {
-            self.json_values = Some(values_read + 1);
-            self.advance(space);
-            let origin = self.position;
-            return Some(Ok(Piece { body: Body::Json(self.advance(end - space)), origin }));
+        let space = self.rest().find(|rune| !matches!(rune, ' ' | '\t' | '\r' | '\n'))?;
+        let mut json = serde_json::Deserializer::from_str(self.rest());
+        let error = match <&RawValue>::deserialize(&mut json).map(|value| value.get().len()) {
+            Ok(length) => {
+                self.json_values = Some(values_read + 1);
+                self.advance(space);
+                let origin = self.position;
+                return Some(Ok(Piece { body: Body::Json(self.advance(length)), origin }));
+            }
+            Err(error) => error,
         };
         // After at most one value, what looked like JSON may yet be YAML.
-        let as_yaml = self.rest().find('\n').filter(|&at| at < space).map_or(space, |at| at + 1);
-        let yaml = &self.rest()[as_yaml..];
-        if values_read <= 1 && is_yaml(yaml) {
+        if values_read <= 1
+            && let Some(as_yaml) = yaml_start(self.rest())
+        {
             self.json_values = None;
             self.advance(as_yaml);
             return Some(self.next_yaml());
@@ -171,8 +174,14 @@ impl Iterator for Pieces<'_> {
     }
 }
 
-fn is_yaml(text: &str) -> bool {
-    is_separator(text) || read_yaml(&text[..first_yaml_document(text).0]).is_ok()
+/// Where YAML starts in text that failed as JSON: at its first content, or on its second line.
+fn yaml_start(text: &str) -> Option<usize> {
+    // kubectl reads four bytes at a time here, and gives up when there are fewer.
+    let rest = Some(text.trim_start_matches(|rune: char| rune.is_whitespace() && rune != '\n'));
+    let rest = rest.filter(|rest| rest.len() >= 4)?;
+    let yaml = rest.strip_prefix('\n').unwrap_or(rest);
+    let is_sound = is_separator(yaml) || read_yaml(&yaml[..first_yaml_document(yaml).0]).is_ok();
+    is_sound.then_some(text.len() - yaml.len())
 }
 
 /// The length of the first document, and the separator line after it, if any.

@@ -1,6 +1,6 @@
 //! Cuts text into tokens, making indentation and implicit keys explicit.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::cursor::{Cursor, Mark, ends_word, is_blank};
 use super::token::{Kind, Token};
@@ -25,6 +25,8 @@ pub struct Scanner<'a> {
     /// The block context, then each open flow collection.
     levels: Vec<Level>,
     key_allowed: bool,
+    /// The offsets of queued dashes that v3 attaches a comment to.
+    commented_dashes: BTreeSet<usize>,
 }
 
 struct Queued<'a> {
@@ -60,6 +62,7 @@ impl<'a> Scanner<'a> {
             indents: Vec::new(),
             levels: vec![Level::default()],
             key_allowed: true,
+            commented_dashes: BTreeSet::new(),
         }
     }
 
@@ -78,7 +81,12 @@ impl<'a> Scanner<'a> {
         self.peek()?;
         self.settled = false;
         self.taken += 1;
-        Ok(self.queue.pop_front().expect("peeking fills the queue").token)
+        let token = self.queue.pop_front().expect("peeking fills the queue").token;
+        if token.kind == Kind::Dash && self.commented_dashes.remove(&token.start.offset) {
+            // v3 overlooks a fault while placing the comment, and reports any second one instead.
+            self.peek().map_err(|first| self.peek().err().unwrap_or(first))?;
+        }
+        Ok(token)
     }
 
     fn front_is_final(&mut self) -> Result<bool, Error> {
@@ -94,7 +102,7 @@ impl<'a> Scanner<'a> {
 
     fn scan(&mut self) -> Result<(), Error> {
         let previous_end = self.cursor.mark;
-        self.skip_to_token();
+        let follows_comment = self.skip_to_token();
         let start = self.cursor.mark;
         let block_end = if self.cursor.dialect == Dialect::V3 { previous_end } else { start };
         self.close_blocks(start.column + 1, block_end);
@@ -107,7 +115,7 @@ impl<'a> Scanner<'a> {
         };
         let alone = ends_word(runes.as_str());
         match first {
-            '-' if alone => return self.dash(),
+            '-' if alone => return self.dash(follows_comment),
             '|' | '>' if !self.in_flow() => return self.block_scalar(),
             '[' => self.open_flow(Kind::FlowSequenceStart)?,
             '{' => self.open_flow(Kind::FlowMappingStart)?,
@@ -139,16 +147,19 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn skip_to_token(&mut self) {
+    /// Tells whether it passed a comment.
+    fn skip_to_token(&mut self) -> bool {
+        let mut commented = false;
         loop {
             let tabs_allowed = self.in_flow() || !self.key_allowed;
             self.cursor.take_while(|rune| rune == ' ' || rune == '\t' && tabs_allowed);
             if self.cursor.peek() == Some('#') {
+                commented = true;
                 self.cursor.take_line();
                 while self.skip_comment_past(|rune| matches!(rune, ' ' | '\t' | '\r' | '\n')) {}
             }
             if self.cursor.take_break().is_none() {
-                return;
+                return commented;
             }
             self.key_allowed |= !self.in_flow();
         }
@@ -193,8 +204,11 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn dash(&mut self) -> Result<(), Error> {
+    fn dash(&mut self, follows_comment: bool) -> Result<(), Error> {
         self.open_block_here(Kind::BlockSequenceStart, "block sequence entries")?;
+        if follows_comment && self.cursor.dialect == Dialect::V3 {
+            self.commented_dashes.insert(self.cursor.mark.offset);
+        }
         self.indicator(Kind::Dash, true)
     }
 

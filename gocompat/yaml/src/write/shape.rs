@@ -63,9 +63,14 @@ impl Shaped for Data {
             Self::Object(fields) => {
                 Shape::Map(fields.iter().map(|(k, v)| (string(k), v)).collect())
             }
-            Self::Map(entries) => Shape::Map(entries.iter().map(|(k, v)| (k.into(), v)).collect()),
+            Self::Map(entries) => Shape::Map(entries.iter().map(entry).collect()),
         }
     }
+}
+
+/// Go looks each key up again, and cannot find NaN.
+fn entry<'a>((key, value): (&'a Scalar, &'a Data)) -> (Atom<'a>, &'a Data) {
+    (key.into(), if *key == Scalar::Float(f64::NAN) { &Data::NULL } else { value })
 }
 
 impl<'a> From<&'a Scalar> for Atom<'a> {
