@@ -22,6 +22,10 @@ pub fn format_float(value: f64, notation: Notation, precision: Option<usize>) ->
 
 /// [`format_float`] for a bit size of 32.
 pub fn format_float32(value: f32, notation: Notation, precision: Option<usize>) -> String {
+    // The one power of two that is a tie in float32, and Go 1.26 rounds it up, not to even.
+    if precision.is_none() && value.abs() == 1.0 / 4096.0 {
+        return format(2.4414063e-4_f64.copysign(value.into()), notation, None);
+    }
     format(value, notation, precision)
 }
 

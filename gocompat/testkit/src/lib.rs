@@ -21,12 +21,18 @@ pub type Answer = Result<Json, String>;
 
 /// A Go string as the oracle's `text` sends it: itself if it is UTF-8, else `{"hex": "..."}`.
 pub fn text(bytes: &[u8]) -> Json {
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => {
-            json!({"hex": bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()})
-        }
-    }
+    str::from_utf8(bytes).map_or_else(|_| json!({"hex": hex(bytes)}), Json::from)
+}
+
+/// Bytes in hexadecimal.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The inverse of [`hex`].
+pub fn from_hex(digits: &str) -> Vec<u8> {
+    let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).expect("hexadecimal digits");
+    (0..digits.len()).step_by(2).map(byte).collect()
 }
 
 /// Takes the answer out of a committed case or a reply.
