@@ -1,7 +1,7 @@
 //! Rust functions that templates can call.
 
 use std::rc::Rc;
-use std::vec::Drain;
+use std::{mem, slice};
 
 use crate::exec::Operand;
 use crate::{Kind, List, Map, Str, Type, Value};
@@ -38,7 +38,7 @@ pub(crate) enum Body {
     Unusable(&'static str),
 }
 
-pub type Arguments<'a> = Drain<'a, Operand>;
+pub type Arguments<'a> = slice::IterMut<'a, Operand>;
 
 impl Function {
     /// Wraps a function or closure. Its parameters are [`Arg`]s, of which the last may be a
@@ -117,8 +117,10 @@ pub trait Parameter: Sized {
 impl<T: Arg> Parameter for T {
     const TYPE: Type = T::TYPE;
 
+    // One copy for each type, not for each of the hundreds of functions.
+    #[inline(never)]
     fn take(arguments: &mut Arguments) -> Option<Self> {
-        T::from_value(arguments.next()?.value)
+        T::from_value(Operand::take(arguments)?.value)
     }
 }
 
@@ -126,7 +128,7 @@ impl Parameter for Operand {
     const TYPE: Type = Type::ANY;
 
     fn take(arguments: &mut Arguments) -> Option<Self> {
-        arguments.next()
+        arguments.next().map(mem::take)
     }
 }
 
@@ -134,6 +136,7 @@ impl<T: Parameter> Parameter for Rest<T> {
     const TYPE: Type = T::TYPE;
     const VARIADIC: bool = true;
 
+    #[inline(never)]
     fn take(arguments: &mut Arguments) -> Option<Self> {
         let mut rest = Vec::with_capacity(arguments.len());
         while arguments.len() > 0 {

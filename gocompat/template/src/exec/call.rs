@@ -33,7 +33,7 @@ impl<'t> Machine<'t> {
         let result = match &function.body {
             Body::Native(body) => {
                 self.push_arguments(function.parameters, inputs)?;
-                body(self.arguments.drain(first..))
+                body(self.arguments[first..].iter_mut())
             }
             Body::ShortCircuit(stop_at) => return self.short_circuit(*stop_at, inputs),
             Body::Call => {
@@ -43,10 +43,12 @@ impl<'t> Machine<'t> {
             }
             Body::Unusable(reason) => return Err(self.error(*reason)),
         };
+        self.arguments.truncate(first);
         match result.and_then(within_limits) {
             Ok(value) => {
                 self.spend(value.unshared_bytes() / 64)?;
-                Ok(Operand { boxed: matches!(value, Value::Nil), value })
+                // Only `any` results are nil where a call's result is used without a pipeline.
+                Ok(Operand { boxed: value.is_nil(), value })
             }
             Err(cause) => {
                 self.at = Some(whole);

@@ -2,9 +2,9 @@
 
 use go_strconv::utf8;
 
-use crate::{Kind, Limit, List, Map, Object, Value, limits};
+use crate::{Element, Kind, Limit, List, Map, Object, Value, limits};
 
-/// What `%p` prints. Go's addresses differ from run to run.
+/// Stands for every address; Go's differ from run to run.
 const ADDRESS: i128 = 0xc0_0000_0000;
 
 /// A directive's flags, width and precision.
@@ -65,7 +65,16 @@ impl<'a> Printer<'a> {
                 self.style.sharp ^= true;
                 self.integer(if value.is_nil() { 0 } else { ADDRESS }, 'x');
             }
+            (Value::List(list), 'w') if list.element() == Element::Byte => {
+                self.value(value, verb)?
+            }
             (Value::Nil, _) | (_, 'p' | 'w') => self.complain(value, verb)?,
+            (Value::Object(object), _) if value.kind() == Kind::Pointer => {
+                if !self.by_method(&**object, verb) {
+                    self.write("&");
+                    self.structure(&**object, verb)?;
+                }
+            }
             _ => self.value(value, verb)?,
         }
         self.check_length()
@@ -105,8 +114,11 @@ impl<'a> Printer<'a> {
             Value::List(list) => self.list(list, value.type_name(), verb)?,
             Value::Map(map) => self.map(map, value.type_name(), verb)?,
             Value::Object(object) if self.by_method(&**object, verb) => {}
-            Value::Object(object) if object.underlying().is_none() => {
-                self.structure(&**object, verb)?;
+            Value::Object(object) if value.kind() == Kind::Struct => {
+                self.structure(&**object, verb)?
+            }
+            Value::Object(object) if value.kind() == Kind::Pointer && "vbodxX".contains(verb) => {
+                self.address(object.type_name(), verb);
             }
             _ if self.scalar(value, verb) => {}
             _ => self.complain(value, verb)?,
@@ -128,7 +140,7 @@ impl<'a> Printer<'a> {
         if verb != 'v' && list.to_bytes().is_some_and(|bytes| self.string(&bytes, verb)) {
             return Ok(());
         }
-        let name = if name == "[]uint8" && self.depth == 0 { "[]byte" } else { name };
+        let name = if (name, verb, self.depth) == ("[]uint8", 'v', 0) { "[]byte" } else { name };
         self.group(name, ["[", "]"], list.items().iter(), |printer, item| printer.value(item, verb))
     }
 
@@ -140,12 +152,17 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn structure(&mut self, object: &dyn Object, verb: char) -> Result<(), Limit> {
-        let mut name = object.type_name();
-        if let Some(target) = name.strip_prefix('*') {
-            self.write("&");
-            name = target;
+    /// Go does not follow a pointer inside a list, map or struct.
+    fn address(&mut self, type_name: &str, verb: char) {
+        match verb {
+            'v' if self.style.go_syntax => self.write(format!("({type_name})({ADDRESS:#x})")),
+            'v' => self.pad(format!("{ADDRESS:#x}")),
+            _ => self.integer(ADDRESS, verb),
         }
+    }
+
+    fn structure(&mut self, object: &dyn Object, verb: char) -> Result<(), Limit> {
+        let name = object.type_name().trim_start_matches('*');
         self.group(name, ["{", "}"], object.fields().iter(), |printer, (field, value)| {
             if printer.style.field_names || printer.style.go_syntax {
                 printer.write(field);

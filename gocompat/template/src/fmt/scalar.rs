@@ -19,7 +19,7 @@ impl Printer<'_> {
                 self.styled(Style { plus: true, ..self.style }, |p| p.float(imaginary, verb));
                 self.write("i)");
             }
-            Value::Uint8(_) | Value::Uint64(_) if self.style.go_syntax => {
+            Value::Uint8(_) | Value::Uint64(_) if self.style.go_syntax && verb == 'v' => {
                 let number = value.integer().unwrap_or(0);
                 self.styled(Style { sharp: true, ..self.style }, |p| p.integer(number, 'x'));
             }

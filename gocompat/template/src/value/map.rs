@@ -63,8 +63,8 @@ impl Map {
         self.entries().get(key.as_ref()).cloned()
     }
 
-    /// Sets `key` for every holder of the map. Fails, in Go's words, if the map is nil or the
-    /// value is not of its element type.
+    /// Sets `key` for every holder of the map. Fails if the map is nil or the value is not of its
+    /// element type.
     pub fn insert(&self, key: Str, value: Value) -> CallResult<()> {
         if self.is_nil() {
             return Err("assignment to entry in nil map".into());
