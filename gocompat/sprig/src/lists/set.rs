@@ -56,6 +56,7 @@ fn feed(value: &Value, hasher: &mut DefaultHasher, allowance: &mut usize) -> Opt
             key.hash(hasher);
             feed(value, hasher, allowance)
         })?,
+        Value::Object(object) => object.string().hash(hasher),
         other => other.integer().hash(hasher),
     }
     Some(())

@@ -14,6 +14,16 @@ const ODD_NUMBERS: &str = r"0x1F -0x1e 0o17 017 0b11 1_000 'a' '\n' '世' 1e2 1.
 const ODD_OPERANDS: &str = "nil . $ .any .null .missing .missing.a .null.a .text.a .map.a .map.b.c
     $.labels.a .labels.z .nested.a.b (.map).a (.null).a";
 
+/// A pointer, two structs, two named integers and a `[]byte`.
+pub const OBJECTS: [&str; 6] = [
+    r#"(semver "v1.2.3-rc.1")"#,
+    r#"(toDate "2006-01-02" "2024-03-05").UTC"#,
+    r#"(semver "1.2").IncMinor"#,
+    r#"(toDate "2006-01-02" "2024-03-05").Month"#,
+    r#"((toDate "05" "00").Sub (toDate "05.000000000" "00.000000002")).Abs"#,
+    r#"(semver "1.2").MarshalText"#,
+];
+
 impl Generator<'_> {
     /// A pipeline that should give `wanted`.
     pub fn pipeline(&mut self, wanted: char, depth: u8) -> String {
@@ -26,12 +36,17 @@ impl Generator<'_> {
         self.call(signature, depth - 1)
     }
 
-    pub fn any_call(&mut self, depth: u8) -> String {
+    /// A call of any function, and of `printf` to show the type of its result.
+    pub fn any_call(&mut self) -> String {
+        let (format, objects) =
+            self.rng.pick(&[("%T %[1]v", &OBJECTS[..]), ("%#v", &OBJECTS[1..])]);
+        self.objects = objects;
         let signature = self.rng.pick(&self.signatures().collect::<Vec<_>>());
-        self.call(signature, depth)
+        format!("{} | printf {format:?}", self.call(signature, 1))
     }
 
     pub fn printf(&mut self) -> String {
+        self.objects = &OBJECTS[2..];
         let format = go_strconv::quote(text::format(self.rng));
         let count = self.rng.pick(&[0, 1, 1, 1, 1, 2, 2, 3]);
         (0..count).fold(format!("printf {format}"), |call, _| {
@@ -76,6 +91,10 @@ impl Generator<'_> {
         }
         if self.variables.len() > 1 && self.rng.one_in(if wanted == 'a' { 2 } else { 12 }) {
             return self.rng.pick(&self.variables).to_owned() + self.rng.pick(&["", "", "", ".a"]);
+        }
+        if matches!(wanted, 'a' | 'n') && !self.plain && self.rng.one_in(10) {
+            let member = self.rng.pick(&["", "", "", "", "", "", ".String", ".major", ".Missing"]);
+            return self.rng.pick(self.objects).to_owned() + member;
         }
         let wanted = self.narrow(wanted);
         self.constant(wanted).unwrap_or_else(|| {

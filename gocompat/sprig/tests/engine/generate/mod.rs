@@ -13,15 +13,18 @@ struct Generator<'a> {
     variables: Vec<&'static str>,
     /// Whether only Go's built-ins are there.
     plain: bool,
+    /// The objects to choose from: not those whose address Go might print.
+    objects: &'static [&'static str],
 }
 
 pub fn request(rng: &mut Rng) -> Json {
     let mut request = data::request(rng);
     let plain = rng.one_in(8);
-    let mut generator = Generator { rng, variables: vec!["$"], plain };
+    let mut generator =
+        Generator { rng, variables: vec!["$"], plain, objects: &expression::OBJECTS };
     let mut template = match generator.rng.u8(..10) {
         0..4 => generator.template(),
-        4..8 => format!("{{{{ {} | printf \"%#v\" }}}}", generator.any_call(1)),
+        4..8 => format!("{{{{ {} }}}}", generator.any_call()),
         8 => format!("{{{{ {} }}}}", generator.printf()),
         _ => {
             let template = generator.template();
