@@ -27,6 +27,9 @@ func init() {
 	})
 	registerGlob("glob.doublestar", func(root string, files []string) (lister, error) {
 		return func(pattern string) ([]string, error) {
+			if !filepath.IsLocal(filepath.Join(".", pattern)) {
+				return nil, nil // Argo CD drops whatever lies outside the repository.
+			}
 			found, err := doublestar.FilepathGlob(filepath.Join(root, pattern))
 			for index, file := range found {
 				found[index] = strings.TrimPrefix(file, root+"/")

@@ -18,7 +18,9 @@ pub fn expand(pattern: &str) -> Result<Vec<String>, BadPattern> {
             continue;
         };
         let (before, after) = (&pattern[..cuts[0]], &pattern[cuts[cuts.len() - 1] + 1..]);
-        for bounds in cuts.windows(2) {
+        // Go never tries an empty last alternative: `a{b,}` is `ab` alone.
+        let is_last_empty = cuts[cuts.len() - 2] + 1 == cuts[cuts.len() - 1];
+        for bounds in cuts[..cuts.len() - usize::from(is_last_empty)].windows(2) {
             bytes += pattern.len();
             if done.len() + pending.len() == MAX_ALTERNATIVES || bytes > MAX_EXPANDED_BYTES {
                 return Err(BadPattern::TooManyAlternatives);

@@ -32,7 +32,9 @@ impl Doublestar {
         let fixed = &pattern[..segment::first_wildcard(&pattern).unwrap_or(pattern.len())];
         let (base, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
         segment::validate(rest).ok_or(BadPattern::Syntax)?;
-        let alternatives = braces::expand(rest)?.iter().filter_map(|text| segments(text)).collect();
+        let alternatives: Option<_> =
+            braces::expand(rest)?.iter().map(|text| segments(text)).collect();
+        let alternatives = alternatives.ok_or(BadPattern::Syntax)?;
         Ok(Self { base: segment::unescape_wildcards(base), alternatives })
     }
 
@@ -48,9 +50,14 @@ impl Doublestar {
 
 /// `None` if cutting at braces and slashes has broken a class.
 fn segments(pattern: &str) -> Option<Vec<Wildcard<Segment>>> {
+    // Only braces can leave a `./` or a final slash here, and Go overlooks both.
+    let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
+    let ends_in_name =
+        |rest: &&str| rest.rsplit('/').next().and_then(segment::first_wildcard).is_none();
+    let pattern = pattern.strip_suffix('/').filter(ends_in_name).unwrap_or(pattern);
     let mut segments = Vec::new();
     let mut is_fixed = true;
-    for text in pattern.strip_prefix("./").unwrap_or(pattern).split('/') {
+    for text in pattern.split('/') {
         is_fixed &= segment::first_wildcard(text).is_none();
         segments.push(match text {
             "**" => Wildcard::Many,

@@ -62,7 +62,8 @@ impl Segment {
                 '*' => Wildcard::Many,
                 '?' => ANY,
                 '[' => Wildcard::One(class(&mut runes)?),
-                '\\' => Wildcard::One(Runes::Just(runes.next()?)),
+                // A final backslash escaped a slash, which no name holds.
+                '\\' => Wildcard::One(Runes::Just(runes.next().unwrap_or('/'))),
                 _ => Wildcard::One(Runes::Just(rune)),
             });
         }

@@ -27,6 +27,8 @@ pub struct Scanner<'a> {
     key_allowed: bool,
     /// The offsets of queued dashes that v3 attaches a comment to.
     commented_dashes: BTreeSet<usize>,
+    /// A fault met while attaching that comment. v3 scans on, and reports any second one instead.
+    overlooked: Option<Error>,
 }
 
 struct Queued<'a> {
@@ -63,6 +65,7 @@ impl<'a> Scanner<'a> {
             levels: vec![Level::default()],
             key_allowed: true,
             commented_dashes: BTreeSet::new(),
+            overlooked: None,
         }
     }
 
@@ -79,12 +82,12 @@ impl<'a> Scanner<'a> {
 
     pub fn take(&mut self) -> Result<Token<'a>, Error> {
         self.peek()?;
+        self.overlooked.take().map_or(Ok(()), Err)?;
         self.settled = false;
         self.taken += 1;
         let token = self.queue.pop_front().expect("peeking fills the queue").token;
         if token.kind == Kind::Dash && self.commented_dashes.remove(&token.start.offset) {
-            // v3 overlooks a fault while placing the comment, and reports any second one instead.
-            self.peek().map_err(|first| self.peek().err().unwrap_or(first))?;
+            self.overlooked = self.peek().err();
         }
         Ok(token)
     }
@@ -102,8 +105,11 @@ impl<'a> Scanner<'a> {
 
     fn scan(&mut self) -> Result<(), Error> {
         let previous_end = self.cursor.mark;
-        let follows_comment = self.skip_to_token();
+        let comment = self.skip_to_token();
         let start = self.cursor.mark;
+        // A comment heads a token, unless that ends a block and stands at another column.
+        let ends_block = start.column + 1 < self.content_column();
+        let follows_comment = comment.is_some_and(|column| column == start.column || !ends_block);
         let block_end = if self.cursor.dialect == Dialect::V3 { previous_end } else { start };
         self.close_blocks(start.column + 1, block_end);
 
@@ -147,19 +153,19 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Tells whether it passed a comment.
-    fn skip_to_token(&mut self) -> bool {
-        let mut commented = false;
+    /// Gives the column of the comments that it passed, if any.
+    fn skip_to_token(&mut self) -> Option<usize> {
+        let mut comment = None;
         loop {
             let tabs_allowed = self.in_flow() || !self.key_allowed;
             self.cursor.take_while(|rune| rune == ' ' || rune == '\t' && tabs_allowed);
             if self.cursor.peek() == Some('#') {
-                commented = true;
+                comment = Some(self.cursor.mark.column);
                 self.cursor.take_line();
                 while self.skip_comment_past(|rune| matches!(rune, ' ' | '\t' | '\r' | '\n')) {}
             }
             if self.cursor.take_break().is_none() {
-                return commented;
+                return comment;
             }
             self.key_allowed |= !self.in_flow();
         }
@@ -297,21 +303,23 @@ impl<'a> Scanner<'a> {
         if candidate.start.line == self.cursor.mark.line && span <= MAX_KEY_LENGTH {
             return Ok(Some(candidate));
         }
-        self.levels[level].candidate = None;
-        self.forgo(candidate).map(|()| None)
+        self.forgo(level).map(|()| None)
     }
 
     fn drop_candidate(&mut self) -> Result<(), Error> {
         let level = self.levels.len() - 1;
-        let Some(candidate) = self.levels[level].candidate.take() else { return Ok(()) };
-        self.stop_awaiting(self.levels[level].token);
-        self.forgo(candidate)
+        if self.levels[level].candidate.is_some() {
+            self.forgo(level)?;
+            self.stop_awaiting(self.levels[level].token);
+        }
+        Ok(())
     }
 
-    fn forgo(&self, Candidate { start, required }: Candidate) -> Result<(), Error> {
-        if required {
+    fn forgo(&mut self, level: usize) -> Result<(), Error> {
+        if let Some(Candidate { start, required: true }) = self.levels[level].candidate {
             return Err(self.cursor.error_at(start, start, "could not find expected ':'"));
         }
+        self.levels[level].candidate = None;
         Ok(())
     }
 

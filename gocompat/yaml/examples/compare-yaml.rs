@@ -1,0 +1,10 @@
+//! Compares random cases with Go: `cargo run -p go-yaml --example compare-yaml [COUNT [FIRST_SEED]]`.
+
+#[path = "../tests/go/answer.rs"]
+mod answer;
+#[path = "../tests/go/generate/mod.rs"]
+mod generate;
+
+fn main() -> std::process::ExitCode {
+    go_testkit::compare_with_go(generate::case, |request| Some(answer::answer(request)))
+}

@@ -1,0 +1,49 @@
+use go_yaml::{ErrorKind, MAX_DEPTH, from_slice, v3};
+
+fn assert_refused(yaml: &str, problem: &str) {
+    for error in [from_slice(yaml.as_bytes()).err(), v3::from_slice(yaml.as_bytes()).err()] {
+        let error = error.expect("the document is past a limit");
+        assert_eq!((error.kind(), error.problem()), (ErrorKind::Limit, problem));
+    }
+}
+
+#[test]
+fn nesting_up_to_the_limit_is_read_and_written() {
+    let yaml = "- ".repeat(MAX_DEPTH) + "a\n";
+    assert_eq!(go_yaml::to_string(&from_slice(yaml.as_bytes()).unwrap()), yaml);
+    assert_eq!(v3::to_string(&v3::from_slice(yaml.as_bytes()).unwrap(), 2), yaml);
+}
+
+#[test]
+fn deeper_nesting_is_refused() {
+    for opening in ["[", "{a: ", "[a: ", "- ", "? "] {
+        assert_refused(&opening.repeat(100_000), "exceeded max depth of 256");
+    }
+}
+
+#[test]
+fn aliases_and_merges_count_as_nesting() {
+    let nested = |inner| format!("{}{inner}{}", "[".repeat(200), "]".repeat(200));
+    assert_refused(
+        &format!("- &a {}\n- {}", nested(""), nested("*a")),
+        "exceeded max depth of 256",
+    );
+    let padding = format!("- [{}]\n- &0 {{}}\n", "x,".repeat(2000));
+    let chain: String = (1..300).map(|n| format!("- &{n} {{<<: *{}}}\n", n - 1)).collect();
+    assert_refused(&(padding + &chain), "exceeded max depth of 256");
+}
+
+#[test]
+fn long_text_cannot_be_repeated_without_end() {
+    let long = "x".repeat(1 << 17);
+    let aliases = format!("[&a '{long}', {}]", "*a,".repeat(600));
+    assert_refused(&aliases, "aliases repeat more than 64 MiB of text");
+    let tags = format!("%TAG ! {long}\n--- [{}]", "!a b,".repeat(600));
+    assert_refused(&tags, "tag prefixes repeat more than 64 MiB");
+}
+
+#[test]
+fn v3_lists_at_most_a_thousand_duplicate_keys() {
+    let error = v3::from_slice("a: 1\n".repeat(10_000).as_bytes()).unwrap_err();
+    assert_eq!(error.to_string().matches("already defined").count(), 1000);
+}
