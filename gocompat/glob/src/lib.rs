@@ -11,7 +11,7 @@ mod wildmatch;
 
 pub use doublestar::{Doublestar, MAX_ALTERNATIVES, MAX_EXPANDED_BYTES, doublestar_match};
 pub use path::path_match;
-pub use pathspec::{BadPathspec, Pathspec};
+pub use pathspec::{BadPathspec, MAX_PATHSPEC_BYTES, Pathspec};
 
 /// A pattern that Go refuses, or one that is too large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

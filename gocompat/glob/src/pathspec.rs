@@ -3,6 +3,9 @@
 use crate::clean::clean;
 use crate::wildmatch::Wildmatch;
 
+/// The longest pathspec, in bytes: as long as a path may be on Linux.
+pub const MAX_PATHSPEC_BYTES: usize = 4096;
+
 /// One git pathspec. Unless its magic says `glob`, `*` crosses `/`.
 #[derive(Clone, Debug)]
 pub struct Pathspec {
@@ -31,6 +34,8 @@ pub enum BadPathspec {
     LiteralGlob(String),
     #[error("pathspec magic '{0}' is not supported: select the files by path")]
     UnsupportedMagic(String),
+    #[error("pathspec is longer than {MAX_PATHSPEC_BYTES} bytes")]
+    TooLong,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +51,7 @@ impl Pathspec {
     pub fn parse(pathspec: &str) -> Result<Self, BadPathspec> {
         let (magic, path) = match pathspec.as_bytes() {
             [] => return Err(BadPathspec::Empty),
+            _ if pathspec.len() > MAX_PATHSPEC_BYTES => return Err(BadPathspec::TooLong),
             [b':', b'(', ..] => long_magic(pathspec)?,
             [b':', ..] => short_magic(pathspec)?,
             _ => (Magic::default(), pathspec),

@@ -147,18 +147,18 @@ impl<'a> Pieces<'a> {
             self.advance(as_yaml);
             return Some(self.next_yaml());
         }
-        let error = json_error(self.rest(), &error).offset_by(self.position);
-        self.advance(space);
-        self.skip_broken_json();
-        Some(Err(error))
+        let fault = json_error(self.rest(), &error).offset_by(self.position);
+        let first_line = Position::after(&self.rest()[..space]).line;
+        self.resume_from(error.line().max(first_line + 1));
+        Some(Err(fault))
     }
 
-    /// Moves to the next line that starts an object, or a YAML document.
-    fn skip_broken_json(&mut self) {
-        let lines = self.rest().split_inclusive('\n').enumerate();
-        let broken =
-            lines.take_while(|&(n, line)| n == 0 || !(line.starts_with('{') || is_separator(line)));
-        self.advance(broken.map(|(_, line)| line.len()).sum());
+    /// Moves to the first line that starts an object or a YAML document, from the given one on.
+    fn resume_from(&mut self, least_line: usize) {
+        let starts_document = |line: &str| line.starts_with('{') || is_separator(line);
+        let lines = self.rest().split_inclusive('\n').zip(1..);
+        let broken = lines.take_while(|&(line, n)| n < least_line || !starts_document(line));
+        self.advance(broken.map(|(line, _)| line.len()).sum());
         self.json_values = self.rest().starts_with('{').then_some(2);
     }
 }

@@ -1,8 +1,11 @@
-//! From Go's values to JSON.
+//! From Go's values to JSON. The recursion uses plain loops, which need far less stack than
+//! `collect`.
+
+use std::collections::BTreeMap;
 
 use go_strconv::utf8::lossy;
 use go_strconv::{Notation, format_float_json, format_float_v, format_float32};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::data::{Data, Scalar};
 use crate::syntax::Tree;
@@ -30,12 +33,13 @@ fn name_keys(data: &mut Data) -> Result<(), Fault> {
             }
         }
         Data::Map(entries) => {
-            let fields = std::mem::take(entries).into_iter().map(|(key, mut value)| {
+            let mut fields = BTreeMap::new();
+            for (key, mut value) in std::mem::take(entries) {
                 let name = key_name(key).map_err(|key| unsupported_key(&key, &value))?;
                 name_keys(&mut value).map_err(|fault| fault.under(lossy(&name)))?;
-                Ok((name, value))
-            });
-            *data = Data::Object(fields.collect::<Result<_, _>>()?);
+                fields.insert(name, value);
+            }
+            *data = Data::Object(fields);
         }
         Data::Scalar(_) | Data::Object(_) => {}
     }
@@ -69,16 +73,22 @@ fn unsupported_key(key: &Scalar, value: &Data) -> Fault {
 pub fn marshal(data: Data) -> Result<Value, Fault> {
     match data {
         Data::Scalar(scalar) => marshal_scalar(scalar),
-        Data::List(items) => (items.into_iter().enumerate())
-            .map(|(index, item)| marshal(item).map_err(|fault| fault.under(index)))
-            .collect(),
-        Data::Object(fields) => (fields.into_iter())
-            .map(|(name, value)| {
+        Data::List(items) => {
+            let mut array = Vec::with_capacity(items.len());
+            for item in items {
+                array.push(marshal(item).map_err(|fault| fault.under(array.len()))?);
+            }
+            Ok(Value::Array(array))
+        }
+        Data::Object(fields) => {
+            let mut object = Map::new();
+            for (name, value) in fields {
                 let name = into_string(name);
                 let value = marshal(value).map_err(|fault| fault.under(&name))?;
-                Ok((name, value))
-            })
-            .collect(),
+                object.insert(name, value);
+            }
+            Ok(Value::Object(object))
+        }
         Data::Map(_) => Err(Fault::new(format!("json: unsupported type: {}", data.go_type()))),
     }
 }

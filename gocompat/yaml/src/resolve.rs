@@ -28,6 +28,10 @@ pub fn implicit(text: &str, dialect: Dialect) -> Option<Scalar> {
 
 /// Whether some YAML 1.1 reader would take `text`, unquoted, for anything but a string.
 pub fn is_ambiguous(text: &str, dialect: Dialect) -> bool {
+    // The longest word with a meaning is `false`.
+    if text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() {
+        return false;
+    }
     implicit(text, dialect).is_some() || old_bool(text).is_some() || is_base_60(text)
 }
 

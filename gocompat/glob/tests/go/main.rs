@@ -75,3 +75,8 @@ fn pathspecs_that_need_more_than_paths_are_refused() {
     assert_eq!(error(":(attr:text)a"), BadPathspec::UnsupportedMagic("attr:text".into()));
     assert_eq!(error("/apps"), BadPathspec::OutsideRepository("/apps".into()));
 }
+
+#[test]
+fn a_very_long_pathspec_is_refused() {
+    assert_eq!(Pathspec::parse(&"[:".repeat(500_000)).err(), Some(BadPathspec::TooLong));
+}

@@ -16,7 +16,11 @@ fn value(walk: &mut Walk, id: NodeId) -> Result<Data, Error> {
         Content::Scalar { text, plain } => walk.scalar(id, text, *plain).map(Data::Scalar),
         Content::Alias { target, .. } => value(walk, *target),
         Content::Sequence(items) => {
-            items.iter().map(|&item| value(walk, item)).collect::<Result<_, _>>().map(Data::List)
+            let mut list = Vec::with_capacity(items.len());
+            for &item in items {
+                list.push(value(walk, item)?);
+            }
+            Ok(Data::List(list))
         }
         Content::Mapping(entries) => {
             let mut map = BTreeMap::new();

@@ -11,13 +11,13 @@ use crate::data::{Data, Scalar};
 use crate::syntax::{Content, NodeId, Tree};
 use crate::{Dialect, Error, resolve};
 
-/// Go lists every pair of equal keys, which is quadratic.
-const MAX_COMPLAINTS: usize = 1000;
+/// Go lists every pair of equal keys, which is quadratic; we stop after this much text.
+const MAX_COMPLAINT_BYTES: usize = 64 << 10;
 
 type Entries = [(NodeId, NodeId)];
 
 pub fn decode(tree: &Tree) -> Result<Data, Error> {
-    let mut decoder = Decoder { tree, complaints: Vec::new() };
+    let mut decoder = Decoder { tree, complaints: Vec::new(), complaint_bytes: 0 };
     let data = decoder.value(&mut Walk::new(tree), Tree::ROOT)?;
     match data {
         Some(data) if decoder.complaints.is_empty() => Ok(data),
@@ -28,6 +28,7 @@ pub fn decode(tree: &Tree) -> Result<Data, Error> {
 struct Decoder<'t> {
     tree: &'t Tree<'t>,
     complaints: Vec<(NodeId, String)>,
+    complaint_bytes: usize,
 }
 
 /// A mapping being filled.
@@ -47,8 +48,11 @@ impl Decoder<'_> {
             }
             Content::Alias { target, .. } => self.value(walk, *target),
             Content::Sequence(items) => {
-                let items = items.iter().filter_map(|&item| self.value(walk, item).transpose());
-                Ok(Some(Data::List(items.collect::<Result<_, _>>()?)))
+                let mut list = Vec::with_capacity(items.len());
+                for &item in items {
+                    list.extend(self.value(walk, item)?);
+                }
+                Ok(Some(Data::List(list)))
             }
             Content::Mapping(entries) => self.mapping(walk, entries),
         })
@@ -168,8 +172,9 @@ impl Decoder<'_> {
     }
 
     fn add(&mut self, id: NodeId, complaint: String) -> Result<(), Error> {
+        self.complaint_bytes += complaint.len();
         self.complaints.push((id, complaint));
-        if self.complaints.len() < MAX_COMPLAINTS { Ok(()) } else { Err(self.error()) }
+        if self.complaint_bytes < MAX_COMPLAINT_BYTES { Ok(()) } else { Err(self.error()) }
     }
 
     fn error(&self) -> Error {

@@ -66,6 +66,13 @@ fn kind_rank(atom: Atom) -> u8 {
 }
 
 fn text_precedes(a: &str, b: &str, dialect: Dialect) -> bool {
+    // Most keys first differ in two ASCII letters.
+    if let Some((x, y)) = a.bytes().zip(b.bytes()).find(|(x, y)| x != y)
+        && x.is_ascii_alphabetic()
+        && y.is_ascii_alphabetic()
+    {
+        return x < y;
+    }
     let Some(((at, x), y)) = a.char_indices().zip(b.chars()).find(|&((_, x), y)| x != y) else {
         return a.len() < b.len();
     };

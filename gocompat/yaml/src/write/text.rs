@@ -32,7 +32,10 @@ impl Output {
             self.line_break('\n');
         }
         self.margin_end = self.line_start + indent;
-        self.text.extend(std::iter::repeat_n(' ', self.margin_end - self.text.len()));
+        while self.text.len() < self.margin_end {
+            self.push("                ");
+        }
+        self.text.truncate(self.margin_end);
     }
 
     pub fn indicator(&mut self, indicator: char, indent: usize) {

@@ -8,10 +8,15 @@ fn assert_refused(yaml: &str, problem: &str) {
 }
 
 #[test]
-fn nesting_up_to_the_limit_is_read_and_written() {
-    let yaml = "- ".repeat(MAX_DEPTH) + "a\n";
-    assert_eq!(go_yaml::to_string(&from_slice(yaml.as_bytes()).unwrap()), yaml);
-    assert_eq!(v3::to_string(&v3::from_slice(yaml.as_bytes()).unwrap(), 2), yaml);
+fn nesting_up_to_the_limit_fits_a_modules_stack() {
+    let round_trip = || {
+        let yaml = "- ".repeat(MAX_DEPTH) + "a\n";
+        assert_eq!(go_yaml::to_string(&from_slice(yaml.as_bytes()).unwrap()), yaml);
+        assert_eq!(v3::to_string(&v3::from_slice(yaml.as_bytes()).unwrap(), 2), yaml);
+        let mappings = "{a: ".repeat(MAX_DEPTH) + &"}".repeat(MAX_DEPTH);
+        assert_eq!(v3::to_json(mappings.as_bytes()), Ok(from_slice(mappings.as_bytes()).unwrap()));
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(round_trip).unwrap().join().unwrap();
 }
 
 #[test]
@@ -43,7 +48,12 @@ fn long_text_cannot_be_repeated_without_end() {
 }
 
 #[test]
-fn v3_lists_at_most_a_thousand_duplicate_keys() {
+fn v3_stops_listing_duplicate_keys() {
     let error = v3::from_slice("a: 1\n".repeat(10_000).as_bytes()).unwrap_err();
-    assert_eq!(error.to_string().matches("already defined").count(), 1000);
+    assert!((64 << 10..128 << 10).contains(&error.problem().len()));
+}
+
+#[test]
+fn unclosed_json_is_read_once() {
+    assert_eq!(go_yaml::documents("{\"a\": [\n".repeat(100_000).as_bytes()).count(), 1);
 }

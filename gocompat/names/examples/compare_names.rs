@@ -1,4 +1,4 @@
-//! Compares random names with Go: `cargo run -p go-names --example compare-names [COUNT [FIRST_SEED]]`.
+//! Compares random names with Go: `cargo run -p go-names --example compare_names [COUNT [FIRST_SEED]]`.
 
 #[path = "../tests/go/oracle.rs"]
 mod oracle;

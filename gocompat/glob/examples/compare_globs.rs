@@ -1,8 +1,9 @@
-//! Compares random cases with Go: `cargo run -p go-yaml --example compare-yaml [COUNT [FIRST_SEED]]`.
+//! Compares random cases with Go and git, 25 patterns each:
+//! `cargo run -p go-glob --example compare_globs [COUNT [FIRST_SEED]]`.
 
 #[path = "../tests/go/answer.rs"]
 mod answer;
-#[path = "../tests/go/generate/mod.rs"]
+#[path = "../tests/go/generate.rs"]
 mod generate;
 
 fn main() -> std::process::ExitCode {

@@ -1,9 +1,8 @@
-//! Compares random cases with Go and git, 25 patterns each:
-//! `cargo run -p go-glob --example compare-globs [COUNT [FIRST_SEED]]`.
+//! Compares random cases with Go: `cargo run -p go-yaml --example compare_yaml [COUNT [FIRST_SEED]]`.
 
 #[path = "../tests/go/answer.rs"]
 mod answer;
-#[path = "../tests/go/generate.rs"]
+#[path = "../tests/go/generate/mod.rs"]
 mod generate;
 
 fn main() -> std::process::ExitCode {
