@@ -1,7 +1,7 @@
 //! Argo CD's own functions.
 
 use go_names::Cut;
-use go_template::json::{self, Layout};
+use go_template::json::{self, DecodeError, EncodeError, Layout};
 use go_template::{CallError, CallResult, Function, Kind, List, Map, Rest, Str, Value, limits};
 
 use crate::Values;
@@ -52,8 +52,10 @@ fn failed_assertion(value: &Value, wanted: &str) -> CallError {
 }
 
 fn to_yaml(value: Value) -> CallResult<String> {
-    let text = json::encode(&value, Layout::Compact)
-        .map_err(|error| format!("error marshaling into JSON: {error}"))?;
+    let text = match json::encode(&value, Layout::Compact) {
+        Err(EncodeError::Limit(limit)) => return Err(limit.into()),
+        text => text.map_err(|error| format!("error marshaling into JSON: {error}"))?,
+    };
     let mut yaml = go_yaml::from_json_text(text.as_bytes())?;
     yaml.truncate(limits::string_bytes(yaml.strip_suffix('\n').unwrap_or(&yaml).len())?);
     Ok(yaml)
@@ -63,7 +65,10 @@ fn to_yaml(value: Value) -> CallResult<String> {
 fn from_yaml(yaml: &[u8], empty: Value) -> CallResult {
     let document = go_yaml::from_slice(yaml)
         .map_err(|error| format!("error converting YAML to JSON: {error}"))?;
-    let value = json::decode(document.to_string().as_bytes())?;
+    let value = match json::decode(document.to_string().as_bytes()) {
+        Err(DecodeError::Limit(limit)) => return Err(limit.into()),
+        value => value?,
+    };
     let found = match value.kind() {
         kind if kind == empty.kind() => return Ok(value),
         Kind::Invalid => return Ok(empty),
