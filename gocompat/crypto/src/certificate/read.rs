@@ -47,10 +47,13 @@ fn sequence<'a>(input: &mut Reader<'a>, complaint: Complaint) -> Result<Reader<'
 }
 
 fn check_version(body: &mut Reader) -> Result<(), Complaint> {
-    let field = body.optional(der::EXPLICIT);
-    match field.and_then(|field| field.map_or(Ok(0), |field| Reader::new(field).int())) {
-        Ok(0..=2) => Ok(()),
-        Ok(3..) => Err("invalid version"),
+    let Some(field) = body.optional(der::EXPLICIT).or(Err("malformed version"))? else {
+        return Ok(());
+    };
+    let mut field = Reader::new(field);
+    match (field.int(), field.rest) {
+        (Ok(0..=2), []) => Ok(()),
+        (Ok(3..), []) => Err("invalid version"),
         _ => Err("malformed version"),
     }
 }

@@ -114,7 +114,7 @@ impl<'a> Fields<'a> {
         let zeros = curve.scalar_len.checked_sub(digits.len());
         let zeros = zeros.ok_or(Error::Invalid("x509: invalid private key length"))?;
         let out_of_range = match digits {
-            [] => "ecdsa: private key is zero",
+            [] => "ecdsa: invalid public key encoding",
             _ => "input overflows the modulus",
         };
         Key::new(curve, [&vec![0; zeros], digits].concat()).ok_or(Error::Invalid(out_of_range))
