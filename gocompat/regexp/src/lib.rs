@@ -55,7 +55,7 @@ impl Regexp {
 
     /// Replaces each match by `template`, in which `$1`, `$name` and `${name}` stand for groups.
     pub fn replace_all(&self, text: &[u8], template: &[u8]) -> Result<Vec<u8>, Error> {
-        replace::replace(&self.program, text, &replace::pieces(template, &self.program.names))
+        replace::replace(&self.program, text, &replace::pieces(template, &self.program.names)?)
     }
 
     /// Replaces each match by `replacement` as it stands.

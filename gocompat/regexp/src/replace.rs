@@ -46,9 +46,13 @@ pub fn replace(program: &Program, text: &[u8], pieces: &[Piece]) -> Result<Vec<u
     Ok(replaced)
 }
 
-pub fn pieces<'a>(mut template: &'a [u8], names: &[Vec<u8>]) -> Vec<Piece<'a>> {
+pub fn pieces<'a>(mut template: &'a [u8], names: &[Vec<u8>]) -> Result<Vec<Piece<'a>>, Error> {
     let mut pieces = Vec::new();
     while let Some(dollar) = template.iter().position(|&byte| byte == b'$') {
+        // A name is looked up among all groups, and all may have it.
+        if pieces.len().saturating_mul(names.len()) > MAX_SIZE {
+            return Err(Error::TooLarge);
+        }
         let after = &template[dollar + 1..];
         if let Some((name, rest)) = take_name(after) {
             pieces.extend([Piece::Text(&template[..dollar]), Piece::Groups(groups(name, names))]);
@@ -59,7 +63,7 @@ pub fn pieces<'a>(mut template: &'a [u8], names: &[Vec<u8>]) -> Vec<Piece<'a>> {
         }
     }
     pieces.push(Piece::Text(template));
-    pieces
+    Ok(pieces)
 }
 
 /// A name is as long as it can be: `$1x` is `${1x}`.

@@ -25,6 +25,8 @@ fn huge_patterns_are_refused() {
 fn tracking_thousands_of_groups_is_refused() {
     let action = r#"regexReplaceAll (repeat 3000 "(a?)") "a" "$3000""#;
     assert_refused(action, "limit of 2097152 instructions");
+    let action = r#"regexReplaceAll (repeat 100 "(?<n>a)") "a" (repeat 100000 "$n")"#;
+    assert_refused(action, "limit of 2097152 instructions");
 }
 
 #[test]
