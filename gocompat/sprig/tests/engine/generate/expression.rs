@@ -78,7 +78,8 @@ impl Generator<'_> {
         }
         let piped = if self.rng.one_in(3) { types.pop() } else { None };
         let name = text::one_of(self.rng, names);
-        let call = types.iter().fold(name.to_owned(), |call, &t| call + " " + &self.operand(t, depth));
+        let call =
+            types.iter().fold(name.to_owned(), |call, &t| call + " " + &self.operand(t, depth));
         let call = piped.map_or(call.clone(), |t| format!("{} | {call}", self.pipeline(t, depth)));
         // Go gives these in random order.
         if matches!(name, "keys" | "values") { call + " | sortAlpha" } else { call }

@@ -81,7 +81,8 @@ impl Generator<'_> {
         control += &self.block(depth, in_loop || is_range);
         while !is_range && self.rng.one_in(4) {
             let condition = self.pipeline('b', 1);
-            control += &(self.action(&format!("else {keyword} {condition}")) + &self.block(0, in_loop));
+            control +=
+                &(self.action(&format!("else {keyword} {condition}")) + &self.block(0, in_loop));
         }
         if self.rng.one_in(3) {
             control += &(self.action("else") + &self.block(depth, in_loop));
