@@ -57,6 +57,7 @@ fn json_error(text: &str, error: &serde_json::Error) -> Error {
     let column = line.char_indices().take_while(|&(at, _)| at < error.column()).count().max(1);
     let message = error.to_string();
     let problem = message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem);
+    let problem = problem.replace("recursion limit exceeded", "exceeded max depth of 127");
     Error::new(
         ErrorKind::Stream,
         format!("json: {problem}"),

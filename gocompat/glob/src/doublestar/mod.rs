@@ -32,9 +32,9 @@ impl Doublestar {
         let fixed = &pattern[..segment::first_wildcard(&pattern).unwrap_or(pattern.len())];
         let (base, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
         segment::validate(rest).ok_or(BadPattern::Syntax)?;
-        let alternatives: Option<_> =
-            braces::expand(rest)?.iter().map(|text| segments(text)).collect();
-        let alternatives = alternatives.ok_or(BadPattern::Syntax)?;
+        let alternatives = (braces::expand(rest)?.iter())
+            .map(|alternative| segments(trim(alternative, rest)).ok_or(BadPattern::Syntax))
+            .collect::<Result<_, _>>()?;
         Ok(Self { base: segment::unescape_wildcards(base), alternatives })
     }
 
@@ -48,13 +48,23 @@ impl Doublestar {
     }
 }
 
+/// Drops what Go overlooks in an alternative of `pattern`: a leading `./`, and a final slash after
+/// a plain name that braces spelled.
+fn trim<'a>(alternative: &'a str, pattern: &str) -> &'a str {
+    let is_from_braces = pattern
+        .rsplit_once("/{")
+        .is_none_or(|(before, group)| group.contains('/') || last_name(before).contains('}'));
+    let is_plain = |path: &&str| segment::first_wildcard(last_name(path)).is_none();
+    let path = alternative.strip_prefix("./").unwrap_or(alternative);
+    path.strip_suffix('/').filter(|path| is_from_braces && is_plain(path)).unwrap_or(path)
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
 /// `None` if cutting at braces and slashes has broken a class.
 fn segments(pattern: &str) -> Option<Vec<Wildcard<Segment>>> {
-    // Only braces can leave a `./` or a final slash here, and Go overlooks both.
-    let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
-    let ends_in_name =
-        |rest: &&str| rest.rsplit('/').next().and_then(segment::first_wildcard).is_none();
-    let pattern = pattern.strip_suffix('/').filter(ends_in_name).unwrap_or(pattern);
     let mut segments = Vec::new();
     let mut is_fixed = true;
     for text in pattern.split('/') {

@@ -57,3 +57,13 @@ fn v3_stops_listing_duplicate_keys() {
 fn unclosed_json_is_read_once() {
     assert_eq!(go_yaml::documents("{\"a\": [\n".repeat(100_000).as_bytes()).count(), 1);
 }
+
+#[test]
+fn json_manifests_nest_up_to_a_named_limit() {
+    let read = |depth| {
+        let json = "{\"a\":".repeat(depth) + "1" + &"}".repeat(depth);
+        go_yaml::documents(json.as_bytes()).find_map(Result::err).map(|error| error.to_string())
+    };
+    assert_eq!(read(127), None);
+    assert_eq!(read(128).as_deref(), Some("json: exceeded max depth of 127"));
+}
