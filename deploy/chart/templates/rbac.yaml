@@ -1,0 +1,58 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .Release.Name }}
+  namespace: {{ .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Release.Name }}
+  namespace: {{ .Release.Namespace }}
+rules:
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [argoproj.io]
+    resources: [applicationsets]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [argoproj.io]
+    resources: [applicationsets/status]
+    verbs: [patch]
+  # Some clusters ask for this of whoever sets blockOwnerDeletion.
+  - apiGroups: [argoproj.io]
+    resources: [applicationsets/finalizers]
+    verbs: [update]
+  - apiGroups: [argoproj.io]
+    resources: [appprojects]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps, secrets]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [58ac56fa.applicationsets.argoproj.io]
+    verbs: [get, update]
+  {{- with .Values.extraRules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ .Release.Name }}
+  namespace: {{ .Release.Namespace }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .Release.Name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Release.Name }}
+    namespace: {{ .Release.Namespace }}

@@ -1,0 +1,18 @@
+# Install into Argo CD's namespace, after scaling its ApplicationSet controller to zero.
+
+image:
+  # An image with strew as its entrypoint, and git and ssh on its PATH.
+  repository: strew
+  # The chart's appVersion, if empty.
+  tag: ""
+
+# Replicas elect a leader, and the others stand by.
+replicas: 1
+
+# More flags for `strew run applicationset`, such as --policy=create-update.
+extraArgs: []
+
+# More rules for strew's Role: get, list and watch on whatever custom modules are granted.
+extraRules: []
+
+resources: {}

@@ -1,0 +1,3 @@
+grants:
+  clusters: true
+  objects: [{apiVersion: v1, kind: ConfigMap}]

@@ -1,0 +1,201 @@
+//! What a module can ask of strew.
+//!
+//! strew notes every read, and evaluates the parent again when an answer changes. If a read fails,
+//! the parent fails too, whatever the module returns, and nothing is deleted.
+
+use crate::bindings::selectors;
+use crate::{Condition, Selector};
+
+/// Kubernetes objects. Needs the `objects` grant, and `secretData` to see what a Secret holds.
+pub mod objects {
+    use serde::de::DeserializeOwned;
+
+    pub use crate::bindings::objects::Query;
+    use crate::{Result, Selector, bindings};
+
+    impl Query {
+        /// Objects of a cluster-scoped kind, or those of every namespace.
+        pub fn new(api_version: &str, kind: &str) -> Self {
+            Self { api_version: api_version.to_owned(), kind: kind.to_owned(), namespace: None }
+        }
+
+        /// Only the objects of one namespace.
+        pub fn within(self, namespace: &str) -> Self {
+            Self { namespace: Some(namespace.to_owned()), ..self }
+        }
+
+        /// The object of that name, if it exists.
+        pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+            bindings::objects::get(self, name)?.map(|json| parse(&json)).transpose()
+        }
+
+        /// The matching objects, sorted by namespace and name.
+        pub fn list<T: DeserializeOwned>(&self, selector: &Selector) -> Result<Vec<T>> {
+            let objects = bindings::objects::list(self, &super::lower(selector))?;
+            objects.iter().map(|json| parse(json)).collect()
+        }
+    }
+
+    fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+        Ok(serde_json::from_str(json)?)
+    }
+}
+
+/// The fleet, without its credentials. Needs the `clusters` grant.
+pub mod clusters {
+    pub use crate::bindings::clusters::Cluster;
+    use crate::{Result, Selector, bindings};
+
+    /// The clusters whose labels match.
+    pub fn list(selector: &Selector) -> Result<Vec<Cluster>> {
+        bindings::clusters::list(&super::lower(selector))
+    }
+
+    impl Cluster {
+        /// The value of one label.
+        pub fn label(&self, key: &str) -> Option<&str> {
+            self.labels.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+        }
+    }
+}
+
+/// Git repositories, read with the parent's credentials. Needs the `git` grant.
+pub mod git {
+    pub use crate::bindings::git::{File, Repository};
+    use crate::{Result, bindings};
+
+    impl Repository {
+        /// Every directory but the root, sorted.
+        pub fn directories(&self) -> Result<Vec<String>> {
+            bindings::git::directories(self)
+        }
+
+        /// The files that match a git pathspec, sorted by path.
+        pub fn files(&self, pattern: &str) -> Result<Vec<File>> {
+            bindings::git::files(self, pattern)
+        }
+    }
+}
+
+/// HTTP requests. Needs the `http` grant.
+pub mod http {
+    use serde::de::DeserializeOwned;
+
+    pub use crate::bindings::http::{Request, Response};
+    use crate::{Error, Result, bindings};
+
+    impl Request {
+        /// A `GET` with no headers.
+        pub fn get(url: &str) -> Self {
+            Self { method: "GET".into(), url: url.into(), headers: Vec::new(), body: Vec::new() }
+        }
+
+        /// Sends it. strew repeats it later to look for changes, so it must change nothing.
+        pub fn send(&self) -> Result<Response> {
+            bindings::http::send(self)
+        }
+    }
+
+    impl Response {
+        /// The body of a 2xx reply. Any other status is an error.
+        pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+            match self.status {
+                200..300 => Ok(serde_json::from_slice(&self.body)?),
+                status => Err(Error::unavailable(format_args!("the server replied {status}"))),
+            }
+        }
+    }
+}
+
+/// Other generators. They run with no more than this module's grants.
+pub mod generators {
+    use serde::Serialize;
+
+    pub use crate::bindings::generators::Name;
+    use crate::{Dialect, Generated, Result, Row, bindings};
+
+    /// Runs a generator on a spec.
+    pub fn generate(
+        name: &Name,
+        spec: &impl Serialize,
+        dialect: &Dialect,
+        inherited: Option<&Row>,
+    ) -> Result<Generated> {
+        bindings::generators::generate(name, &serde_json::to_string(spec)?, dialect, inherited)
+    }
+}
+
+/// The parent's template module.
+pub mod templates {
+    use serde::Serialize;
+
+    use crate::bindings::types::TemplateRequest;
+    use crate::{Dialect, Result, Row, bindings};
+
+    /// Fills every string and key of a document. Gives JSON, or an error, for each row.
+    pub fn render(
+        document: &impl Serialize,
+        dialect: &Dialect,
+        rows: &[Row],
+    ) -> Result<Vec<Result<String>>> {
+        let document = serde_json::to_string(document)?;
+        let request = TemplateRequest { dialect: dialect.clone(), document, rows: rows.to_vec() };
+        bindings::templates::render(&request)
+    }
+}
+
+/// Template functions that other modules provide.
+pub mod library {
+    use crate::{Result, Value, bindings};
+
+    /// Calls one by name.
+    pub fn call(name: &str, arguments: &[Value]) -> Result<Value> {
+        let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
+        Ok(serde_json::from_str(&bindings::library::call(name, &arguments)?)?)
+    }
+}
+
+/// The time. Its passing never causes an evaluation.
+pub mod clock {
+    use std::time::{Duration, SystemTime};
+
+    /// Use this in place of [`SystemTime::now`], which panics in WebAssembly.
+    pub fn now() -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(crate::bindings::clock::now().unsigned_abs())
+    }
+}
+
+/// Cryptographically secure randomness.
+pub mod random {
+    /// Fills the buffer.
+    pub fn fill(buffer: &mut [u8]) {
+        for part in buffer.chunks_mut(1 << 20) {
+            part.copy_from_slice(&crate::bindings::random::bytes(part.len() as u32));
+        }
+    }
+}
+
+/// strew's log.
+pub mod log {
+    use std::fmt::Display;
+
+    pub use crate::bindings::log::Level;
+
+    /// strew keeps the first 100 lines of a call, and the first 2,000 bytes of each.
+    pub fn write(level: Level, message: impl Display) {
+        crate::bindings::log::write(level, &message.to_string());
+    }
+}
+
+fn lower(selector: &Selector) -> Vec<selectors::Requirement> {
+    let requirements = selector.0.iter().cloned().map(|requirement| selectors::Requirement {
+        key: requirement.key,
+        condition: match requirement.condition {
+            Condition::AnyOf(values) => selectors::Condition::AnyOf(values),
+            Condition::NoneOf(values) => selectors::Condition::NoneOf(values),
+            Condition::Present => selectors::Condition::Present,
+            Condition::Absent => selectors::Condition::Absent,
+        },
+    });
+    requirements.collect()
+}

@@ -1,0 +1,52 @@
+//! Write strew modules in Rust.
+//!
+//! A module is a `cdylib` built for `wasm32-unknown-unknown`. It implements one trait and names
+//! the implementation in one macro:
+//!
+//! | To make | Implement | Export with |
+//! |---|---|---|
+//! | parameter sets from a spec | [`Generator`] | [`generator!`] |
+//! | documents from parameter sets | [`Template`] | [`template!`] |
+//! | functions for templates | [`Functions`] | [`functions!`] |
+//!
+//! ```
+//! use serde::Deserialize;
+//! use strew_sdk::{Context, Generated, Generator, Result, Row, json};
+//!
+//! #[derive(Deserialize)]
+//! struct Spec {
+//!     count: u32,
+//! }
+//!
+//! struct Shards;
+//!
+//! impl Generator for Shards {
+//!     type Spec = Spec;
+//!
+//!     fn generate(spec: Spec, _: &Context) -> Result<Generated> {
+//!         (0..spec.count).map(|shard| Row::new(&json!({"shard": shard}))).collect()
+//!     }
+//! }
+//!
+//! strew_sdk::generator!(Shards);
+//! ```
+//!
+//! A module sees the world through the functions in [`host`], as far as its grants allow. Each call
+//! gets a fresh instance, so nothing is remembered from one to the next.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod bindings;
+mod error;
+pub mod host;
+mod row;
+mod worlds;
+
+pub use bindings::types::{
+    Dialect, DroppedRow, Error, ErrorKind, Generated, Parent, Position, Row,
+};
+pub use error::{Result, ResultExt};
+pub use go_labels::{Condition, LabelSelector, Requirement, Selector};
+pub use serde_json::{Map, Value, json};
+pub use worlds::{Context, Functions, Generator, Template};

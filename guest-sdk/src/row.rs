@@ -1,0 +1,73 @@
+use std::fmt::Display;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_path_to_error::Segment;
+
+use crate::{DroppedRow, Error, Generated, Result, Row};
+
+impl Row {
+    /// A row of these parameters, which must serialise as a JSON object.
+    pub fn new(parameters: &impl Serialize) -> Result<Self> {
+        let parameters = serde_json::to_string(parameters)?;
+        if !parameters.starts_with('{') {
+            return Err(Error::invalid("a row's parameters must be an object"));
+        }
+        Ok(Self { parameters, string_collections: Vec::new(), provenance: Vec::new() })
+    }
+
+    /// Notes where the row came from, such as `cluster prod-1`.
+    pub fn from_source(mut self, source: impl Display) -> Self {
+        self.provenance.push(source.to_string());
+        self
+    }
+
+    /// The parameters, as any type that can hold them.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        Ok(serde_json::from_str(&self.parameters)?)
+    }
+}
+
+impl Generated {
+    /// Notes that a row was left out, for users who ask why.
+    pub fn drop_row(&mut self, provenance: Vec<String>, reason: impl Display) {
+        self.dropped.push(DroppedRow { provenance, reason: reason.to_string() });
+    }
+
+    /// Asks the host to look again this often at the git and HTTP sources that were read, or to
+    /// repeat the call if none was. Zero is never. Objects and clusters are watched, not polled.
+    pub fn refresh_every(mut self, interval: Duration) -> Self {
+        self.refresh_seconds = Some(interval.as_secs().try_into().unwrap_or(u32::MAX));
+        self
+    }
+}
+
+#[allow(clippy::derivable_impls, reason = "the type is generated")]
+impl Default for Generated {
+    fn default() -> Self {
+        Self { rows: Vec::new(), dropped: Vec::new(), refresh_seconds: None }
+    }
+}
+
+impl FromIterator<Row> for Generated {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Self { rows: rows.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// Reads a spec, and points any error at the field that caused it.
+pub(crate) fn parse_spec<T: DeserializeOwned>(spec: &str) -> Result<T> {
+    let mut json = serde_json::Deserializer::from_str(spec);
+    serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let steps = error.path().iter().filter_map(|segment| match segment {
+            Segment::Seq { index } => Some(format!("/{index}")),
+            Segment::Map { key } => Some(format!("/{}", key.replace('~', "~0").replace('/', "~1"))),
+            Segment::Enum { .. } | Segment::Unknown => None,
+        });
+        // The line and column are those of JSON that the user never saw.
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
+        Error::invalid(message).at(steps.collect::<String>())
+    })
+}

@@ -1,0 +1,86 @@
+use serde::de::DeserializeOwned;
+
+use crate::{Dialect, Generated, Parent, Result, Row, Value};
+
+/// Turns a spec into parameter sets. Export it with [`generator!`](crate::generator).
+pub trait Generator {
+    /// For a custom generator, what an ApplicationSet puts under `plugin.input.parameters`.
+    type Spec: DeserializeOwned;
+
+    /// Returns every row. An ApplicationSet deletes the Application of a row that is missing, so
+    /// return an error when in doubt.
+    fn generate(spec: Self::Spec, context: &Context) -> Result<Generated>;
+}
+
+/// What a generator knows besides its spec.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Context {
+    /// The object that the generator acts for.
+    pub parent: Parent,
+    /// The parent's template language.
+    pub dialect: Dialect,
+    /// Parameters of enclosing generators that have not yet been applied to the spec.
+    pub inherited: Option<Row>,
+    /// The host refuses more rows than this.
+    pub row_limit: usize,
+}
+
+/// Fills a document with parameter sets. Export it with [`template!`](crate::template).
+pub trait Template: Sized {
+    /// Prepares a JSON document, once for a whole batch of rows.
+    fn parse(document: &str, dialect: &Dialect) -> Result<Self>;
+
+    /// The document for one row, as JSON.
+    fn render(&mut self, row: &Row) -> Result<String>;
+}
+
+/// Adds named functions to templates. Export it with [`functions!`](crate::functions).
+pub trait Functions {
+    /// The names by which templates call the functions.
+    const NAMES: &[&str];
+
+    /// Runs the function of that name.
+    fn call(name: &str, arguments: Vec<Value>) -> Result<Value>;
+}
+
+/// Makes a [`Generator`] the module's export.
+#[macro_export]
+macro_rules! generator {
+    ($implementation:ty) => {
+        $crate::export!($implementation, generator, export_generator);
+    };
+}
+
+/// Makes a [`Template`] the module's export.
+#[macro_export]
+macro_rules! template {
+    ($implementation:ty) => {
+        $crate::export!($implementation, template, export_template);
+    };
+}
+
+/// Makes a set of [`Functions`] the module's export.
+#[macro_export]
+macro_rules! functions {
+    ($implementation:ty) => {
+        $crate::export!($implementation, functions, export_functions);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export {
+    ($implementation:ty, $world:ident, $export:ident) => {
+        #[doc(hidden)]
+        #[allow(private_interfaces)]
+        pub type StrewExport = $crate::bindings::Exported<$implementation>;
+
+        // A WIT export does not link natively, where the module's tests run.
+        #[cfg(target_arch = "wasm32")]
+        #[allow(unsafe_code)]
+        const _: () = {
+    $crate::bindings::$world::$export!(StrewExport with_types_in $crate::bindings::$world);
+        };
+    };
+}

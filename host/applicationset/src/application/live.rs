@@ -1,0 +1,167 @@
+//! Applications that exist.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strew_engine::{Filter, Index, Object, Source, StringMap, Trim};
+
+use super::{normalize, schema};
+use crate::set::Handling;
+use crate::{APPLICATION, APPLICATION_SET, Settings};
+
+/// Other controllers keep their state in these.
+const KEPT_ANNOTATIONS: [&str; 3] = [
+    "notified.notifications.argoproj.io",
+    "argocd.argoproj.io/refresh",
+    "argocd.argoproj.io/hydrate",
+];
+const KEPT_FINALIZERS: [&str; 2] =
+    ["pre-delete-finalizer.argocd.argoproj.io", "post-delete-finalizer.argocd.argoproj.io"];
+
+/// Most of an Application is its status, of which two words are needed.
+static FOR_PLANNING: Trim = Trim {
+    name: "application",
+    apply: |application| {
+        let mut spec: Value = application.get("spec").unwrap_or_default();
+        if schema::SPEC.conform(&mut spec).is_ok() {
+            normalize(&mut spec);
+            application.set("spec", &spec);
+        }
+        application.set("status", &State::of(application));
+        application.retain(|field| matches!(field, "spec" | "status"));
+    },
+};
+
+static BY_SET: Index = Index {
+    name: "set",
+    values: |application| {
+        let owner = application.metadata.controller().filter(|owner| owner.is(&APPLICATION_SET));
+        owner
+            .map(|owner| format!("{}/{}", application.namespace(), owner.name))
+            .into_iter()
+            .collect()
+    },
+};
+
+/// The part of an Application's status that its set reports.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pub sync: Verdict,
+    pub health: Verdict,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    pub status: String,
+}
+
+impl State {
+    pub fn of(application: &Object) -> Self {
+        application.get("status").unwrap_or_default()
+    }
+}
+
+pub fn source(namespace: &str) -> Source {
+    Source::new(APPLICATION, Some(namespace)).trimmed(&FOR_PLANNING)
+}
+
+pub fn owned_by(set: &Object) -> Filter {
+    Filter::Indexed(&BY_SET, set.key().to_string())
+}
+
+pub fn same_definition(old: &Object, new: &Object) -> bool {
+    old.raw("spec") == new.raw("spec") && old.metadata.same_content(&new.metadata)
+}
+
+pub fn same_state(old: &Object, new: &Object) -> bool {
+    old.raw("status") == new.raw("status")
+}
+
+/// Works out what one set's live Applications should become.
+pub struct Reviser<'a> {
+    set: &'a Object,
+    annotations: Vec<&'a str>,
+    labels: Vec<&'a str>,
+}
+
+impl<'a> Reviser<'a> {
+    pub fn new(set: &'a Object, handling: &'a Handling, settings: &'a Settings) -> Self {
+        let annotations = handling.preserved_annotations().chain(&settings.preserved_annotations);
+        let labels = handling.preserved_labels().chain(&settings.preserved_labels);
+        Self {
+            set,
+            annotations: annotations.map(String::as_str).chain(KEPT_ANNOTATIONS).collect(),
+            labels: labels.map(String::as_str).collect(),
+        }
+    }
+
+    /// None if it is as it should be. An Application that has no controller is adopted.
+    pub fn revise(&self, wanted: &Object, live: &Object) -> Result<Option<Object>, String> {
+        let is_set = |owner: &strew_engine::OwnerReference| {
+            owner.is(&APPLICATION_SET) && *owner.name == *self.set.name()
+        };
+        if let Some(other) = live.metadata.controller().filter(|owner| !is_set(owner)) {
+            let (key, kind, name) = (live.key(), &other.kind, &other.name);
+            return Err(format!(
+                "Object {key} is already owned by another {kind} controller {name}"
+            ));
+        }
+        let labels = preserving(&wanted.metadata.labels, &live.metadata.labels, &self.labels);
+        let annotations =
+            preserving(&wanted.metadata.annotations, &live.metadata.annotations, &self.annotations);
+        let finalizers = finalizers(wanted, live);
+        let mut owners = live.metadata.owner_references.clone();
+        if let Some(own) = wanted.metadata.controller() {
+            match owners.iter_mut().find(|owner| is_set(owner)) {
+                Some(earlier) => earlier.clone_from(own),
+                None => owners.push(own.clone()),
+            }
+        }
+
+        let old = &live.metadata;
+        if wanted.raw("spec") == live.raw("spec")
+            && (&labels, &annotations) == (&old.labels, &old.annotations)
+            && (&finalizers, &owners) == (&old.finalizers, &old.owner_references)
+        {
+            return Ok(None);
+        }
+        let mut revised = live.clone();
+        revised.copy_field("spec", wanted);
+        // Only along with a change: Argo CD clears it after each sync, which would start another.
+        revised.copy_field("operation", wanted);
+        let new = &mut revised.metadata;
+        (new.labels, new.annotations, new.finalizers, new.owner_references) =
+            (labels, annotations, finalizers, owners);
+        Ok(Some(revised))
+    }
+}
+
+fn preserving(wanted: &StringMap, live: &StringMap, keys: &[&str]) -> StringMap {
+    let mut merged = wanted.clone();
+    for (key, value) in keys.iter().filter_map(|key| Some((key, live.get(key)?))) {
+        merged.insert(key, value);
+    }
+    merged
+}
+
+fn finalizers(wanted: &Object, live: &Object) -> Vec<String> {
+    let (mut finalizers, present) = (wanted.metadata.finalizers.clone(), &live.metadata.finalizers);
+    for prefix in KEPT_FINALIZERS {
+        for kept in present.iter().filter(|finalizer| finalizer.starts_with(prefix)) {
+            if !finalizers.contains(kept) {
+                finalizers.push(kept.clone());
+            }
+        }
+    }
+    if live.metadata.is_terminating() {
+        // None may be added now, and the garbage collector's own must stay.
+        let collector = |name: &str| matches!(name, "foregroundDeletion" | "orphan");
+        return present
+            .iter()
+            .filter(|name| finalizers.contains(name) || collector(name))
+            .cloned()
+            .collect();
+    }
+    finalizers
+}

@@ -1,0 +1,110 @@
+//! Applications: making one from a filled template, and comparing it with a live one.
+//!
+//! Both sides hold their spec as the same canonical JSON, so comparing is comparing text.
+
+pub mod live;
+mod patch;
+pub mod schema;
+pub mod shape;
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use strew_engine::{Metadata, Object, OwnerReference};
+use strew_sandbox::Error;
+
+pub use self::patch::dotted;
+use crate::{APPLICATION, RESOURCES_FINALIZER};
+
+/// Flags that Argo CD disregards when it asks whether `kustomize` is empty.
+const KUSTOMIZE_FLAGS: [&str; 5] = [
+    "commonAnnotationsEnvsubst",
+    "forceCommonAnnotations",
+    "forceCommonLabels",
+    "labelIncludeTemplates",
+    "labelWithoutSelector",
+];
+
+/// An Application that a set wants.
+pub struct Wanted {
+    pub object: Arc<Object>,
+    pub target: Target,
+}
+
+/// What an Application refers to, which must exist.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
+pub struct Target {
+    pub project: Box<str>,
+    pub destination: Destination,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
+pub struct Destination {
+    pub server: Box<str>,
+    pub name: Box<str>,
+}
+
+/// What the Applications of one set have in common.
+pub struct Mould<'a> {
+    pub namespace: &'a str,
+    pub owner: Option<OwnerReference>,
+    /// Whether deleting an Application deletes its workloads, if the template lists no finalizers.
+    pub cascade: bool,
+}
+
+impl Mould<'_> {
+    /// Errors point into the set's spec.
+    pub fn cast(&self, mut filled: Value, patch: Option<&str>) -> Result<Wanted, Error> {
+        schema::TEMPLATE.conform(&mut filled).map_err(|error| error.at("/template"))?;
+        if self.cascade && filled["metadata"].get("finalizers").is_none() {
+            filled["metadata"]["finalizers"] = [RESOURCES_FINALIZER].into();
+        }
+        if let Some(patch) = patch {
+            let failed = |error: Error| error.context("templatePatch").at("/templatePatch");
+            patch::apply(&mut filled, patch).map_err(failed)?;
+        }
+        let target = Target::deserialize(&filled["spec"]).map_err(Error::invalid)?;
+        let mut metadata =
+            Metadata::deserialize(filled["metadata"].take()).map_err(Error::invalid)?;
+        metadata.namespace = self.namespace.to_owned();
+        metadata.owner_references = self.owner.as_slice().to_vec();
+
+        let mut object = Object::new(APPLICATION, metadata);
+        normalize(&mut filled["spec"]);
+        object.set("spec", &filled["spec"]);
+        if let Some(operation) = filled.get("operation") {
+            object.set("operation", operation);
+        }
+        Ok(Wanted { object: Arc::new(object), target })
+    }
+}
+
+/// Removes from a conformed spec what Argo CD's application controller would remove, or the two
+/// would undo each other's writes for ever.
+fn normalize(spec: &mut Value) {
+    if spec["project"] == "" {
+        spec["project"] = "default".into();
+    }
+    remove_if_empty(spec, "syncPolicy", &[]);
+    let sources = match spec.get("sources").is_some() {
+        true => spec["sources"].as_array_mut().map(Vec::as_mut_slice),
+        false => spec.get_mut("source").map(std::slice::from_mut),
+    };
+    for source in sources.into_iter().flatten() {
+        remove_if_empty(source, "helm", &[]);
+        remove_if_empty(source, "kustomize", &KUSTOMIZE_FLAGS);
+        remove_if_empty(source, "directory", &[]);
+    }
+}
+
+fn remove_if_empty(parent: &mut Value, field: &str, disregarded: &[&str]) {
+    if let Value::Object(parent) = parent
+        && let Some(Value::Object(child)) = parent.get(field)
+        && child.keys().all(|key| disregarded.contains(&key.as_str()))
+    {
+        parent.remove(field);
+    }
+}

@@ -1,0 +1,141 @@
+use go_labels::Selector;
+use serde::{Deserialize, Serialize};
+use strew_engine::{Filter, Index, Metadata, Object, Reader, Source, StringMap, Trim};
+use strew_sandbox::{Cluster, Error};
+
+use super::{Data, SECRET_TYPE, secrets, setting};
+use crate::application::Destination;
+
+const LOCAL_NAME: &str = "in-cluster";
+const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
+
+/// A cluster's credentials never enter the cache, so rotating them wakes nobody.
+static WITHOUT_CREDENTIALS: Trim = Trim {
+    name: "cluster",
+    apply: |secret| {
+        let data = Data::of(secret);
+        let [name, server, project] = ["name", "server", "project"].map(|key| data.text(key));
+        secret.retain(|_| false);
+        secret.set("cluster", &Identity { name, server, project });
+        secret.metadata.annotations.remove(Metadata::LAST_APPLIED);
+    },
+};
+
+static BY_NAME: Index =
+    Index { name: "cluster name", values: |secret| vec![Identity::of(secret).name] };
+static BY_SERVER: Index =
+    Index { name: "cluster server", values: |secret| vec![Identity::of(secret).address()] };
+
+#[derive(Default, Serialize, Deserialize)]
+struct Identity {
+    name: String,
+    server: String,
+    project: String,
+}
+
+impl Identity {
+    fn of(secret: &Object) -> Self {
+        secret.get("cluster").unwrap_or_default()
+    }
+
+    fn address(&self) -> String {
+        self.server.trim_end_matches('/').to_owned()
+    }
+}
+
+pub fn source(namespace: &str) -> Source {
+    secrets(namespace, "cluster").trimmed(&WITHOUT_CREDENTIALS)
+}
+
+pub fn select(
+    reader: &Reader,
+    namespace: &str,
+    mut selector: Selector,
+) -> Result<Vec<Cluster>, Error> {
+    let source = source(namespace);
+    if !reader.describes(&source) {
+        tracing::warn!(
+            "clusters are selected, but the files hold no {source}, so the fleet looks empty: add them, or use --live"
+        );
+    }
+    // Argo CD overwrites whatever a selector asks this label to equal.
+    selector.0.retain(|each| {
+        each.key != SECRET_TYPE
+            || !matches!(&each.condition, go_labels::Condition::AnyOf(values) if values.len() == 1)
+    });
+    let same = |old: &Object, new: &Object| {
+        same_identity(old, new)
+            && old.metadata.labels == new.metadata.labels
+            && old.metadata.annotations == new.metadata.annotations
+    };
+    let pairs =
+        |map: &StringMap| map.iter().map(|(key, value)| (key.into(), value.into())).collect();
+    let secrets = reader.list(&source, Filter::Labels(selector), same)?;
+    let clusters = secrets.iter().map(|secret| {
+        let Identity { name, server, project } = Identity::of(secret);
+        let (labels, annotations) =
+            (pairs(&secret.metadata.labels), pairs(&secret.metadata.annotations));
+        Cluster { name, server, project, labels, annotations }
+    });
+    Ok(clusters.collect())
+}
+
+/// Why a destination is not exactly one cluster, if it is not, in Argo CD's words.
+pub fn fault(
+    reader: &Reader,
+    namespace: &str,
+    destination: &Destination,
+) -> Result<Option<String>, Error> {
+    let source = source(namespace);
+    let find = |index, value: &str| {
+        reader.list(&source, Filter::Indexed(index, value.to_owned()), same_identity)
+    };
+    let local_enabled = || {
+        Ok::<_, Error>(
+            setting(reader, namespace, "argocd-cm", "cluster.inClusterEnabled")?.as_deref()
+                != Some("false"),
+        )
+    };
+    Ok(match (&*destination.name, &*destination.server) {
+        ("", "") => Some("Destination server missing from app spec".to_owned()),
+        ("", _) | (_, "") if !reader.describes(&source) => {
+            tracing::info!("destinations are not checked, since the files hold no cluster Secret");
+            None
+        }
+        ("", server) => {
+            let address = server.trim_end_matches('/');
+            let verdict = match address {
+                LOCAL_SERVER => (!local_enabled()?).then_some("is disabled"),
+                _ => find(&BY_SERVER, address)?.is_empty().then_some("not found"),
+            };
+            verdict.map(|verdict| {
+                format!("error getting cluster by server {server:?}: rpc error: code = NotFound desc = cluster {address:?} {verdict}")
+            })
+        }
+        (name, "") => {
+            let mut servers: Vec<_> =
+                find(&BY_NAME, name)?.iter().map(|secret| Identity::of(secret).address()).collect();
+            if servers.is_empty() && name == LOCAL_NAME {
+                servers.push(LOCAL_SERVER.to_owned());
+            }
+            if servers.iter().any(|server| server == LOCAL_SERVER) && !local_enabled()? {
+                servers.retain(|server| server != LOCAL_SERVER);
+            }
+            match servers.len() {
+                0 => Some(format!("there are no clusters with this name: {name}")),
+                1 => None,
+                count => Some(format!(
+                    "there are {count} clusters with the same name: [{}]",
+                    servers.join(" ")
+                )),
+            }
+        }
+        (name, server) => Some(format!(
+            "application destination can't have both name and server defined: {name} {server}"
+        )),
+    })
+}
+
+fn same_identity(old: &Object, new: &Object) -> bool {
+    old.raw("cluster") == new.raw("cluster")
+}

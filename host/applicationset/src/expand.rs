@@ -1,0 +1,232 @@
+//! From a set to the Applications that it wants. Any error stops the whole set.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use strew_engine::{Engine, Evaluation, Object, OwnerReference, Reader};
+use strew_sandbox::{Error, Row, TemplateRequest};
+
+use crate::Settings;
+use crate::application::schema::TEMPLATE;
+use crate::application::shape::InOrder;
+use crate::application::{Mould, Wanted, dotted};
+use crate::argocd::SetScope;
+use crate::set::{Blueprint, GENERATORS, Handling};
+
+pub struct Expansion {
+    /// Sorted by name.
+    pub wanted: Vec<Wanted>,
+    pub handling: Handling,
+}
+
+/// Its pointer is into the set.
+pub enum Failure {
+    Generating(Error),
+    Rendering(Error),
+}
+
+impl Failure {
+    pub fn error(&self) -> &Error {
+        let (Self::Generating(error) | Self::Rendering(error)) = self;
+        error
+    }
+}
+
+/// One generator of one entry of `spec.generators`.
+struct Generator<'a> {
+    kind: &'a str,
+    spec: &'a Value,
+    selector: Option<&'a Value>,
+    /// Where its entry is in the set.
+    entry: String,
+}
+
+struct Expander<'a> {
+    set: &'a Object,
+    blueprint: &'a Blueprint,
+    evaluation: Evaluation,
+    mould: Mould<'a>,
+}
+
+pub fn expand(
+    engine: &Arc<Engine>,
+    settings: &Arc<Settings>,
+    reader: &Arc<Reader>,
+    set: &Object,
+    owner: Option<OwnerReference>,
+) -> Result<Expansion, Failure> {
+    let blueprint = Blueprint::of(set).map_err(Failure::Generating)?;
+    let handling = Handling::of(set).map_err(Failure::Generating)?;
+    let project =
+        blueprint.template["spec"]["project"].as_str().filter(|name| !name.contains("{{"));
+    let project = project.unwrap_or_default().to_owned();
+    let scope =
+        SetScope { engine: engine.clone(), settings: settings.clone(), set: set.key(), project };
+    let expander = Expander {
+        set,
+        blueprint: &blueprint,
+        evaluation: Evaluation::new(engine.clone(), reader.clone(), scope),
+        mould: Mould {
+            namespace: set.namespace(),
+            owner,
+            cascade: !handling.preserves_resources(),
+        },
+    };
+
+    let limit = engine.modules.limits().objects as usize;
+    let mut wanted = Vec::new();
+    for (index, entry) in blueprint.generators.iter().enumerate() {
+        for generator in generators_of(set, entry.as_ref(), index).map_err(Failure::Generating)? {
+            let rows = expander.generate(&generator).map_err(Failure::Generating)?;
+            if wanted.len() + rows.len() > limit {
+                let message = format!("the set has more than {limit} Applications (--max-objects)");
+                return Err(Failure::Generating(Error::invalid(message).at(generator.entry)));
+            }
+            wanted.extend(expander.fill(&generator, rows).map_err(Failure::Rendering)?);
+        }
+    }
+    wanted.sort_by(|left, right| left.object.name().cmp(right.object.name()));
+    Ok(Expansion { wanted, handling })
+}
+
+/// Upstream passes over an entry that it cannot read, and so prunes that entry's Applications.
+fn generators_of<'a>(
+    set: &Object,
+    entry: Option<&'a Map<String, Value>>,
+    index: usize,
+) -> Result<Vec<Generator<'a>>, Error> {
+    let pointer = format!("/spec/generators/{index}");
+    let given = |key| entry?.get(key).filter(|value| !value.is_null());
+    let generators: Vec<_> = (GENERATORS.into_iter())
+        .filter_map(|kind| {
+            Some(Generator {
+                kind,
+                spec: given(kind)?,
+                selector: given("selector"),
+                entry: pointer.clone(),
+            })
+        })
+        .collect();
+    let mut keys = entry.into_iter().flat_map(Map::keys).filter(|key| *key != "selector");
+    if !generators.is_empty() {
+        for unknown in keys.filter(|key| !GENERATORS.contains(&key.as_str())) {
+            tracing::warn!(
+                "{set}: spec.generators.{index}.{unknown} is not a known field, and is ignored"
+            );
+        }
+        return Ok(generators);
+    }
+    let message = match keys.next() {
+        Some(kind) if GENERATORS.contains(&kind.as_str()) => {
+            format!("generator {index} is empty: write `{kind}: {{}}`")
+        }
+        Some(kind) => {
+            format!("{kind:?} is not a known generator: use one of {}", GENERATORS.join(", "))
+        }
+        None => {
+            format!("generator {index} is of no known kind: use one of {}", GENERATORS.join(", "))
+        }
+    };
+    Err(Error::invalid(message).at(pointer))
+}
+
+impl Expander<'_> {
+    fn generate(&self, generator: &Generator) -> Result<Vec<Row>, Error> {
+        let Generator { kind, spec, selector, entry } = generator;
+        let run = |name, spec: &Value| {
+            self.evaluation.generate(name, spec.to_string(), &self.blueprint.dialect())
+        };
+        let generated = match selector {
+            Some(selector) => run("selector", &json!({*kind: spec, "selector": selector})),
+            None => run(kind, spec).map_err(|error| error.at(format_args!("/{kind}"))),
+        };
+        Ok(generated.map_err(|error| error.at(entry))?.rows)
+    }
+
+    fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Wanted>, Error> {
+        let own_pointer = format!("{}/{}/template", generator.entry, generator.kind);
+        let own = &generator.spec["template"];
+        let mut template = self.conformed(own, &own_pointer)?;
+        TEMPLATE
+            .fill_gaps(&mut template, &self.conformed(&self.blueprint.template, "/spec/template")?);
+
+        // A row with no parameters leaves the template as it is written, finalizers and all.
+        let (bare, rows): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.parameters == "{}");
+        let unfilled = Mould { cascade: false, owner: self.mould.owner.clone(), ..self.mould };
+        let filled =
+            self.render(Some(&template), rows, |filled, patch| self.mould.cast(filled, patch));
+        let all = filled.and_then(|mut wanted| {
+            wanted.extend(
+                self.render(None, bare, |_, patch| unfilled.cast(template.clone(), patch))?,
+            );
+            Ok(wanted)
+        });
+        all.map_err(|error| {
+            match error.pointer.as_deref().and_then(|at| at.strip_prefix("/template/")) {
+                Some(rest) if own.pointer(&format!("/{rest}")).is_some() => {
+                    Error { pointer: Some(format!("{own_pointer}/{rest}")), ..error }
+                }
+                _ => error.at("/spec"),
+            }
+        })
+    }
+
+    /// Errors point into the set's spec.
+    fn render(
+        &self,
+        template: Option<&Value>,
+        rows: Vec<Row>,
+        cast: impl Fn(Value, Option<&str>) -> Result<Wanted, Error>,
+    ) -> Result<Vec<Wanted>, Error> {
+        let template = template.map(|template| InOrder(TEMPLATE, template));
+        let document = Document { template, template_patch: self.blueprint.template_patch.clone() };
+        let document = serde_json::to_string(&document).map_err(Error::invalid)?;
+        let mut wanted = Vec::with_capacity(rows.len());
+        for rows in Evaluation::batches(&document, rows) {
+            let request = TemplateRequest {
+                dialect: self.blueprint.dialect(),
+                document: document.clone(),
+                rows,
+            };
+            for (row, filled) in request.rows.iter().zip(self.evaluation.render(&request)?) {
+                let application = filled.and_then(|json| {
+                    let filled: Document<Value> =
+                        serde_json::from_str(&json).map_err(Error::invalid)?;
+                    cast(filled.template.unwrap_or_default(), filled.template_patch.as_deref())
+                });
+                wanted.push(application.map_err(|error| blame(error, row))?);
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn conformed(&self, written: &Value, pointer: &str) -> Result<Value, Error> {
+        for unknown in TEMPLATE.unknown_fields(written) {
+            let field = dotted(Some(&format!("{pointer}{unknown}")));
+            tracing::warn!("{}: {field} is not a known field, and is ignored", self.set);
+        }
+        let mut template = written.clone();
+        TEMPLATE.conform(&mut template).map_err(|error| {
+            let error = error.at(pointer);
+            let field = dotted(error.pointer.as_deref());
+            error.context(field)
+        })?;
+        Ok(template)
+    }
+}
+
+/// What is filled for each row. Its fields are named as the spec's are, so pointers fit both.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<T> {
+    template: Option<T>,
+    template_patch: Option<String>,
+}
+
+fn blame(mut error: Error, row: &Row) -> Error {
+    if !row.provenance.is_empty() {
+        error.message += &format!(" (for {})", row.provenance.join(", "));
+    }
+    error.shortened()
+}

@@ -1,0 +1,35 @@
+//! Argo CD's ApplicationSets.
+//!
+//! A set's generators yield rows, and each row fills the set's template to make one Application.
+//! Generators read cluster Secrets and git; git is read with the credentials in repository Secrets.
+//! An Application must name an AppProject and a cluster that exist. All of these live in Argo CD's
+//! namespace.
+//!
+//! [`render`] stops there. [`Operator`] goes on to write the Applications, which the set owns, and
+//! the set's status.
+
+mod application;
+mod argocd;
+mod crds;
+mod expand;
+mod reconcile;
+mod render;
+mod set;
+mod settings;
+mod validate;
+
+use strew_engine::Kind;
+
+pub use crate::argocd::{infer_namespace, lives_with_argocd};
+pub use crate::crds::crds;
+pub use crate::reconcile::{LEASE, Operator, Tuning};
+pub use crate::render::{render, sets_of, summary};
+pub use crate::settings::{Options, Settings};
+
+const API_VERSION: &str = "argoproj.io/v1alpha1";
+pub const APPLICATION_SET: Kind = Kind::known(API_VERSION, "ApplicationSet");
+const APPLICATION: Kind = Kind::known(API_VERSION, "Application");
+const APP_PROJECT: Kind = Kind::known(API_VERSION, "AppProject");
+
+/// On an Application, makes Argo CD delete its workloads with it.
+const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";

@@ -1,0 +1,207 @@
+//! Writes one set's Applications.
+
+use std::sync::Arc;
+
+use strew_engine::{ApiError, Change, Object, Plan, Reader, Reads, Write};
+use strew_sandbox::Error;
+
+use super::Operator;
+use super::status::Reason;
+use crate::RESOURCES_FINALIZER;
+use crate::application::Target;
+use crate::application::live::{self, Reviser};
+use crate::argocd::clusters;
+use crate::expand::Expansion;
+use crate::set::{Handling, REFRESH_ANNOTATION};
+use crate::validate::Invalid;
+
+/// Why a pass stopped short.
+pub enum Halt {
+    /// The cache was behind. That is nobody's fault, and the next pass will see more.
+    Outdated,
+    Failed(Reason, String),
+}
+
+/// One pass over one set.
+pub struct Pass<'a> {
+    pub operator: &'a Operator,
+    pub reader: &'a Reader,
+    pub set: &'a Arc<Object>,
+}
+
+impl Pass<'_> {
+    /// `evidence` is what the expansion rests on. Nothing is pruned if that has changed since.
+    pub fn apply(
+        &self,
+        expansion: &Expansion,
+        invalid: &Invalid,
+        evidence: &Reads,
+    ) -> Result<(), Halt> {
+        let Expansion { wanted, handling } = expansion;
+        let settings = &*self.operator.settings;
+        let policy = settings.policy_for(handling.policy());
+        let reason = if policy.update { Reason::Updating } else { Reason::Creating };
+        if handling.ignores_differences() {
+            let message =
+                "strew cannot honour ignoreApplicationDifferences, so it leaves this set alone";
+            return Err(Halt::Failed(reason, message.into()));
+        }
+        let source = live::source(self.set.namespace());
+        let reviser = Reviser::new(self.set, handling, settings);
+        let plan = Plan::new(
+            wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object),
+            wanted.iter().filter(|wanted| invalid.includes(wanted)).map(|wanted| &wanted.object),
+            &self.owned().map_err(unreadable(reason))?,
+            policy,
+            |wanted| self.reader.get(&source, wanted.key(), live::same_definition),
+            |wanted, live| reviser.revise(wanted, live),
+        );
+        let Plan { changes, prunes } = plan.map_err(unreadable(reason))?;
+        self.change(changes, reason)?;
+        if !prunes.is_empty() && evidence.is_stale() {
+            return Err(Halt::Outdated);
+        }
+        self.prune(prunes)?;
+        self.acknowledge_refresh()
+    }
+
+    /// Lets a set that is being deleted go. The garbage collector takes what it still owns.
+    pub fn finalize(&self) -> Result<(), Halt> {
+        let handling = Handling::of(self.set).map_err(unreadable(Reason::Deleting))?;
+        if !self.operator.settings.policy_for(handling.policy()).delete {
+            let owned = self.owned().map_err(unreadable(Reason::Deleting))?;
+            let disown = |live| {
+                Write::edit(live, |application| application.metadata.owner_references.clear())
+            };
+            self.write_all(owned.iter().filter_map(disown).collect(), Reason::Updating, |_| None)?;
+        }
+        self.write_all(without_finalizer(self.set).into_iter().collect(), Reason::Deleting, |_| {
+            None
+        })
+    }
+
+    pub fn owned(&self) -> Result<Vec<Arc<Object>>, Error> {
+        self.reader.list(
+            &live::source(self.set.namespace()),
+            live::owned_by(self.set),
+            live::same_definition,
+        )
+    }
+
+    /// A change that fails does not stop the others.
+    fn change(&self, changes: Vec<Change>, reason: Reason) -> Result<(), Halt> {
+        let (mut writes, mut conflict, mut claims) = (Vec::new(), None, false);
+        for change in changes {
+            match change {
+                Change::Create(wanted) => {
+                    claims = true;
+                    writes.push(Write::Create(wanted));
+                }
+                Change::Update { live, revised } => {
+                    claims |= live.metadata.owner_references != revised.metadata.owner_references;
+                    writes.push(Write::update(live, &revised));
+                }
+                Change::Conflict(message) => conflict = conflict.or(Some(message)),
+            }
+        }
+        // The garbage collector may be deleting or orphaning them for a set that the cache still has.
+        if claims
+            && !self
+                .operator
+                .writer
+                .confirm_alive(self.set)
+                .map_err(|error| halt(&error, reason))?
+        {
+            return Err(Halt::Outdated);
+        }
+        self.write_all(writes, reason, |write| {
+            let verb = if matches!(write, Write::Create(_)) { "created" } else { "updated" };
+            Some((verb, format!("{verb} Application {:?}", write.object().name())))
+        })?;
+        conflict.map_or(Ok(()), |message| Err(Halt::Failed(reason, message)))
+    }
+
+    fn prune(&self, prunes: Vec<Arc<Object>>) -> Result<(), Halt> {
+        let namespace = &self.operator.settings.namespace;
+        let (mut releases, mut deletions) = (Vec::new(), Vec::new());
+        for application in prunes {
+            let target: Target = application.get("spec").unwrap_or_default();
+            let fault = clusters::fault(self.reader, namespace, &target.destination);
+            // Argo CD would wait for ever to delete workloads from a cluster that is gone.
+            match fault
+                .map_err(unreadable(Reason::Deleting))?
+                .and_then(|_| without_finalizer(&application))
+            {
+                Some(release) => releases.push(release),
+                None if application.metadata.is_terminating() => {}
+                None => deletions.push(Write::Delete(application)),
+            }
+        }
+        let deletes_next_pass = !releases.is_empty();
+        let released = self.write_all(releases, Reason::Deleting, |write| {
+            let name = write.object().name();
+            let why = "because application has an invalid destination";
+            Some((
+                "Updated",
+                format!("Updated Application {name:?} finalizer before deletion, {why}"),
+            ))
+        });
+        let deleted = self.write_all(deletions, Reason::Deleting, |write| {
+            Some(("Deleted", format!("Deleted Application {:?}", write.object().name())))
+        });
+        released.and(deleted).and(if deletes_next_pass { Err(Halt::Outdated) } else { Ok(()) })
+    }
+
+    fn acknowledge_refresh(&self) -> Result<(), Halt> {
+        if self.set.metadata.annotations.get(REFRESH_ANNOTATION).is_none() {
+            return Ok(());
+        }
+        let removal =
+            Write::edit(self.set, |set| set.metadata.annotations.remove(REFRESH_ANNOTATION));
+        self.write_all(removal.into_iter().collect(), Reason::Refreshing, |_| None)
+    }
+
+    /// Records the event that `describe` gives for each success, and returns the first failure.
+    fn write_all(
+        &self,
+        writes: Vec<Write>,
+        reason: Reason,
+        describe: impl Fn(&Write) -> Option<(&'static str, String)>,
+    ) -> Result<(), Halt> {
+        let Operator { writer, events, tuning, .. } = self.operator;
+        let mut outcome = Ok(());
+        for (write, result) in writes
+            .iter()
+            .zip(writer.write_all(&writes, tuning.concurrent_application_updates.into()))
+        {
+            match (result, describe(write)) {
+                (Ok(()), Some((event, message))) => {
+                    tracing::info!("{message}");
+                    events.normal(self.set, event, message);
+                }
+                (Ok(()), None) => {}
+                (Err(_), _) if matches!(outcome, Err(Halt::Failed(..))) => {}
+                (Err(error), _) => outcome = Err(halt(&error, reason)),
+            }
+        }
+        outcome
+    }
+}
+
+fn without_finalizer(live: &Arc<Object>) -> Option<Write> {
+    Write::edit(live, |object| {
+        object.metadata.finalizers.retain(|name| name != RESOURCES_FINALIZER)
+    })
+}
+
+fn halt(error: &ApiError, reason: Reason) -> Halt {
+    match error {
+        ApiError::Stopped => Halt::Outdated,
+        _ if error.is_stale_view() => Halt::Outdated,
+        _ => Halt::Failed(reason, error.to_string()),
+    }
+}
+
+fn unreadable(reason: Reason) -> impl Fn(Error) -> Halt {
+    move |error| Halt::Failed(reason, error.message)
+}

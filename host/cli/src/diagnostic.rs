@@ -1,0 +1,88 @@
+//! Errors for people: each names its file and object, and shows the line.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use go_yaml::Position;
+use strew_sources::git::redact;
+
+use crate::input::Place;
+
+pub struct Diagnostic {
+    message: String,
+    spots: Vec<Spot>,
+    help: Vec<String>,
+}
+
+struct Spot {
+    file: String,
+    position: Position,
+    /// None if it must not be shown.
+    line: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(message: String) -> Self {
+        Self { message, spots: Vec::new(), help: Vec::new() }
+    }
+
+    /// Points at a part of a document, and perhaps at a place within that part's text.
+    pub fn at(self, place: &Place, pointer: &str, within: Option<strew_sandbox::Position>) -> Self {
+        let start = Position { line: place.line, column: 1 };
+        let pointer = format!("{}{pointer}", place.pointer);
+        let position = go_yaml::locate(&place.file.bytes, place.line, &pointer).unwrap_or(start);
+        let position = within.map_or(position, |within| inside(place, position, within));
+        self.at_position(place, position)
+    }
+
+    pub fn at_position(mut self, place: &Place, position: Position) -> Self {
+        let line = place.file.line(position.line).filter(|_| !place.secret);
+        // Some people write a token into a repository's URL.
+        let line = line.map(|line| line.split(' ').map(redact).collect::<Vec<_>>().join(" "));
+        self.spots.push(Spot { file: place.file.name.clone(), position, line });
+        self
+    }
+
+    pub fn help(mut self, advice: impl Into<String>) -> Self {
+        self.help.push(advice.into());
+        self
+    }
+
+    pub fn print(&self) {
+        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        for Spot { file, position, line } in &self.spots {
+            group = match line {
+                Some(line) => {
+                    let start = line.char_indices().nth(position.column.saturating_sub(1));
+                    let start = start.map_or(0, |(offset, _)| offset);
+                    let snippet = Snippet::source(line).path(file).line_start(position.line);
+                    group.element(
+                        snippet.annotation(AnnotationKind::Primary.span(start..line.len())),
+                    )
+                }
+                None => group
+                    .element(Origin::path(file).line(position.line).char_column(position.column)),
+            };
+        }
+        print(group.elements(self.help.iter().map(|advice| Level::HELP.message(advice))));
+    }
+}
+
+pub fn remark(is_warning: bool, text: &str) {
+    print(Group::with_title(
+        if is_warning { Level::WARNING } else { Level::NOTE }.primary_title(text),
+    ));
+}
+
+fn print(group: Group) {
+    anstream::eprintln!("{}", Renderer::styled().render(&[group]));
+}
+
+/// Only a literal block's lines are the file's own, so in any other string the start has to do.
+fn inside(place: &Place, start: Position, within: strew_sandbox::Position) -> Position {
+    let line = |number| place.file.line(number).unwrap_or_default();
+    if line(start.line).chars().nth(start.column.saturating_sub(1)) != Some('|') {
+        return start;
+    }
+    let first = line(start.line + 1);
+    let indent = first.len() - first.trim_start().len();
+    Position { line: start.line + within.line as usize, column: indent + within.column as usize }
+}

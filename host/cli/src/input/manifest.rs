@@ -1,0 +1,218 @@
+//! Turns one file into objects, as the API server would store them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::prelude::*;
+use serde_json::{Map, Value};
+use strew_engine::{Kind, Metadata, Object, pointer_step};
+
+use super::walk::shell_word;
+use super::{File, Place};
+use crate::diagnostic::Diagnostic;
+
+/// Kinds without which a result would be wrong, so that a broken one cannot be passed over.
+const ESSENTIAL: [&str; 3] = ["AppProject", "Secret", "ConfigMap"];
+
+const CLUSTER_SCOPED: [&str; 8] = [
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "CustomResourceDefinition",
+    "ManagedCluster",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "StorageClass",
+];
+
+pub struct Manifest {
+    pub object: Object,
+    pub place: Place,
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub manifests: Vec<Manifest>,
+    pub broken_parents: Vec<Diagnostic>,
+    pub broken: Vec<Diagnostic>,
+    pub pipeline: Option<String>,
+}
+
+pub fn is_parent(kind: &str) -> bool {
+    kind == strew_applicationset::APPLICATION_SET.name
+}
+
+impl Contents {
+    pub fn of(file: Arc<File>, namespace: Option<&str>) -> Self {
+        let mut contents = Self::default();
+        for document in go_yaml::documents(&file.bytes) {
+            let place =
+                |line| Place { file: file.clone(), line, pointer: String::new(), secret: false };
+            match document {
+                Ok(document) => contents.add(document.value, place(document.line), namespace),
+                Err(error) => contents.add_malformed(&error, place(1)),
+            }
+        }
+        contents
+    }
+
+    pub fn is_unrelated(&self) -> bool {
+        self.manifests.is_empty() && self.broken.is_empty() && self.broken_parents.is_empty()
+    }
+
+    fn add(&mut self, mut value: Value, mut place: Place, namespace: Option<&str>) {
+        let text = |field: &str| value.get(field).and_then(Value::as_str).unwrap_or_default();
+        let kind = Kind::new(text("apiVersion"), text("kind"));
+        place.secret = kind.name == "Secret";
+        if let Some(Value::Array(items)) =
+            value.get_mut("items").filter(|_| kind.name.ends_with("List"))
+        {
+            for (index, item) in items.drain(..).enumerate() {
+                let place =
+                    Place { pointer: format!("{}/items/{index}", place.pointer), ..place.clone() };
+                self.add(item, place, namespace);
+            }
+        } else if kind.name == "PolicyGenerator" {
+            let directory = Path::new(&place.file.name).parent().unwrap_or(Path::new("."));
+            self.pipeline =
+                Some(format!("kustomize build --enable-alpha-plugins {}", shell_word(directory)));
+        } else if !kind.name.is_empty() || value.pointer("/spec/generators").is_some() {
+            match object(&kind, value, namespace) {
+                Ok(object) => self.manifests.push(Manifest { object, place }),
+                Err((pointer, message)) => {
+                    let name = if kind.name.is_empty() { "ApplicationSet" } else { &kind.name };
+                    let diagnostic =
+                        Diagnostic::new(format!("{name}: {message}")).at(&place, &pointer, None);
+                    self.add_broken(name, &place, diagnostic, false);
+                }
+            }
+        }
+    }
+
+    /// The text is all there is to go by, so the kind is taken from a line that starts `kind:`.
+    fn add_malformed(&mut self, error: &go_yaml::Error, mut place: Place) {
+        let text = place.file.text();
+        let lines: Vec<&str> = text.lines().collect();
+        let position = error.position().unwrap_or(go_yaml::Position { line: 1, column: 1 });
+        let (before, after) = lines.split_at(position.line.saturating_sub(1).min(lines.len()));
+        let within = |line: &&&str| !line.starts_with("---");
+        let start = before.len() - before.iter().rev().take_while(within).count();
+        let document = &lines[start..before.len() + after.iter().take_while(within).count()];
+        let field = |name: &str| {
+            let values = document.iter().filter_map(|line| {
+                let value = line.trim_start().trim_start_matches('"').strip_prefix(name)?;
+                let value = value.trim_start_matches('"').strip_prefix(':')?.split(" #").next()?;
+                Some((
+                    line.len() - line.trim_start().len(),
+                    value.trim_matches([' ', '"', '\'', ',']),
+                ))
+            });
+            values.min_by_key(|(indent, _)| *indent).map(|(_, value)| value.to_owned())
+        };
+        let kind = field("kind").unwrap_or_default();
+        let subject = match field("name").filter(|_| !kind.is_empty()) {
+            Some(name) => format!("{kind} {name}"),
+            None => "the document".to_owned(),
+        };
+        let unquoted_template = after.first().is_some_and(|line| line.contains("{{"));
+        let secret = document.iter().any(|line| line.contains("Secret"));
+        drop(text);
+
+        place.secret = secret;
+        let cause = if secret { String::new() } else { format!(": {error}") };
+        let mut diagnostic = Diagnostic::new(format!("{subject} is not valid YAML{cause}"))
+            .at_position(&place, position);
+        if unquoted_template {
+            diagnostic = diagnostic.help("quote a value that starts with {{; if this is a Helm template, pipe `helm template` into `strew render -`");
+        }
+        self.add_broken(&kind, &place, diagnostic, place.file.named);
+    }
+
+    fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
+        // A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
+        let text = place.file.text();
+        let for_strew = place.file.named
+            || ["argoproj.io", "argocd", "strew.dev"].iter().any(|word| text.contains(word));
+        if is_parent(kind) {
+            self.broken_parents.push(diagnostic);
+        } else if matters || ((ESSENTIAL.contains(&kind) || kind.ends_with("List")) && for_strew) {
+            self.broken.push(diagnostic);
+        }
+    }
+}
+
+/// An error is a JSON pointer and a message that holds no value.
+fn object(
+    kind: &Kind,
+    mut value: Value,
+    namespace: Option<&str>,
+) -> Result<Object, (String, String)> {
+    let fault = |pointer: &str, message: &str| (pointer.to_owned(), message.to_owned());
+    if kind.api_version.is_empty() || kind.name.is_empty() {
+        return Err(fault("", "an object needs an apiVersion and a kind"));
+    }
+    if is_parent(&kind.name) && !kind.is(&strew_applicationset::APPLICATION_SET) {
+        return Err(fault("/apiVersion", "its apiVersion must be argoproj.io/v1alpha1"));
+    }
+    if value["metadata"]["name"].as_str().is_none_or(str::is_empty) {
+        return Err(fault("/metadata/name", "metadata.name must be a string, and not empty"));
+    }
+    let mut text_maps = vec!["/metadata/labels", "/metadata/annotations"];
+    if [Kind::SECRET, Kind::CONFIG_MAP].contains(kind) {
+        text_maps.extend(["/data", "/stringData", "/binaryData"]);
+    }
+    for pointer in text_maps {
+        let mut entries = value.pointer(pointer).and_then(Value::as_object).into_iter().flatten();
+        if let Some((key, _)) = entries.find(|(_, value)| !value.is_string() && !value.is_null()) {
+            return Err((
+                format!("{pointer}{}", pointer_step(key)),
+                format!("{key} must be a string: quote it"),
+            ));
+        }
+    }
+    match &*kind.name {
+        "Secret" if *kind == Kind::SECRET => encode(&mut value, "data")?,
+        "ConfigMap" if *kind == Kind::CONFIG_MAP => encode(&mut value, "binaryData")?,
+        _ => {}
+    }
+
+    let mut object = Object::parse(kind.clone(), &value.to_string())
+        .map_err(|_| fault("/metadata", "its metadata is malformed"))?;
+    if CLUSTER_SCOPED.contains(&&*kind.name) {
+        object.metadata.namespace.clear();
+    } else if object.namespace().is_empty() {
+        let usual =
+            if strew_applicationset::lives_with_argocd(&object) { "argocd" } else { "default" };
+        object.metadata =
+            Metadata { namespace: namespace.unwrap_or(usual).to_owned(), ..object.metadata };
+    }
+    Ok(object)
+}
+
+/// Leaves `field` holding clean base64, with `stringData` folded into it.
+fn encode(object: &mut Value, field: &str) -> Result<(), (String, String)> {
+    let mut take = |field| match object.as_object_mut().and_then(|object| object.remove(field)) {
+        Some(Value::Object(map)) => map,
+        _ => Map::new(),
+    };
+    let (mut encoded, plain) = (take(field), take("stringData"));
+    for (key, value) in &mut encoded {
+        // `base64` wraps its lines, and Go reads past that.
+        let text = value.as_str().unwrap_or_default().replace(['\r', '\n'], "");
+        if BASE64_STANDARD.decode(&text).is_err() {
+            return Err((
+                format!("/{field}{}", pointer_step(key)),
+                format!("{field}.{key} is not base64"),
+            ));
+        }
+        *value = text.into();
+    }
+    let plain = plain.into_iter();
+    encoded.extend(plain.map(|(key, text)| {
+        (key, BASE64_STANDARD.encode(text.as_str().unwrap_or_default()).into())
+    }));
+    if !encoded.is_empty() {
+        object[field] = encoded.into();
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! Finds the manifests in a GitOps repository as it lies.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use ignore::WalkBuilder;
+use ignore::gitignore::GitignoreBuilder;
+use serde_json::Value;
+
+const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// What a kustomization can do without changing its resources.
+const HARMLESS: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
+
+#[derive(Default)]
+pub struct Walk {
+    /// Each with whether the user named it.
+    pub files: Vec<(PathBuf, bool)>,
+    pub skipped: Skipped,
+    pub pipelines: Vec<String>,
+    seen: HashSet<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Skipped {
+    chart_templates: usize,
+    patches: usize,
+    pub unrelated: usize,
+}
+
+impl Walk {
+    pub fn add(&mut self, root: &Path, excluded: &[String]) -> Result<()> {
+        if !root.is_dir() {
+            self.keep(root.to_owned(), true);
+            return Ok(());
+        }
+        let files = list(root, excluded)?;
+        let mut patches = HashSet::new();
+        for kustomization in
+            files.iter().filter(|file| KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)))
+        {
+            patches.extend(self.patches_of(kustomization));
+        }
+        for file in files {
+            let is_manifest = file.extension().is_some_and(|ending| {
+                ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+            });
+            if !is_manifest {
+                continue;
+            }
+            if let Some(chart) = chart_of(&file) {
+                self.skipped.chart_templates += 1;
+                self.suggest("helm template", chart, &file);
+            } else if fs::canonicalize(&file).is_ok_and(|real| patches.contains(&real)) {
+                self.skipped.patches += 1;
+            } else {
+                self.keep(file, false);
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that two paths or a link lead to is still one definition.
+    fn keep(&mut self, file: PathBuf, named: bool) {
+        if self.seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) {
+            self.files.push((file, named));
+        }
+    }
+
+    fn patches_of(&mut self, kustomization: &Path) -> Vec<PathBuf> {
+        let read = || go_yaml::from_slice(&fs::read(kustomization).ok()?).ok();
+        let (Some(Value::Object(settings)), Some(directory)) = (read(), kustomization.parent())
+        else {
+            return Vec::new();
+        };
+        let paths = |fields: &[&str]| -> Vec<PathBuf> {
+            let entries =
+                fields.iter().filter_map(|field| settings.get(*field)?.as_array()).flatten();
+            let paths = entries.filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());
+            paths.filter_map(|path| fs::canonicalize(directory.join(path)).ok()).collect()
+        };
+        let patches = paths(&["patches", "patchesStrategicMerge", "patchesJson6902"]);
+        if settings.keys().any(|key| !HARMLESS.contains(&key.as_str())) {
+            for file in patches
+                .iter()
+                .chain(&paths(&["resources"]))
+                .map(PathBuf::as_path)
+                .chain([kustomization])
+            {
+                self.suggest("kustomize build", directory, file);
+            }
+        }
+        patches
+    }
+
+    /// Notes the command that builds a directory, if this file of it has to do with parents.
+    fn suggest(&mut self, tool: &str, directory: &Path, file: &Path) {
+        if fs::read_to_string(file).is_ok_and(|text| text.contains("kind: ApplicationSet")) {
+            self.pipelines.push(format!("{tool} {}", shell_word(directory)));
+        }
+    }
+}
+
+/// Every file that git would not ignore, hidden ones apart, sorted.
+fn list(root: &Path, excluded: &[String]) -> Result<Vec<PathBuf>> {
+    let mut patterns = GitignoreBuilder::new(root);
+    for pattern in excluded {
+        // It may be written from where the user stands, as a shell completes it.
+        let from_root =
+            Path::new(pattern).strip_prefix(root).ok().map(|rest| format!("/{}", rest.display()));
+        for line in from_root.iter().chain([pattern]) {
+            patterns.add_line(None, line).with_context(|| format!("--exclude {pattern}"))?;
+        }
+    }
+    let patterns = patterns.build()?;
+    let mut walk = WalkBuilder::new(root);
+    // A directory that the user names is wanted, even if one above it is ignored.
+    walk.parents(false).ignore(false).git_global(false).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(move |entry| {
+        !patterns.matched(entry.path(), entry.path().is_dir()).is_ignore()
+    });
+    let paths = walk.build().map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    Ok(paths.into_iter().filter(|path| path.is_file()).collect())
+}
+
+/// The chart whose `templates` folder a file is in.
+fn chart_of(file: &Path) -> Option<&Path> {
+    let folders = file.ancestors().filter(|folder| folder.ends_with("templates"));
+    folders.filter_map(Path::parent).find(|chart| chart.join("Chart.yaml").exists())
+}
+
+/// A path as it must be typed into a shell.
+pub fn shell_word(path: &Path) -> String {
+    let path = if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() };
+    shlex::try_quote(&path).map_or_else(|_| path.to_string(), |word| word.into_owned())
+}
+
+impl Skipped {
+    pub fn report(&self) {
+        let counts = [
+            (self.chart_templates, "chart template", "s"),
+            (self.patches, "Kustomize patch", "es"),
+            (self.unrelated, "unrelated file", "s"),
+        ];
+        let parts: Vec<_> = (counts.into_iter().filter(|(count, ..)| *count > 0))
+            .map(|(count, noun, plural)| {
+                format!("{count} {noun}{}", if count == 1 { "" } else { plural })
+            })
+            .collect();
+        if !parts.is_empty() {
+            tracing::info!("skipped {}", parts.join(", "));
+        }
+    }
+}

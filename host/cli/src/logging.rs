@@ -1,0 +1,82 @@
+//! Where `tracing` events go: a controller's log, or a command's remarks.
+
+use std::collections::HashSet;
+use std::fmt::{Debug, Write};
+
+use clap::{Args, ValueEnum};
+use parking_lot::Mutex;
+use tracing::field::Field;
+use tracing::level_filters::LevelFilter;
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::Layer;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::Context;
+use tracing_subscriber::prelude::*;
+
+use crate::diagnostic::remark;
+
+#[derive(Args)]
+#[command(next_help_heading = "Logging")]
+pub struct LogOptions {
+    #[arg(
+        long,
+        default_value = "json",
+        env = "ARGOCD_APPLICATIONSET_CONTROLLER_LOGFORMAT",
+        ignore_case = true
+    )]
+    /// How each line is written
+    logformat: Format,
+
+    /// One of trace, debug, info, warn and error
+    #[arg(long, default_value = "info", env = "ARGOCD_APPLICATIONSET_CONTROLLER_LOGLEVEL")]
+    loglevel: Level,
+
+    /// Log at the debug level, whatever --loglevel says
+    #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_DEBUG")]
+    debug: Option<bool>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Json,
+    Text,
+}
+
+impl LogOptions {
+    pub fn install(&self) {
+        let level = if self.debug == Some(true) { Level::DEBUG } else { self.loglevel };
+        let lines =
+            tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+        let lines = match self.logformat {
+            Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+            Format::Text => lines.boxed(),
+        };
+        tracing_subscriber::registry().with(lines).with(own_events(level)).init();
+    }
+}
+
+/// Prints each distinct event once, as a note or a warning.
+pub fn install_remarks() {
+    tracing_subscriber::registry().with(Remarks::default()).with(own_events(Level::INFO)).init();
+}
+
+/// Libraries' events are left out: at their finer levels they show requests, and so Secrets.
+fn own_events(level: Level) -> Targets {
+    Targets::new().with_target("strew", level).with_default(LevelFilter::OFF)
+}
+
+#[derive(Default)]
+struct Remarks(Mutex<HashSet<String>>);
+
+impl<S: Subscriber> Layer<S> for Remarks {
+    fn on_event(&self, event: &Event, _: Context<S>) {
+        let mut text = String::new();
+        event.record(&mut |field: &Field, value: &dyn Debug| match field.name() {
+            "message" => drop(write!(text, "{value:?}")),
+            name => drop(write!(text, " ({name} {value:?})")),
+        });
+        if self.0.lock().insert(text.clone()) {
+            remark(*event.metadata().level() <= Level::WARN, &text);
+        }
+    }
+}

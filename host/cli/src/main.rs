@@ -1,0 +1,22 @@
+//! The `strew` command: flags, wiring and output.
+
+mod arguments;
+mod commands;
+mod connect;
+mod diagnostic;
+mod engine;
+mod input;
+mod logging;
+mod output;
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    arguments::parse().run().unwrap_or_else(|error| {
+        diagnostic::Diagnostic::new(format!("{error:#}")).print();
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,179 @@
+//! Kubernetes Events, thinned out as client-go thins them, so that a fan-out of thousands does not
+//! double the writes.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use http::Method;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::{ApiError, ApiServer, now};
+use crate::{Key, Kind, Object};
+
+const EVENT: Kind = Kind::known("v1", "Event");
+/// An object may have this many events at once, and then one for each `REFILL`.
+const BURST: u32 = 25;
+const REFILL: Duration = Duration::from_secs(300);
+/// This many messages for one reason, each within `SIMILAR_FOR` of the last, become one event.
+const SIMILAR: usize = 10;
+const SIMILAR_FOR: Duration = Duration::from_secs(600);
+const QUEUE: usize = 1000;
+
+/// Records events in the background. They are hints, so one that cannot be sent is dropped.
+pub struct Events {
+    component: &'static str,
+    histories: Mutex<HashMap<Box<str>, History>>,
+    queue: mpsc::Sender<Pending>,
+}
+
+struct Pending {
+    key: Key,
+    repeats: bool,
+    event: Value,
+}
+
+/// The recent events of one object.
+struct History {
+    /// The budget is full again at this moment.
+    refilled: Instant,
+    reasons: HashMap<&'static str, Series>,
+}
+
+struct Series {
+    last: Instant,
+    messages: HashSet<String>,
+    /// The name and count of the event that was sent for a message, or for the combined ones.
+    sent: HashMap<Option<String>, (Option<String>, u32)>,
+}
+
+/// An event that is worth a write.
+#[derive(Debug, PartialEq)]
+struct Admitted {
+    name: String,
+    repeats: bool,
+    count: u32,
+    message: String,
+}
+
+impl Events {
+    pub fn start(api: ApiServer, component: &'static str) -> Self {
+        let (queue, mut pending) = mpsc::channel(QUEUE);
+        api.runtime().clone().spawn(async move {
+            while let Some(event) = pending.recv().await {
+                if let Err(error) = send(&api, event).await {
+                    tracing::warn!("could not record an event: {error}");
+                }
+            }
+        });
+        Self { component, histories: Mutex::default(), queue }
+    }
+
+    pub fn normal(&self, about: &Object, reason: &'static str, message: String) {
+        let (moment, metadata) = (Instant::now(), &about.metadata);
+        let mut histories = self.histories.lock();
+        if histories.len() == histories.capacity() {
+            histories.retain(|_, history| moment < history.refilled + SIMILAR_FOR);
+        }
+        let history = histories.entry(metadata.uid.clone().unwrap_or_default());
+        let history = history.or_insert_with(|| History::new(moment));
+        let fresh_name =
+            || format!("{:.235}.{:x}", about.name(), jiff::Timestamp::now().as_nanosecond());
+        let Some(admitted) = history.admit(reason, message, moment, fresh_name) else { return };
+        let event = json!({
+            "metadata": {"name": admitted.name},
+            "involvedObject": {
+                "apiVersion": about.kind.api_version, "kind": about.kind.name,
+                "namespace": about.namespace(), "name": about.name(),
+                "uid": metadata.uid, "resourceVersion": metadata.resource_version,
+            },
+            "type": "Normal", "reason": reason, "message": admitted.message, "count": admitted.count,
+            "firstTimestamp": now(), "lastTimestamp": now(),
+            "source": {"component": self.component}, "reportingComponent": self.component,
+        });
+        let key = Key::new(about.namespace(), &admitted.name);
+        self.queue.try_send(Pending { key, repeats: admitted.repeats, event }).ok();
+    }
+}
+
+impl History {
+    fn new(now: Instant) -> Self {
+        Self { refilled: now, reasons: HashMap::new() }
+    }
+
+    fn admit(
+        &mut self,
+        reason: &'static str,
+        message: String,
+        now: Instant,
+        fresh_name: impl FnOnce() -> String,
+    ) -> Option<Admitted> {
+        self.reasons.retain(|_, series| now - series.last <= SIMILAR_FOR);
+        let fresh = || Series { last: now, messages: HashSet::new(), sent: HashMap::new() };
+        let series = self.reasons.entry(reason).or_insert_with(fresh);
+        series.last = now;
+        if series.messages.len() < SIMILAR {
+            series.messages.insert(message.clone());
+        }
+        let (identity, message) = match series.messages.len() {
+            SIMILAR => (None, format!("(combined from similar events): {message}")),
+            _ => (Some(message.clone()), message),
+        };
+        let (name, count) = series.sent.entry(identity).or_default();
+        *count += 1;
+
+        let refilled = self.refilled.max(now) + REFILL;
+        if refilled > now + REFILL * BURST {
+            return None;
+        }
+        self.refilled = refilled;
+        let repeats = name.is_some();
+        Some(Admitted {
+            name: name.get_or_insert_with(fresh_name).clone(),
+            repeats,
+            count: *count,
+            message,
+        })
+    }
+}
+
+async fn send(api: &ApiServer, Pending { key, repeats, event }: Pending) -> Result<(), ApiError> {
+    if repeats {
+        let patch = json!({
+            "count": event["count"], "message": event["message"], "lastTimestamp": event["lastTimestamp"],
+        });
+        match api
+            .send(Method::PATCH, &api.object_path(&EVENT, &key).await?, &patch.to_string())
+            .await
+        {
+            // Events expire.
+            Err(ApiError::Refused { code: 404, .. }) => {}
+            outcome => return outcome.map(drop),
+        }
+    }
+    let path = api.collection_path(&EVENT, &key.namespace).await?;
+    api.send(Method::POST, &path, &event.to_string()).await.map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_becomes_nine_events_and_a_tenth_that_counts_until_the_budget_is_spent() {
+        let start = Instant::now();
+        let mut history = History::new(start);
+        let mut admit = |number: u32, at| {
+            history.admit("created", format!("app {number}"), at, || format!("event-{number}"))
+        };
+        let admitted: Vec<_> = (1..=1000).filter_map(|number| admit(number, start)).collect();
+
+        assert_eq!(admitted.len(), 25);
+        assert_eq!(admitted.iter().filter(|event| !event.repeats).count(), 10);
+        assert_eq!(admitted[8].message, "app 9");
+        let message = "(combined from similar events): app 1001".to_owned();
+        let later = Admitted { name: "event-10".into(), repeats: true, count: 992, message };
+        assert_eq!(admit(1001, start + REFILL), Some(later));
+    }
+}

@@ -1,0 +1,80 @@
+//! Where on the API server a kind's objects are.
+
+use http::Method;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+
+use super::{ApiError, ApiServer};
+use crate::{Key, Kind};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+
+#[derive(Clone, Deserialize)]
+pub(super) struct Resource {
+    kind: String,
+    #[serde(rename = "name")]
+    plural: String,
+    namespaced: bool,
+}
+
+#[derive(Deserialize)]
+struct Discovered {
+    resources: Vec<Resource>,
+}
+
+impl ApiServer {
+    /// The path of a kind's objects in one namespace, or in all if it is empty.
+    pub(super) async fn collection_path(
+        &self,
+        kind: &Kind,
+        namespace: &str,
+    ) -> Result<String, ApiError> {
+        let (group, resource) = (group_path(kind)?, self.resource(kind).await?);
+        Ok(if resource.namespaced && !namespace.is_empty() {
+            format!("{group}/namespaces/{}/{}", segment(namespace)?, resource.plural)
+        } else {
+            format!("{group}/{}", resource.plural)
+        })
+    }
+
+    pub(super) async fn object_path(&self, kind: &Kind, key: &Key) -> Result<String, ApiError> {
+        Ok(format!("{}/{}", self.collection_path(kind, &key.namespace).await?, segment(&key.name)?))
+    }
+
+    /// A kind that is missing is asked for anew each time, since its CRD may yet be installed.
+    async fn resource(&self, kind: &Kind) -> Result<Resource, ApiError> {
+        if let Some(known) = self.resources.lock().get(kind) {
+            return Ok(known.clone());
+        }
+        let discovered: Discovered = match self.send(Method::GET, &group_path(kind)?, "").await {
+            Err(ApiError::Refused { code: 404, .. }) => {
+                return Err(ApiError::NoSuchKind(kind.clone()));
+            }
+            reply => serde_json::from_str(&reply?)?,
+        };
+        let mut resources = discovered.resources.into_iter();
+        let resource = resources.find(|each| each.kind == kind.name && !each.plural.contains('/'));
+        let resource = resource.ok_or_else(|| ApiError::NoSuchKind(kind.clone()))?;
+        self.resources.lock().insert(kind.clone(), resource.clone());
+        Ok(resource)
+    }
+}
+
+fn group_path(kind: &Kind) -> Result<String, ApiError> {
+    Ok(match kind.api_version.split_once('/') {
+        Some((group, version)) => format!("/apis/{}/{}", segment(group)?, segment(version)?),
+        None => format!("/api/{}", segment(&kind.api_version)?),
+    })
+}
+
+/// Templates and modules choose these, so none may change the path's meaning.
+fn segment(text: &str) -> Result<String, ApiError> {
+    if matches!(text, "" | "." | "..") || text.contains(['/', '%']) {
+        return Err(ApiError::Path(text.to_owned()));
+    }
+    Ok(escape(text))
+}
+
+pub(super) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}

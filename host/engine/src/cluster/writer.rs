@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+use http::Method;
+use serde_json::json;
+use tokio::sync::RwLock;
+
+use super::{ApiError, ApiServer};
+use crate::{Collection, Metrics, Object, Store, Write};
+
+/// Carries out writes, and shows their results to the store at once.
+pub struct Writer {
+    api: ApiServer,
+    store: Arc<Store>,
+    metrics: Metrics,
+    /// Each write in flight holds it for reading.
+    open: RwLock<bool>,
+}
+
+impl Writer {
+    pub fn new(api: ApiServer, store: Arc<Store>, metrics: Metrics) -> Self {
+        Self { api, store, metrics, open: RwLock::new(true) }
+    }
+
+    pub fn write(&self, write: &Write) -> Result<(), ApiError> {
+        self.api.runtime().block_on(self.send(write))
+    }
+
+    /// Starts the writes in order, `concurrency` at a time, and gives each one's result.
+    pub fn write_all(&self, writes: &[Write], concurrency: usize) -> Vec<Result<(), ApiError>> {
+        let results = stream::iter(writes).map(|write| self.send(write)).buffered(concurrency);
+        self.api.runtime().block_on(results.collect())
+    }
+
+    /// Asks the API server, not the cache, whether the object still exists and is not being deleted.
+    pub fn confirm_alive(&self, object: &Object) -> Result<bool, ApiError> {
+        let live = self.api.runtime().block_on(self.api.get(&object.kind, &object.key()))?;
+        let alive = |live: Object| {
+            live.metadata.uid == object.metadata.uid && !live.metadata.is_terminating()
+        };
+        Ok(live.is_some_and(alive))
+    }
+
+    /// Lets the writes in flight finish, and refuses all later ones.
+    pub async fn close(&self) {
+        *self.open.write().await = false;
+    }
+
+    async fn send(&self, write: &Write) -> Result<(), ApiError> {
+        let open = self.open.read().await;
+        if !*open {
+            return Err(ApiError::Stopped);
+        }
+        let object = write.object();
+        let own_path = self.api.object_path(&object.kind, &object.key()).await;
+        let (verb, method, path, body) = match write {
+            Write::Create(_) => {
+                let path = self.api.collection_path(&object.kind, object.namespace()).await?;
+                ("create", Method::POST, path, object.to_json())
+            }
+            Write::Patch { patch, .. } => ("patch", Method::PATCH, own_path?, patch.to_string()),
+            Write::PatchStatus { patch, .. } => {
+                ("status", Method::PATCH, own_path? + "/status", patch.to_string())
+            }
+            Write::Delete(_) => {
+                // The version too, since it may have been given another owner since it was seen.
+                let seen = &object.metadata;
+                let preconditions =
+                    json!({"uid": seen.uid, "resourceVersion": seen.resource_version});
+                (
+                    "delete",
+                    Method::DELETE,
+                    own_path?,
+                    json!({"preconditions": preconditions}).to_string(),
+                )
+            }
+        };
+        let reply = self.api.send(method, &path, &body).await;
+        self.metrics.count_write(&object.kind, verb, reply.is_ok());
+        match write {
+            Write::Delete(_) => {
+                reply.map(|_| self.store.remember(object, Collection::remember_deletion))
+            }
+            _ => {
+                let written = Object::parse(object.kind.clone(), &reply?)?;
+                self.store.remember(&written, Collection::remember);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Runs an API's reconciler whenever one of its units of work is woken.
+
+mod queue;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::hash::Hash;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use parking_lot::{Condvar, Mutex};
+
+use self::queue::Queue;
+use crate::{Metrics, Wake};
+
+/// Brings one unit of work, such as one parent, to where it should be.
+pub trait Reconciler: Send + Sync + 'static {
+    /// Names the controller in logs and metrics.
+    const NAME: &str;
+
+    type Key: Clone + Eq + Hash + Ord + Display + Send + Sync;
+    /// What is kept in memory between a unit's turns. Losing it costs only time.
+    type State: Default + Send;
+
+    fn reconcile(&self, turn: &Turn<Self::Key>, state: &mut Self::State) -> Next;
+}
+
+/// When a unit runs again, besides whenever one of its reads wakes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// At this time, if any.
+    Wait(Option<Instant>),
+    /// Soon, though later with each failure in a row, and by this time at the latest.
+    Retry(Option<Instant>),
+    /// The unit is gone.
+    Forget,
+}
+
+/// One run of one unit.
+pub struct Turn<K> {
+    pub key: K,
+    /// When it was last woken. Whatever it reads must be no older.
+    pub since: Instant,
+    controller: Controller<K>,
+}
+
+pub struct Controller<K>(Arc<Shared<K>>);
+
+struct Shared<K> {
+    queue: Mutex<Queue<K>>,
+    changed: Condvar,
+}
+
+impl<K> Clone for Controller<K> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: Clone + Eq + Hash + Ord> Default for Controller<K> {
+    fn default() -> Self {
+        Self(Arc::new(Shared { queue: Mutex::new(Queue::new()), changed: Condvar::new() }))
+    }
+}
+
+impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K> {
+    pub fn wake(&self, key: &K) {
+        self.change(|queue| queue.wake(key, Instant::now()));
+    }
+
+    /// Starts the threads that reconcile. They run until the process ends.
+    pub fn start<R: Reconciler<Key = K>>(
+        &self,
+        reconciler: Arc<R>,
+        workers: usize,
+        metrics: &Metrics,
+    ) -> io::Result<()> {
+        let controller = self.clone();
+        metrics.watch_queue(R::NAME, move || controller.0.queue.lock().busy());
+        let states = Arc::new(Mutex::new(HashMap::new()));
+        for _ in 0..workers {
+            let (controller, reconciler) = (self.clone(), reconciler.clone());
+            let (states, metrics) = (states.clone(), metrics.clone());
+            let thread = thread::Builder::new().name(R::NAME.into());
+            thread.stack_size(strew_sandbox::THREAD_STACK).spawn(move || {
+                loop {
+                    controller.work(&*reconciler, &states, &metrics);
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn work<R: Reconciler<Key = K>>(
+        &self,
+        reconciler: &R,
+        states: &Mutex<HashMap<K, R::State>>,
+        metrics: &Metrics,
+    ) {
+        let turn = self.next_turn();
+        let _span =
+            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key).entered();
+        let started = Instant::now();
+        let mut state = states.lock().remove(&turn.key).unwrap_or_default();
+        let next = match catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(&turn, &mut state)))
+        {
+            Ok(Next::Forget) => Next::Forget,
+            Ok(next) => {
+                states.lock().insert(turn.key.clone(), state);
+                next
+            }
+            Err(_) => Next::Retry(None),
+        };
+        metrics.count_reconcile(R::NAME, matches!(next, Next::Retry(_)), started.elapsed());
+        self.change(|queue| queue.finish(&turn.key, next, Instant::now()));
+    }
+
+    fn next_turn(&self) -> Turn<K> {
+        let mut queue = self.0.queue.lock();
+        loop {
+            match queue.take(Instant::now()) {
+                Ok((key, since)) => {
+                    // More may be ready, and someone has to mind the timers meanwhile.
+                    self.0.changed.notify_one();
+                    return Turn { key, since, controller: self.clone() };
+                }
+                Err(Some(due)) => drop(self.0.changed.wait_until(&mut queue, due)),
+                Err(None) => self.0.changed.wait(&mut queue),
+            }
+        }
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Queue<K>)) {
+        change(&mut self.0.queue.lock());
+        self.0.changed.notify_one();
+    }
+}
+
+impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Turn<K> {
+    /// Gives the unit another turn at once.
+    pub fn wake(&self) -> Wake {
+        let (controller, key) = (self.controller.clone(), self.key.clone());
+        Arc::new(move || controller.wake(&key))
+    }
+
+    /// Gives the unit another turn within `delay`, so that a burst of changes is handled in one.
+    pub fn wake_within(&self, delay: Duration) -> Wake {
+        let (controller, key) = (self.controller.clone(), self.key.clone());
+        Arc::new(move || controller.change(|queue| queue.wake_at(&key, Instant::now() + delay)))
+    }
+}

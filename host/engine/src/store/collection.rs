@@ -1,0 +1,200 @@
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use go_labels::Selector;
+use parking_lot::{Condvar, Mutex};
+use strew_sandbox::Error;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::contents::{Contents, Ticket};
+use super::source::Topic;
+use super::{Filter, Source, View};
+use crate::reads::Alarm;
+use crate::{Key, Object};
+
+/// The objects of one source. A live one is watched for as long as anyone holds it.
+pub struct Collection {
+    pub(crate) source: Source,
+    pub(super) watch: OnceLock<AbortOnDropHandle<()>>,
+    state: Mutex<State>,
+    listed: Condvar,
+    followers: Mutex<Vec<Follower>>,
+}
+
+type Follower = Box<dyn Fn(Option<&Object>, Option<&Object>) + Send>;
+
+#[derive(Default)]
+struct State {
+    contents: Contents,
+    /// How the last attempt to list went. Until one succeeds, having no objects means nothing.
+    listing: Option<Result<(), String>>,
+    /// How far the watch has got.
+    version: u64,
+}
+
+/// The changes of one update, to be announced once the lock is released.
+#[derive(Default)]
+struct News {
+    woken: Vec<Arc<Alarm>>,
+    changes: Vec<[Option<Arc<Object>>; 2]>,
+}
+
+/// One read of a collection. Dropping it ends the wake-ups.
+pub(crate) struct Registration {
+    collection: Arc<Collection>,
+    ticket: Ticket,
+}
+
+impl Collection {
+    pub(crate) fn new(source: Source) -> Arc<Self> {
+        let (watch, state, listed, followers) = Default::default();
+        Arc::new(Self { source, watch, state, listed, followers })
+    }
+
+    pub fn is_synced(&self) -> bool {
+        self.state.lock().listing == Some(Ok(()))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.state.lock().contents.all().next().is_none()
+    }
+
+    /// What it holds at this moment, for reports. Anything that acts on objects uses a `Reader`.
+    pub fn peek(&self) -> Vec<Arc<Object>> {
+        self.state.lock().contents.all().cloned().collect()
+    }
+
+    /// Calls `follower` with the old and new state of each change, and now for each object.
+    pub fn follow(&self, follower: impl Fn(Option<&Object>, Option<&Object>) + Send + 'static) {
+        let mut followers = self.followers.lock();
+        self.peek().iter().for_each(|object| follower(None, Some(object)));
+        followers.push(Box::new(follower));
+    }
+
+    /// Answers and registers a read in one step, so that no change can fall between the two.
+    pub(crate) fn read(
+        self: &Arc<Self>,
+        filter: Filter,
+        view: View,
+        alarm: Arc<Alarm>,
+        deadline: Instant,
+    ) -> (Result<Vec<Arc<Object>>, Error>, Registration) {
+        let mut state = self.state.lock();
+        self.listed.wait_while_until(&mut state, |state| state.listing.is_none(), deadline);
+        let failed =
+            |cause| Error::unavailable(format_args!("cannot read {}: {cause}", self.source));
+        let (answer, topic) = match state.listing.clone() {
+            Some(Ok(())) => (Ok(state.contents.select(&filter)), filter.topic()),
+            Some(Err(cause)) => (Err(failed(cause)), Topic::Recovery),
+            None => (Err(failed("the API server has not listed them yet".into())), Topic::Recovery),
+        };
+        let labels = if let Filter::Labels(labels) = filter { labels } else { Selector::default() };
+        let ticket = state.contents.register(topic, labels, view, alarm);
+        (answer, Registration { collection: self.clone(), ticket })
+    }
+
+    /// Takes a complete listing, made at `version`. Its objects are already trimmed.
+    pub(crate) fn replace(&self, objects: Vec<Object>, version: u64) {
+        self.update(|state, news| {
+            let listed: BTreeSet<Key> = objects.iter().map(Object::key).collect();
+            // An object that strew wrote after the listing was made is newer than it.
+            let written_since = |key: &Key, state: &State| {
+                let held = state.contents.get(key).and_then(|object| object.metadata.version());
+                version >= state.version && held.is_some_and(|held| held > version) && version != 0
+            };
+            let gone: Vec<Key> = state.contents.all().map(|object| object.key()).collect();
+            let gone = gone.into_iter().filter(|key| !listed.contains(key)).map(|key| (key, None));
+            let present = objects.into_iter().map(|object| (object.key(), Some(object)));
+            for (key, object) in gone.chain(present) {
+                if !written_since(&key, state) {
+                    state.put(key, object, news);
+                }
+            }
+            state.version = version;
+            if state.listing.replace(Ok(())) != Some(Ok(())) {
+                news.woken.extend(state.contents.awaiting_recovery());
+            }
+        });
+        self.listed.notify_all();
+    }
+
+    /// Reads fail from now until the next listing. Those already answered are left in peace.
+    pub(crate) fn fail(&self, cause: String) {
+        self.state.lock().listing = Some(Err(cause));
+        self.listed.notify_all();
+    }
+
+    /// Takes a watch event: an object's new state, or its last one if it is gone.
+    pub(crate) fn observe(&self, object: Object, exists: bool) {
+        let (key, version) = (object.key(), object.metadata.version());
+        let object = exists.then(|| self.source.cut(object));
+        self.update(|state, news| {
+            state.version = state.version.max(version.unwrap_or(0));
+            let held = state.contents.get(&key).and_then(|held| held.metadata.version());
+            // The watch may still be catching up with strew's own writes.
+            let known =
+                version.zip(held).is_some_and(|(new, held)| new < held || (new == held && exists));
+            if !known {
+                state.put(key, object, news);
+            }
+        });
+    }
+
+    /// Takes the result of strew's own write, so that a lagging watch cannot cause it again.
+    pub(crate) fn remember(&self, written: &Object) {
+        let (key, Some(version)) = (written.key(), written.metadata.version()) else { return };
+        let object = self.source.includes(written).then(|| self.source.cut(written.clone()));
+        self.update(|state, news| {
+            let held = state.contents.get(&key).and_then(|held| held.metadata.version());
+            // If the watch got there first, it may since have seen the object deleted.
+            if version > state.version && held.is_none_or(|held| version > held) {
+                state.put(key, object, news);
+            }
+        });
+    }
+
+    /// Marks an object that strew deleted, until the watch says what became of it.
+    pub(crate) fn remember_deletion(&self, deleted: &Object) {
+        let key = deleted.key();
+        self.update(|state, news| {
+            let held =
+                state.contents.get(&key).filter(|held| held.metadata.uid == deleted.metadata.uid);
+            if let Some(held) = held.filter(|held| !held.metadata.is_terminating()) {
+                let mut marked = Object::clone(held);
+                marked.metadata.deletion_timestamp = Some(crate::cluster::now().into());
+                state.put(key, Some(marked), news);
+            }
+        });
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State, &mut News)) {
+        // Followers hear of changes in the order in which they were made.
+        let followers = self.followers.lock();
+        let mut news = News::default();
+        change(&mut self.state.lock(), &mut news);
+        news.woken.iter().for_each(|alarm| alarm.ring());
+        for [old, new] in &news.changes {
+            followers.iter().for_each(|follower| follower(old.as_deref(), new.as_deref()));
+        }
+    }
+}
+
+impl State {
+    fn put(&mut self, key: Key, object: Option<Object>, news: &mut News) {
+        let (old, new) = (self.contents.get(&key).cloned(), object.map(Arc::new));
+        if old.is_some() || new.is_some() {
+            let already = news.woken.len();
+            self.contents.put(key, new.clone(), &mut news.woken);
+            // Whoever sees the change must also see that earlier reads are stale.
+            news.woken[already..].iter().for_each(|alarm| alarm.mark());
+            news.changes.push([old, new]);
+        }
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        self.collection.state.lock().contents.forget(self.ticket);
+    }
+}

@@ -1,0 +1,135 @@
+//! A collection's objects, and the reads that depend on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use go_labels::Selector;
+
+use super::source::Topic;
+use super::{Filter, Index, View};
+use crate::reads::Alarm;
+use crate::{Key, Object};
+
+#[derive(Default)]
+pub(super) struct Contents {
+    objects: BTreeMap<Key, Arc<Object>>,
+    indexes: Vec<(&'static Index, BTreeSet<(String, Key)>)>,
+    interests: BTreeMap<Ticket, Interest>,
+    tickets: u64,
+}
+
+/// Stands for one read, so that it can be forgotten.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ticket(Topic, u64);
+
+struct Interest {
+    labels: Selector,
+    view: View,
+    alarm: Arc<Alarm>,
+}
+
+impl Contents {
+    pub(super) fn get(&self, key: &Key) -> Option<&Arc<Object>> {
+        self.objects.get(key)
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.values()
+    }
+
+    /// Sorted by namespace and name.
+    pub(super) fn select(&mut self, filter: &Filter) -> Vec<Arc<Object>> {
+        match filter {
+            Filter::All => self.all().cloned().collect(),
+            Filter::Key(key) => self.get(key).cloned().into_iter().collect(),
+            Filter::Labels(labels) => {
+                self.all().filter(|object| has(labels, object)).cloned().collect()
+            }
+            Filter::Indexed(index, value) => {
+                let place = self.build(index);
+                let entries = self.indexes[place].1.range((value.clone(), Key::new("", ""))..);
+                let keys = entries.take_while(|(indexed, _)| indexed == value).map(|(_, key)| key);
+                keys.filter_map(|key| self.get(key)).cloned().collect()
+            }
+        }
+    }
+
+    pub(super) fn register(
+        &mut self,
+        topic: Topic,
+        labels: Selector,
+        view: View,
+        alarm: Arc<Alarm>,
+    ) -> Ticket {
+        self.tickets += 1;
+        let ticket = Ticket(topic, self.tickets);
+        self.interests.insert(ticket, Interest { labels, view, alarm });
+        ticket
+    }
+
+    pub(super) fn forget(&mut self, ticket: Ticket) {
+        self.interests.remove(&ticket);
+    }
+
+    /// Stores or removes an object, and adds to `woken` each read that would now answer otherwise.
+    pub(super) fn put(&mut self, key: Key, new: Option<Arc<Object>>, woken: &mut Vec<Arc<Alarm>>) {
+        let old = match &new {
+            Some(new) => self.objects.insert(key.clone(), new.clone()),
+            None => self.objects.remove(&key),
+        };
+        let (old, new) = (old.as_deref(), new.as_deref());
+        let mut concerned = vec![(Topic::Anything, old, new), (Topic::of(&key), old, new)];
+        for (index, entries) in &mut self.indexes {
+            let [before, after] =
+                [old, new].map(|state| state.map(index.values).unwrap_or_default());
+            for value in before.iter().chain(after.iter().filter(|value| !before.contains(value))) {
+                let (was, is) = (before.contains(value), after.contains(value));
+                match (was, is) {
+                    (true, false) => entries.remove(&(value.clone(), key.clone())),
+                    (false, true) => entries.insert((value.clone(), key.clone())),
+                    _ => false,
+                };
+                let topic = Topic::of((index.name, value));
+                concerned.push((topic, old.filter(|_| was), new.filter(|_| is)));
+            }
+        }
+        for (topic, old, new) in concerned {
+            let changed = self.about(topic).filter(|interest| interest.notices(old, new));
+            woken.extend(changed.map(|interest| interest.alarm.clone()));
+        }
+    }
+
+    pub(super) fn awaiting_recovery(&self) -> impl Iterator<Item = Arc<Alarm>> {
+        self.about(Topic::Recovery).map(|interest| interest.alarm.clone())
+    }
+
+    fn about(&self, topic: Topic) -> impl Iterator<Item = &Interest> {
+        self.interests
+            .range(Ticket(topic, 0)..=Ticket(topic, u64::MAX))
+            .map(|(_, interest)| interest)
+    }
+
+    fn build(&mut self, index: &'static Index) -> usize {
+        self.indexes.iter().position(|(built, _)| built.name == index.name).unwrap_or_else(|| {
+            let entries = self.objects.iter().flat_map(|(key, object)| {
+                (index.values)(object).into_iter().map(|value| (value, key.clone()))
+            });
+            self.indexes.push((index, entries.collect()));
+            self.indexes.len() - 1
+        })
+    }
+}
+
+impl Interest {
+    fn notices(&self, old: Option<&Object>, new: Option<&Object>) -> bool {
+        match [old, new].map(|state| state.filter(|object| has(&self.labels, object))) {
+            [None, None] => false,
+            [Some(old), Some(new)] => !(self.view)(old, new),
+            _ => true,
+        }
+    }
+}
+
+fn has(labels: &Selector, object: &Object) -> bool {
+    labels.matches(|key| object.metadata.labels.get(key))
+}

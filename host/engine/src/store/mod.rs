@@ -1,0 +1,115 @@
+//! Kubernetes objects, from files or from the API server, behind one interface.
+
+mod collection;
+mod contents;
+mod source;
+mod watch;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::collection::Collection;
+pub(crate) use self::collection::Registration;
+pub use self::source::{Filter, Index, Source, Trim, View};
+use crate::{ApiServer, Object};
+
+pub struct Store {
+    origin: Origin,
+    open: Mutex<HashMap<Source, Weak<Collection>>>,
+}
+
+enum Origin {
+    Watches(ApiServer),
+    /// Nothing changes, so each collection is filled once and kept.
+    Files {
+        objects: Vec<Object>,
+        fallback: Option<ApiServer>,
+        kept: Mutex<Vec<Arc<Collection>>>,
+    },
+}
+
+impl Store {
+    pub fn watching(api: ApiServer) -> Arc<Self> {
+        Arc::new(Self { origin: Origin::Watches(api), open: Mutex::default() })
+    }
+
+    /// Whatever the files lack is read from `fallback`, if there is one.
+    pub fn of_files(objects: Vec<Object>, fallback: Option<ApiServer>) -> Arc<Self> {
+        let origin = Origin::Files { objects, fallback, kept: Mutex::default() };
+        Arc::new(Self { origin, open: Mutex::default() })
+    }
+
+    /// Whether there are only files, in which an object's absence proves little.
+    pub fn is_offline(&self) -> bool {
+        matches!(self.origin, Origin::Files { fallback: None, .. })
+    }
+
+    pub fn is_watching(&self) -> bool {
+        matches!(self.origin, Origin::Watches(_))
+    }
+
+    /// Whether anything has asked for a source that holds this object.
+    pub fn has_read(&self, object: &Object) -> bool {
+        self.open.lock().keys().any(|source| source.includes(object))
+    }
+
+    pub fn open(&self, source: &Source) -> Arc<Collection> {
+        let mut open = self.open.lock();
+        if let Some(collection) = open.get(source).and_then(Weak::upgrade) {
+            return collection;
+        }
+        let collection = Collection::new(source.clone());
+        open.retain(|_, collection| collection.strong_count() > 0);
+        open.insert(source.clone(), Arc::downgrade(&collection));
+        drop(open);
+
+        match &self.origin {
+            Origin::Watches(api) => {
+                let watch =
+                    watch::keep_current(api.clone(), source.clone(), Arc::downgrade(&collection));
+                collection.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
+            }
+            Origin::Files { objects, fallback, kept } => {
+                kept.lock().push(collection.clone());
+                fill(&collection, objects, fallback.as_ref());
+            }
+        }
+        collection
+    }
+
+    /// Shows strew's own write to every collection that it concerns.
+    pub(crate) fn remember(&self, object: &Object, tell: fn(&Collection, &Object)) {
+        let open = self.open.lock();
+        let of_kind = open.iter().filter(|(source, _)| source.kind == object.kind);
+        let concerned: Vec<_> =
+            of_kind.filter_map(|(_, collection)| collection.upgrade()).collect();
+        drop(open);
+        concerned.iter().for_each(|collection| tell(collection, object));
+    }
+}
+
+fn fill(collection: &Collection, files: &[Object], fallback: Option<&ApiServer>) {
+    let source = &collection.source;
+    let live = match fallback.map(|api| api.runtime().block_on(api.list(source))) {
+        Some(Err(error)) => return collection.fail(error.to_string()),
+        Some(Ok((objects, _))) => objects,
+        None => Vec::new(),
+    };
+    let mut objects: BTreeMap<_, _> =
+        live.into_iter().map(|object| (object.key(), object)).collect();
+    // A file's object stands in for the live one even if it no longer has the source's labels.
+    for object in files.iter().filter(|object| source.kind.is(&object.kind)) {
+        if source.includes(object) {
+            objects.insert(object.key(), source.cut(object.clone()));
+        } else {
+            objects.remove(&object.key());
+        }
+    }
+    collection.replace(objects.into_values().collect(), 0);
+}
+
+#[cfg(test)]
+mod tests;

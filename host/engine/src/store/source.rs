@@ -1,0 +1,126 @@
+use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+
+use go_labels::Selector;
+
+use crate::{Key, Kind, Object};
+
+/// The objects that one watch delivers. Readers of equal sources share it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Source {
+    pub kind: Kind,
+    /// None is every namespace, or a kind that has none.
+    pub namespace: Option<String>,
+    pub name: Option<String>,
+    pub labels: Selector,
+    pub trim: Option<&'static Trim>,
+}
+
+/// Cuts an object down to what its readers need, before it is kept or compared.
+pub struct Trim {
+    pub name: &'static str,
+    pub apply: fn(&mut Object),
+}
+
+/// Finds a source's objects by a value other than their name. It is built when it is first used.
+pub struct Index {
+    pub name: &'static str,
+    pub values: fn(&Object) -> Vec<String>,
+}
+
+/// Which of a source's objects a read is about.
+#[derive(Clone)]
+pub enum Filter {
+    All,
+    Key(Key),
+    Labels(Selector),
+    Indexed(&'static Index, String),
+}
+
+/// Whether two states of an object look the same to a reader. If so, the change does not wake it.
+pub type View = fn(&Object, &Object) -> bool;
+
+impl Source {
+    pub fn new(kind: Kind, namespace: Option<&str>) -> Self {
+        let namespace = namespace.map(str::to_owned);
+        Self { kind, namespace, name: None, labels: Selector::default(), trim: None }
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    pub fn labelled(self, labels: Selector) -> Self {
+        Self { labels, ..self }
+    }
+
+    pub fn trimmed(self, trim: &'static Trim) -> Self {
+        Self { trim: Some(trim), ..self }
+    }
+
+    pub fn includes(&self, object: &Object) -> bool {
+        self.kind.is(&object.kind)
+            && self.namespace.as_ref().is_none_or(|namespace| namespace == object.namespace())
+            && self.name.as_ref().is_none_or(|name| name == object.name())
+            && self.labels.matches(|key| object.metadata.labels.get(key))
+    }
+
+    pub(crate) fn cut(&self, mut object: Object) -> Object {
+        if let Some(trim) = self.trim {
+            (trim.apply)(&mut object);
+        }
+        object
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(f, "{} {name}", self.kind)?,
+            None => write!(f, "{} objects", self.kind)?,
+        }
+        if !self.labels.is_empty() {
+            write!(f, " labelled {}", self.labels)?;
+        }
+        self.namespace.iter().try_for_each(|namespace| write!(f, " in namespace {namespace}"))
+    }
+}
+
+impl PartialEq for Trim {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Trim {}
+
+impl Hash for Trim {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+/// What a change must be about to concern a read. Two that collide cost a needless wake-up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic {
+    Anything,
+    /// The read failed, and waits for the source to come back.
+    Recovery,
+    Hashed(u64),
+}
+
+impl Topic {
+    pub(super) fn of(subject: impl Hash) -> Self {
+        Self::Hashed(BuildHasherDefault::<DefaultHasher>::new().hash_one(subject))
+    }
+}
+
+impl Filter {
+    pub(super) fn topic(&self) -> Topic {
+        match self {
+            Self::All | Self::Labels(_) => Topic::Anything,
+            Self::Key(key) => Topic::of(key),
+            Self::Indexed(index, value) => Topic::of((index.name, value)),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Builds modules of this workspace from a build script, so that none is ever committed compiled.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Builds the packages as components, and writes `modules.rs` to `OUT_DIR`: a slice of
+/// `Module { name, digest, wasm }`. A module's name is its package's, less `strew-module-`.
+///
+/// `sources` are the folders, from the workspace's root, whose change makes the modules stale.
+pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let out = PathBuf::from(env::var_os("OUT_DIR").context("not run from a build script")?);
+    for source in sources.iter().chain(&["wit", "guest-sdk", "Cargo.toml", "Cargo.lock"]) {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+    let built = build(&root, &shared_target_directory(&out), packages)?;
+
+    let mut table = String::from("&[");
+    for package in packages {
+        let core = fs::read(built.join(package.replace('-', "_")).with_extension("wasm"))?;
+        let component = wit_component::ComponentEncoder::default().module(&core)?.encode()?;
+        let name = package.trim_start_matches("strew-module-");
+        let (path, digest) = (out.join(name), hex::encode(Sha256::digest(&component)));
+        fs::write(&path, component)?;
+        write!(
+            table,
+            "Module {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!({path:?}) }},"
+        )?;
+    }
+    Ok(fs::write(out.join("modules.rs"), table + "]")?)
+}
+
+/// One directory for every profile and for clippy, beside theirs: `TARGET/PROFILE/build/CRATE/out`.
+fn shared_target_directory(out: &Path) -> PathBuf {
+    out.ancestors().nth(4).unwrap_or(out).join("guests")
+}
+
+fn build(root: &Path, target_directory: &Path, packages: &[&str]) -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
+    cargo.current_dir(root).args(["build", "--locked", "--profile=guest", "--target", TARGET]);
+    cargo.arg("--target-dir").arg(target_directory);
+    cargo.args(packages.iter().map(|package| format!("--package={package}")));
+    // The outer build's flags are for the host, and its wrapper may be clippy.
+    cargo.env("RUSTC", provision(root)?).env("CARGO_ENCODED_RUSTFLAGS", "");
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
+    ensure!(cargo.stdout(Stdio::null()).status()?.success(), "the modules did not build");
+    Ok(target_directory.join(TARGET).join("guest"))
+}
+
+/// A compiler that has the WebAssembly target.
+fn provision(root: &Path) -> Result<PathBuf> {
+    let output = Command::new("sh").arg(root.join("scripts/provision")).arg("rust").output()?;
+    let messages = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{messages}");
+    // Cargo hides a build script's other output.
+    for line in messages.lines().filter(|line| line.starts_with("fetching")) {
+        println!("cargo::warning={line}");
+    }
+    Ok(String::from_utf8(output.stdout)?.trim_end().into())
+}

@@ -1,0 +1,63 @@
+use std::fs::{self, DirBuilder, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Compiled modules on disk, by digest. Losing it costs only time.
+pub(crate) struct Cache {
+    directory: PathBuf,
+    /// Tells apart the versions of wasmtime, its settings and the CPUs that share a directory.
+    compiler: u64,
+}
+
+impl Cache {
+    /// The files hold machine code, so the directory must be one that only this user can write to.
+    pub(crate) fn open(directory: PathBuf, engine: &Engine) -> io::Result<Self> {
+        DirBuilder::new().recursive(true).mode(0o700).create(&directory)?;
+        let metadata = fs::metadata(&directory)?;
+        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o002 != 0 {
+            return Err(io::Error::other("another user can write to it"));
+        }
+        let mut hasher = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Ok(Self { directory, compiler: hasher.finish() })
+    }
+
+    pub(crate) fn get(&self, engine: &Engine, digest: &str) -> Option<Component> {
+        let file = File::open(self.path(digest)).ok()?;
+        file.set_modified(SystemTime::now()).ok();
+        // SAFETY: only `put` writes here, and it renames a finished file into place, so a file is
+        // wasmtime's own output and never changes while it is mapped.
+        #[allow(unsafe_code)]
+        unsafe { Component::deserialize_file(engine, self.path(digest)) }.ok()
+    }
+
+    pub(crate) fn put(&self, digest: &str, component: &Component) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
+        file.write_all(&component.serialize().map_err(io::Error::other)?)?;
+        file.as_file().sync_data()?;
+        file.persist(self.path(digest))?;
+        self.evict()
+    }
+
+    fn evict(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.directory)?.flatten() {
+            let used = entry.metadata().and_then(|metadata| metadata.modified());
+            if used.is_ok_and(|used| used.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED)) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn path(&self, digest: &str) -> PathBuf {
+        self.directory.join(format!("{digest}-{:016x}.cwasm", self.compiler))
+    }
+}

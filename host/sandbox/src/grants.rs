@@ -1,0 +1,160 @@
+use serde::Deserialize;
+use url::Url;
+
+use crate::Query;
+
+/// What a custom module may read: the `grants` of its `module.yaml`. With none, it can only compute.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Grants {
+    objects: Vec<ObjectGrant>,
+    secret_data: bool,
+    clusters: bool,
+    git: Vec<String>,
+    http: Vec<Origin>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct ObjectGrant {
+    api_version: String,
+    kind: String,
+    /// None is every namespace, and is what a cluster-scoped kind needs.
+    namespaces: Option<Vec<String>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Origin(url::Origin);
+
+impl TryFrom<String> for Origin {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        // A path would promise a restriction that is not enforced.
+        match Url::parse(&text) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") && url.path() == "/" => {
+                Ok(Self(url.origin()))
+            }
+            _ => Err(format!("{text:?} is not an origin, such as https://inventory.example.com")),
+        }
+    }
+}
+
+/// Whether a module is shown what Secrets hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SecretData {
+    Shown,
+    Hidden,
+}
+
+/// Something that a module asks to do.
+#[derive(Clone, Copy)]
+pub(crate) enum Access<'a> {
+    Objects(&'a Query),
+    SecretData,
+    Clusters,
+    Git(&'a str),
+    Http(&'a Url),
+}
+
+impl Grants {
+    pub(crate) fn allow(&self, access: Access) -> bool {
+        match access {
+            Access::Objects(query) => self.objects.iter().any(|grant| grant.covers(query)),
+            Access::SecretData => self.secret_data,
+            Access::Clusters => self.clusters,
+            Access::Git(url) => self.git.iter().any(|granted| covers_repository(granted, url)),
+            Access::Http(url) => self.http.iter().any(|granted| granted.0 == url.origin()),
+        }
+    }
+}
+
+impl ObjectGrant {
+    fn covers(&self, query: &Query) -> bool {
+        let in_reach = match (&self.namespaces, &query.namespace) {
+            (None, _) => true,
+            (Some(granted), Some(namespace)) => granted.contains(namespace),
+            (Some(_), None) => false,
+        };
+        in_reach && self.api_version == query.api_version && self.kind == query.kind
+    }
+}
+
+/// A grant is one repository, or ends in `/` and is every repository under it.
+fn covers_repository(granted: &str, url: &str) -> bool {
+    let plain = |path: &str| !path.contains("..") && !path.contains(['%', '\\', '?', '#', '@']);
+    match url.strip_prefix(granted) {
+        Some(rest) if granted.ends_with('/') => plain(rest) && !granted.ends_with("//"),
+        _ => url.trim_end_matches(".git") == granted.trim_end_matches(".git"),
+    }
+}
+
+impl Access<'_> {
+    /// The grant that would allow this, as `module.yaml` spells it.
+    pub(crate) fn grant(self) -> String {
+        match self {
+            Self::Objects(Query { api_version, kind, namespace }) => {
+                let within = namespace.as_ref().map(|name| format!(", namespaces: [{name}]"));
+                let within = within.unwrap_or_default();
+                format!("objects: [{{apiVersion: {api_version}, kind: {kind}{within}}}]")
+            }
+            Self::SecretData => "secretData: true".to_owned(),
+            Self::Clusters => "clusters: true".to_owned(),
+            Self::Git(url) => format!("git: [{url:?}]"),
+            Self::Http(url) => format!("http: [{:?}]", url.origin().ascii_serialization()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn grants(written: serde_json::Value) -> Grants {
+        serde_json::from_value(written).unwrap()
+    }
+
+    #[test]
+    fn an_origin_is_its_scheme_host_and_port() {
+        let grants = grants(json!({"http": ["https://inventory.example.com"]}));
+        let allowed = |url| grants.allow(Access::Http(&Url::parse(url).unwrap()));
+        assert!(allowed("https://INVENTORY.example.com:443/hosts?page=2"));
+        assert!(!allowed("http://inventory.example.com/"));
+        assert!(!allowed("https://inventory.example.com:8443/"));
+        assert!(!allowed("https://inventory.example.com.other.test/"));
+        assert!(!allowed("https://inventory.example.com@other.test/"));
+    }
+
+    #[test]
+    fn a_grant_with_a_path_is_refused() {
+        let written = json!({"http": ["https://inventory.example.com/hosts"]});
+        let error = serde_json::from_value::<Grants>(written).unwrap_err();
+        assert!(error.to_string().contains("is not an origin"), "{error}");
+    }
+
+    #[test]
+    fn a_repository_prefix_cannot_be_climbed_out_of() {
+        let grants =
+            grants(json!({"git": ["https://git.test/team/", "https://git.test/solo.git"]}));
+        let allowed = |url| grants.allow(Access::Git(url));
+        assert!(allowed("https://git.test/team/apps.git") && allowed("https://git.test/solo"));
+        assert!(!allowed("https://git.test/team/../other/apps.git"));
+        assert!(!allowed("https://git.test/team/%2e%2e/other/apps.git"));
+        assert!(!allowed("https://git.test/solo-two.git"));
+    }
+
+    #[test]
+    fn named_namespaces_do_not_allow_a_query_of_all() {
+        let grants =
+            grants(json!({"objects": [{"apiVersion": "v1", "kind": "Pod", "namespaces": ["a"]}]}));
+        let allowed = |namespace: Option<&str>| {
+            let namespace = namespace.map(str::to_owned);
+            let query = Query { api_version: "v1".into(), kind: "Pod".into(), namespace };
+            grants.allow(Access::Objects(&query))
+        };
+        assert_eq!([Some("a"), Some("b"), None].map(allowed), [true, false, false]);
+    }
+}

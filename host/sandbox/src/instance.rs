@@ -1,0 +1,123 @@
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustix::time::{ClockId, clock_gettime};
+use wasmtime::ResourceLimiter;
+
+use crate::bindings::log::Level;
+use crate::limits::Exceeded;
+use crate::wasi::SealedWasi;
+use crate::{Call, Limits};
+
+const LOG_LINES: usize = 100;
+const LOG_LINE_BYTES: usize = 2000;
+
+/// What the host keeps for one running module.
+pub(crate) struct Instance {
+    pub(crate) call: Call,
+    pub(crate) limits: Limits,
+    pub(crate) wasi: Option<SealedWasi>,
+    module: Arc<str>,
+    /// The reading of the thread's CPU clock at which the module has had its share.
+    cpu_deadline: Duration,
+    memory: usize,
+    lines_logged: usize,
+}
+
+/// A module stopped itself, as Rust does on a panic.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Aborted(String);
+
+impl Aborted {
+    pub(crate) fn new(message: &str) -> Self {
+        Self(clip(message).replace('\n', " "))
+    }
+}
+
+impl Instance {
+    pub(crate) fn new(module: Arc<str>, call: Call, limits: Limits) -> Self {
+        let cpu_deadline = thread_cpu_time().saturating_add(limits.cpu);
+        Self { call, limits, wasi: None, module, cpu_deadline, memory: 0, lines_logged: 0 }
+    }
+
+    pub(crate) fn check_time(&self) -> Result<(), Exceeded> {
+        if thread_cpu_time() > self.cpu_deadline {
+            Err(Exceeded::Cpu(self.limits.cpu))
+        } else if Instant::now() > self.call.deadline() {
+            Err(Exceeded::Deadline(self.limits.deadline))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs another module, whose CPU time is its own.
+    pub(crate) fn nested<T>(&mut self, run: impl FnOnce(&Call) -> T) -> T {
+        let before = thread_cpu_time();
+        let outcome = run(&self.call);
+        self.cpu_deadline = self.cpu_deadline.saturating_add(thread_cpu_time() - before);
+        outcome
+    }
+
+    pub(crate) fn log(&mut self, level: Level, message: &str) {
+        self.lines_logged += 1;
+        if self.lines_logged > LOG_LINES {
+            return;
+        }
+        let (module, message) = (&*self.module, clip(message));
+        match level {
+            Level::Debug => tracing::debug!(module, "{message}"),
+            Level::Info => tracing::info!(module, "{message}"),
+            Level::Warn => tracing::warn!(module, "{message}"),
+            Level::Error => tracing::error!(module, "{message}"),
+        }
+    }
+
+    pub(crate) fn log_standard_error(&mut self) {
+        if let Some(wasi) = self.wasi.take() {
+            wasi.standard_error().lines().for_each(|line| self.log(Level::Info, line));
+        }
+    }
+
+    /// A component may have many memories and tables. They share the limit.
+    fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.memory = self.memory.saturating_add(bytes);
+        if self.memory > self.limits.memory {
+            return Err(Exceeded::Memory(self.limits.memory).into());
+        }
+        Ok(true)
+    }
+}
+
+impl ResourceLimiter for Instance {
+    fn memory_growing(
+        &mut self,
+        from: usize,
+        to: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow(to - from)
+    }
+
+    fn table_growing(
+        &mut self,
+        from: usize,
+        to: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow((to - from).saturating_mul(size_of::<usize>()))
+    }
+
+    /// Each one reserves gigabytes of address space.
+    fn memories(&self) -> usize {
+        8
+    }
+}
+
+fn clip(message: &str) -> &str {
+    &message[..message.floor_char_boundary(LOG_LINE_BYTES)]
+}
+
+fn thread_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}

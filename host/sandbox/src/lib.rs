@@ -1,0 +1,37 @@
+//! Runs WebAssembly modules within limits and grants.
+//!
+//! A [`Sandbox`] compiles a component once into a [`Module`]. Each call to the module gets a fresh
+//! instance, whose imports are checked against its [`Grants`] and then answered by a [`Host`].
+//! This crate knows nothing of Kubernetes or git: the engine implements that trait.
+//!
+//! Calls block, and nested calls share the caller's stack, so make them on a thread that has
+//! [`THREAD_STACK`] bytes of it and runs no async tasks.
+
+mod bindings;
+mod cache;
+mod call;
+mod grants;
+mod host;
+mod imports;
+mod instance;
+mod limits;
+mod load;
+mod module;
+mod ticker;
+mod wasi;
+
+pub use bindings::clusters::Cluster;
+pub use bindings::generators::Name as GeneratorName;
+pub use bindings::git::{File, Repository};
+pub use bindings::http::{Request as HttpRequest, Response as HttpResponse};
+pub use bindings::objects::Query;
+pub use bindings::types::{
+    Dialect, DroppedRow, Error, ErrorKind, Generated, GeneratorRequest, Parent, Position, Row,
+    TemplateRequest,
+};
+pub use call::Call;
+pub use grants::{Grants, SecretData};
+pub use host::{GeneratorInput, Host};
+pub use limits::{Limits, THREAD_STACK};
+pub use load::{LoadError, Sandbox};
+pub use module::{Module, World};

@@ -1,0 +1,148 @@
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
+use wasmtime::{Config, Engine};
+
+use crate::bindings::{Capabilities, WIT_VERSION};
+use crate::cache::Cache;
+use crate::instance::Instance;
+use crate::limits::{WASM_STACK, size};
+use crate::ticker::Ticker;
+use crate::{Grants, Limits, Module, World, wasi};
+
+/// Compiles modules, and holds what their calls share.
+pub struct Sandbox {
+    pub(crate) engine: Engine,
+    pub(crate) ticker: Ticker,
+    limits: Limits,
+    cache: Option<Cache>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("it is not WebAssembly, whether plain, gzip or zstd")]
+    NotWasm,
+    #[error("it is a core module, not a component: wrap it with `wasm-tools component new`")]
+    NotComponent,
+    #[error("it could not be decompressed: {0}")]
+    Decompress(#[from] io::Error),
+    #[error("it is larger than {} (--max-module-size)", size(*.0))]
+    TooLarge(usize),
+    #[error("it does not compile: {0:#}")]
+    Compile(wasmtime::Error),
+    #[error("it was written for strew:module@{0}, and this strew has {WIT_VERSION}")]
+    Version(String),
+    #[error("it exports none of strew's worlds")]
+    NoWorld,
+    #[error("it imports something that strew does not provide: {0:#}")]
+    Link(wasmtime::Error),
+}
+
+impl Sandbox {
+    /// Compiled modules are kept in `cache`, if it can be used.
+    pub fn new(limits: Limits, cache: &Path) -> io::Result<Arc<Self>> {
+        let mut config = Config::new();
+        config.epoch_interruption(true).max_wasm_stack(WASM_STACK).async_stack_size(2 * WASM_STACK);
+        config.wasm_backtrace_max_frames(None);
+        let engine = Engine::new(&config).map_err(io::Error::other)?;
+        let cache = Cache::open(cache.to_owned(), &engine)
+            .inspect_err(|error| {
+                tracing::warn!("not keeping compiled modules in {}: {error}", cache.display());
+            })
+            .ok();
+        Ok(Arc::new(Self { ticker: Ticker::start(&engine)?, engine, limits, cache }))
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Loads a custom module, which may be compressed. This can take seconds.
+    pub fn load(
+        self: &Arc<Self>,
+        name: &str,
+        bytes: &[u8],
+        grants: Grants,
+    ) -> Result<Module, LoadError> {
+        let wasm = decompress(bytes, self.limits.module_size)?;
+        let module = self.load_unrestricted(name, &wasm, &hex::encode(Sha256::digest(&wasm)))?;
+        Ok(Module { grants: Some(Arc::new(grants)), ..module })
+    }
+
+    /// Loads a module that may read whatever its caller may. `digest` is the SHA-256 of `wasm`.
+    pub fn load_unrestricted(
+        self: &Arc<Self>,
+        name: &str,
+        wasm: &[u8],
+        digest: &str,
+    ) -> Result<Module, LoadError> {
+        let component = self.compile(wasm, digest)?;
+        let component_type = component.component_type();
+        let imports: Vec<_> = component_type.imports(&self.engine).map(|(name, _)| name).collect();
+        let exports = component_type.exports(&self.engine).map(|(name, _)| name);
+        let mut versions = (exports.chain(imports.iter().copied()))
+            .filter_map(|name| Some(name.strip_prefix("strew:module/")?.split_once('@')?.1));
+        if let Some(version) = versions.find(|&version| version != WIT_VERSION) {
+            return Err(LoadError::Version(version.to_owned()));
+        }
+        let uses_wasi = imports.iter().any(|name| name.starts_with("wasi:"));
+        Ok(Module {
+            name: name.into(),
+            world: World::of(&component).ok_or(LoadError::NoWorld)?,
+            grants: None,
+            prepared: self.link(&component, uses_wasi).map_err(LoadError::Link)?,
+            sandbox: self.clone(),
+        })
+    }
+
+    fn compile(&self, wasm: &[u8], digest: &str) -> Result<Component, LoadError> {
+        if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, digest))
+        {
+            return Ok(cached);
+        }
+        match wasm {
+            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::NotComponent),
+            [0, b'a', b's', b'm', ..] => {}
+            _ => return Err(LoadError::NotWasm),
+        }
+        let component = Component::from_binary(&self.engine, wasm).map_err(LoadError::Compile)?;
+        let Some(cache) = &self.cache else { return Ok(component) };
+        if let Err(error) = cache.put(digest, &component) {
+            tracing::warn!("could not keep a compiled module: {error}");
+        }
+        // Mapped from its file, the code is paged in only as it runs.
+        Ok(cache.get(&self.engine, digest).unwrap_or(component))
+    }
+
+    fn link(
+        &self,
+        component: &Component,
+        uses_wasi: bool,
+    ) -> wasmtime::Result<InstancePre<Instance>> {
+        let mut linker = Linker::new(&self.engine);
+        Capabilities::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
+        if uses_wasi {
+            wasi::link_sealed(&mut linker, component)?;
+        }
+        linker.instantiate_pre(component)
+    }
+}
+
+fn decompress(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, LoadError> {
+    let read_all = |decoder: &mut dyn Read| {
+        let mut wasm = Vec::new();
+        decoder.take(limit as u64 + 1).read_to_end(&mut wasm).map(|_| Cow::Owned(wasm))
+    };
+    let wasm = match bytes {
+        [0x1f, 0x8b, ..] => read_all(&mut flate2::read::MultiGzDecoder::new(bytes))?,
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => read_all(
+            &mut ruzstd::decoding::StreamingDecoder::new(bytes).map_err(io::Error::other)?,
+        )?,
+        _ => Cow::Borrowed(bytes),
+    };
+    if wasm.len() > limit { Err(LoadError::TooLarge(limit)) } else { Ok(wasm) }
+}

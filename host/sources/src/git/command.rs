@@ -1,0 +1,115 @@
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::Error;
+use crate::Window;
+
+/// One run of the `git` program.
+pub(super) struct Invocation {
+    command: Command,
+    settings: usize,
+    /// Texts that must not reach an error message, and what to show for each.
+    hidden: Vec<(String, String)>,
+}
+
+impl Invocation {
+    pub(super) fn new(directory: &Path, arguments: &[&str]) -> Self {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(directory).args(arguments);
+        command.env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");
+        // A git hook runs with these set, for its own repository.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(variable);
+        }
+        let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok());
+        Self { command, settings: inherited.unwrap_or(0), hidden: Vec::new() }
+    }
+
+    pub(super) fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub(super) fn config(&mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
+        let index = self.settings;
+        self.settings += 1;
+        self.env(&format!("GIT_CONFIG_KEY_{index}"), key);
+        self.env(&format!("GIT_CONFIG_VALUE_{index}"), value);
+        self.env("GIT_CONFIG_COUNT", (index + 1).to_string())
+    }
+
+    pub(super) fn hide(&mut self, text: &str, shown: String) -> &mut Self {
+        self.hidden.push((text.to_owned(), shown));
+        self
+    }
+
+    pub(super) fn text(&mut self, window: Window) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.bytes(&[], window)?).into_owned())
+    }
+
+    pub(super) fn bytes(&mut self, input: &[u8], window: Window) -> Result<Vec<u8>, Error> {
+        // Its own group lets ssh and the HTTP helper be stopped with it.
+        self.command.process_group(0);
+        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = self.command.spawn().map_err(Error::io("running git"))?;
+        match finish(child, input, window).map_err(Error::io("running git"))? {
+            (status, output, _) if status.success() => Ok(output),
+            _ if window.remaining().is_zero() => Err(Error::Timeout),
+            (status, _, messages) => Err(Error::Git(self.summarize(status, &messages))),
+        }
+    }
+
+    fn summarize(&self, status: ExitStatus, messages: &[u8]) -> String {
+        let mut messages = String::from_utf8_lossy(messages).into_owned();
+        for (text, shown) in self.hidden.iter().filter(|(text, _)| !text.is_empty()) {
+            messages = messages.replace(text, shown);
+        }
+        // What follows the first empty line is general advice.
+        let lines = messages.lines().map(str::trim).take_while(|line| !line.is_empty());
+        let lines: Vec<_> = lines.map(|line| line.trim_start_matches("fatal: ")).collect();
+        if lines.is_empty() { format!("git ended with {status}") } else { lines.join("; ") }
+    }
+}
+
+fn finish(
+    mut child: Child,
+    input: &[u8],
+    window: Window,
+) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
+    let group = Pid::from_child(&child);
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) = pipes else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    let (running, finished) = mpsc::channel::<()>();
+    let (mut output, mut messages) = (Vec::new(), Vec::new());
+    let status = thread::scope(|scope| {
+        scope.spawn(move || {
+            // git removes its lock files on the first signal.
+            let grace = Duration::from_secs(1);
+            for (wait, signal) in [(window.remaining(), Signal::TERM), (grace, Signal::KILL)] {
+                if finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                    kill_process_group(group, signal).ok();
+                }
+            }
+        });
+        scope.spawn(move || stdin.write_all(input));
+        scope.spawn(|| {
+            (&mut stderr).take(8 << 10).read_to_end(&mut messages)?;
+            io::copy(&mut stderr, &mut io::sink())
+        });
+        let read = stdout.read_to_end(&mut output);
+        let status = child.wait();
+        drop(running);
+        read.and(status)
+    })?;
+    Ok((status, output, messages))
+}

@@ -1,0 +1,146 @@
+use std::fs::{self, DirBuilder, File};
+use std::hash::{Hash, Hasher};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::{Mutex, MutexGuard};
+use sha2::{Digest, Sha256};
+
+use super::command::Invocation;
+use super::refs::{Refs, Resolved, is_full_hash};
+use super::tree::{Reading, Snapshots, commit_of};
+use super::{Error, Remote, Settings, Snapshot, User, credentials};
+use crate::Window;
+
+/// A bare, shallow copy of one remote, as one credential sees it.
+pub(super) struct Mirror {
+    remote: Remote,
+    directory: PathBuf,
+    user: User,
+    /// Held while git talks to the server, so that readers who come meanwhile share its answer.
+    listing: Mutex<Option<Listing>>,
+    snapshots: Snapshots,
+}
+
+struct Listing {
+    asked: Instant,
+    refs: Result<Arc<Refs>, Error>,
+}
+
+impl Mirror {
+    pub(super) fn new(remote: Remote, settings: &Settings) -> Self {
+        let mut name = Fingerprint::default();
+        remote.hash(&mut name);
+        let directory = settings.cache.join(hex::encode(&name.0.finalize()[..16]));
+        let (listing, snapshots) = Default::default();
+        Self { remote, directory, user: settings.user, listing, snapshots }
+    }
+
+    pub(super) fn snapshot(
+        &self,
+        revision: &str,
+        reading: Reading,
+    ) -> Result<Arc<Snapshot>, Error> {
+        let window = reading.window;
+        let refs = if is_full_hash(revision) { Arc::default() } else { self.refs(window)? };
+        let resolved =
+            refs.resolve(revision).ok_or_else(|| Error::Revision(revision.to_owned()))?;
+        let (Resolved::Reference { object, .. } | Resolved::Hash(object)) = resolved;
+        self.snapshots.get_or_read(revision, object, reading, || {
+            let commit = self.fetch(&resolved, window)?;
+            reading.commit(&self.directory, &commit, &self.remote)
+        })
+    }
+
+    pub(super) fn discard(&self) {
+        fs::remove_dir_all(&self.directory).ok();
+    }
+
+    fn refs(&self, window: Window) -> Result<Arc<Refs>, Error> {
+        let mut listing = self.turn(window)?;
+        if let Some(listing) = listing.as_ref().filter(|last| last.asked >= window.not_before) {
+            return listing.refs.clone();
+        }
+        let asked = Instant::now();
+        let refs = self.open(window).and_then(|_| self.ask(&["ls-remote", "origin"], window));
+        let refs = refs.map(|text| Arc::new(Refs::parse(&text)));
+        listing.insert(Listing { asked, refs }).refs.clone()
+    }
+
+    /// Gets the commit if it is missing, and returns its full hash.
+    fn fetch(&self, resolved: &Resolved, window: Window) -> Result<String, Error> {
+        let _turn = self.turn(window)?;
+        let _lock = self.open(window)?;
+        let present = |object: &str| commit_of(&self.directory, object, window);
+        let fetch = |depth: &str, refspecs: &[&str]| {
+            let options = ["fetch", "--quiet", "--no-tags", "--force", depth, "origin"];
+            self.ask(&[&options, refspecs].concat(), window)
+        };
+        let (Resolved::Reference { name: source, object } | Resolved::Hash(source @ object)) =
+            *resolved;
+        // A commit that no reference reaches may be left over from a fetch that was cut short.
+        let kept = format!("refs/strew/{}", hex::encode(&Sha256::digest(source)[..16]));
+        if let Ok(commit) = present(&kept)
+            && present(object).is_ok_and(|wanted| wanted == commit)
+        {
+            return Ok(commit);
+        }
+        match (fetch("--depth=1", &[&format!("{source}:{kept}")]), resolved) {
+            (Ok(_), _) => present(&kept),
+            (Err(error), Resolved::Reference { .. }) => Err(error),
+            // Servers need not give out a commit by its hash, and none does by part of it.
+            (Err(_), Resolved::Hash(hash)) => {
+                fetch(
+                    "--depth=2147483647",
+                    &["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"],
+                )?;
+                let commit = present(hash)?;
+                Invocation::new(&self.directory, &["update-ref", &kept, &commit]).text(window)?;
+                Ok(commit)
+            }
+        }
+    }
+
+    fn turn(&self, window: Window) -> Result<MutexGuard<'_, Option<Listing>>, Error> {
+        self.listing.try_lock_until(window.deadline).ok_or(Error::Timeout)
+    }
+
+    /// Makes the repository if need be, and keeps other processes out while the result lives.
+    fn open(&self, window: Window) -> Result<File, Error> {
+        let lock = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.directory)?;
+            let file = File::create(self.directory.join("strew.lock"))?;
+            file.lock().map(|()| file)
+        };
+        let lock = lock().map_err(Error::io(self.directory.display()))?;
+        if !self.directory.join("objects").exists() {
+            Invocation::new(&self.directory, &["init", "--bare", "--template="]).text(window)?;
+        }
+        // Whoever held this was killed.
+        fs::remove_file(self.directory.join("shallow.lock")).ok();
+        Ok(lock)
+    }
+
+    fn ask(&self, arguments: &[&str], window: Window) -> Result<String, Error> {
+        let mut git = Invocation::new(&self.directory, arguments);
+        git.config("gc.autoDetach", "false").config("maintenance.autoDetach", "false");
+        let _keys = credentials::connect(&mut git, &self.remote, self.user)?;
+        git.text(window)
+    }
+}
+
+/// A hash that gives nothing away, for a value that holds a password.
+#[derive(Default)]
+struct Fingerprint(Sha256);
+
+impl Hasher for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.clone().finalize().iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+    }
+}

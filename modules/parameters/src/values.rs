@@ -1,0 +1,51 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use strew_sdk::host::templates;
+use strew_sdk::{Context, Result, ResultExt, Row};
+
+use crate::{ParameterSet, is_go, step};
+
+/// A generator's `values`: templates that are filled with each row and then added to it.
+#[derive(Debug, Default, Deserialize)]
+pub struct Values(Option<BTreeMap<String, Option<String>>>);
+
+impl Values {
+    /// Each value sees the row as it was, so that none can build on another.
+    pub fn add_to(&self, sets: &mut [ParameterSet], context: &Context) -> Result<()> {
+        let Some(values) = self.0.as_ref().filter(|values| !values.is_empty()) else {
+            return Ok(());
+        };
+        let texts: Vec<&str> = values.values().map(|text| text.as_deref().unwrap_or("")).collect();
+        let filled = fill(&texts, sets, context).map_err(|mut error| {
+            let index = error.pointer.take().and_then(|pointer| pointer.get(1..)?.parse().ok());
+            let key = index.and_then(|index| values.keys().nth(index));
+            error.at(key.map(|key| step(key)).unwrap_or_default())
+        });
+        for (set, texts) in sets.iter_mut().zip(filled.context("values").at("/values")?) {
+            let pairs = values.keys().cloned().zip(texts);
+            if is_go(context) {
+                set.insert("values", pairs.collect::<strew_sdk::Value>());
+                set.string_collections.push("/values".to_owned());
+            } else {
+                pairs.for_each(|(key, text)| set.insert(format!("values.{key}"), text));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the values, and makes rows of the result.
+    pub fn finish(&self, mut sets: Vec<ParameterSet>, context: &Context) -> Result<Vec<Row>> {
+        self.add_to(&mut sets, context)?;
+        sets.into_iter().map(|set| set.to_row()).collect()
+    }
+}
+
+fn fill(texts: &[&str], sets: &[ParameterSet], context: &Context) -> Result<Vec<Vec<String>>> {
+    if sets.is_empty() || !texts.iter().any(|text| text.contains("{{")) {
+        return Ok(vec![texts.iter().map(|&text| text.to_owned()).collect(); sets.len()]);
+    }
+    let rows: Vec<Row> = sets.iter().map(ParameterSet::to_row).collect::<Result<_>>()?;
+    let rendered = templates::render(&texts, &context.dialect, &rows)?;
+    rendered.into_iter().map(|json| Ok(serde_json::from_str(&json?)?)).collect()
+}

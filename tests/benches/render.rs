@@ -1,0 +1,260 @@
+//! How fast `strew render` and the template module are. See docs/performance.md.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use go_labels::Selector;
+use serde_json::{Value, json};
+use strew_engine::{
+    Engine, Evaluation, GitAccess, Metrics, ModuleFiles, Modules, Reader, Scope, Store,
+};
+use strew_sandbox::{Cluster, Dialect, Error, Limits, Parent, Row, Sandbox, TemplateRequest};
+use strew_sources::git::{self, Git, User};
+use strew_sources::http::Http;
+use strew_test_support::*;
+use wait4::Wait4;
+
+const URL: &str = "https://git.example.com/apps.git";
+const CLUSTERS: usize = 100;
+const DIRECTORIES: usize = 100;
+const RUNS: usize = 5;
+
+/// Fifteen templated strings.
+const TEMPLATE: &str = r#"
+metadata:
+  name: '{{.path.basename}}-{{.name}}'
+  labels: {cluster: '{{.nameNormalized}}', env: '{{.metadata.labels.env}}', app: '{{.path.basenameNormalized}}'}
+  annotations: {owner: '{{index .metadata.labels "team" | default "platform"}}', title: '{{.path.basename | upper}}'}
+spec:
+  project: '{{if eq .metadata.labels.env "prod"}}production{{else}}default{{end}}'
+  source:
+    repoURL: https://git.example.com/apps.git
+    path: '{{.path.path}}'
+    targetRevision: '{{ternary "stable" "main" (eq .metadata.labels.env "prod")}}'
+    helm:
+      releaseName: '{{.path.basename | trunc 53}}'
+      valueFiles: ['values-{{.metadata.labels.env}}.yaml', '{{printf "clusters/%s.yaml" .name}}']
+      parameters: [{name: group, value: '{{index .path.segments 0}}'}]
+  destination: {server: '{{.server}}', namespace: '{{.path.basename | replace "app" "ns"}}'}
+  syncPolicy: {automated: {prune: true}}
+"#;
+
+#[derive(Parser)]
+struct Arguments {
+    /// A program that renders with Argo CD's own renderer, to be measured beside the sandbox
+    #[arg(long)]
+    peer: Option<PathBuf>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let arguments = Arguments::parse();
+    let folder = Folder::with(&[]);
+    let out = folder.path().join("out.yaml");
+
+    measure(
+        "the README's example",
+        strew().current_dir(project("")).args(["render", "examples/fleet"]),
+        &out,
+    );
+    assert_eq!(documents(&fs::read_to_string(&out).unwrap()).len(), 6);
+
+    let repository = Repository::with(&[]);
+    (0..DIRECTORIES)
+        .for_each(|app| drop(repository.0.write(&format!("apps/app-{app:03}/Chart.yaml"), "")));
+    repository.commit(&[]);
+    let matrix = format!(
+        "matrix: {{generators: [clusters: {{selector: {{matchExpressions: [{{key: env, operator: Exists}}]}}}}, \
+         git: {{repoURL: '{URL}', revision: HEAD, directories: [path: apps/*]}}]}}"
+    );
+    let mut fleet = vec![set("fleet", &matrix, "")];
+    fleet[0]["spec"]["template"] = yaml(TEMPLATE);
+    fleet
+        .extend((0..CLUSTERS).map(|number| cluster(&format!("c{number:03}"), environment(number))));
+    let input = folder.write("fleet.yaml", stream(&fleet));
+    let mapping = format!("--repo={URL}={}", repository.path().display());
+    measure("10,000 Applications", strew().arg("render").arg(input).arg(mapping), &out);
+    let rendered = documents(&fs::read_to_string(&out).unwrap());
+    assert_eq!(rendered.len(), CLUSTERS * DIRECTORIES);
+    for (found, (app, cluster)) in rendered.into_iter().zip(pairs()) {
+        let envelope =
+            "{apiVersion: null, kind: null, metadata: {namespace: null, finalizers: null}}";
+        assert_eq!(with(found, envelope), expected(app, cluster));
+    }
+
+    let thread = std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK);
+    thread.spawn(move || renderers(arguments.peer.as_deref(), &folder)).unwrap().join().unwrap();
+}
+
+/// The first run warms the cache and is not counted.
+fn measure(what: &str, command: &mut Command, out: &Path) {
+    let run = |_| {
+        let started = Instant::now();
+        let mut child =
+            command.stdout(File::create(out).unwrap()).stderr(Stdio::null()).spawn().unwrap();
+        let usage = child.wait4().unwrap();
+        assert!(usage.status.success(), "{command:?}");
+        (started.elapsed(), usage.rusage.utime + usage.rusage.stime, usage.rusage.maxrss)
+    };
+    let runs: Vec<_> = (0..=RUNS).map(run).collect();
+    let (time, cpu) =
+        (spread(runs[1..].iter().map(|run| run.0)), spread(runs[1..].iter().map(|run| run.1)));
+    let peak = runs[1..].iter().map(|run| run.2).max().unwrap() >> 20;
+    println!(
+        "{what}: {:.0?} ({:.0?} to {:.0?}), {:.0?} of CPU, at most {peak} MiB",
+        time[1], time[0], time[2], cpu[1]
+    );
+}
+
+/// The least, the median and the greatest.
+fn spread(times: impl Iterator<Item = Duration>) -> [Duration; 3] {
+    let mut times: Vec<_> = times.collect();
+    times.sort();
+    [times[0], times[times.len() / 2], times[times.len() - 1]]
+}
+
+/// Times the template module and the peer on the same rows, turn about.
+fn renderers(peer: Option<&Path>, folder: &Folder) {
+    let parameters: Vec<_> = pairs().map(|(app, cluster)| parameters(app, cluster)).collect();
+    let job = folder
+        .write("job.json", json!({"template": yaml(TEMPLATE), "rows": parameters}).to_string());
+    let string_collections = vec!["/metadata/labels".to_owned(), "/path/segments".to_owned()];
+    let row = |parameters: &Value| Row {
+        parameters: parameters.to_string(),
+        string_collections: string_collections.clone(),
+        provenance: Vec::new(),
+    };
+    let document = yaml(TEMPLATE).to_string();
+    let requests: Vec<_> = Evaluation::batches(&document, parameters.iter().map(row).collect())
+        .map(|rows| TemplateRequest {
+            dialect: Dialect::Go(Vec::new()),
+            document: document.clone(),
+            rows,
+        })
+        .collect();
+    let engine = engine(&folder.path().join("cache"));
+    let check = |applications: Vec<Value>| {
+        assert!(applications.into_iter().eq(pairs().map(|(app, cluster)| expected(app, cluster))))
+    };
+
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..=RUNS {
+        let evaluation = Evaluation::new(
+            engine.clone(),
+            engine.reader(Instant::now(), Arc::new(|| {})),
+            NoScope,
+        );
+        let started = Instant::now();
+        let filled: Vec<_> =
+            requests.iter().flat_map(|request| evaluation.render(request).unwrap()).collect();
+        ours.push(started.elapsed());
+        check(
+            filled.into_iter().map(|json| serde_json::from_str(&json.unwrap()).unwrap()).collect(),
+        );
+
+        if let Some(peer) = peer {
+            let reply = succeed(Command::new(peer).stdin(File::open(&job).unwrap()));
+            let mut reply: Value = serde_json::from_str(&reply).unwrap();
+            theirs.push(Duration::from_secs_f64(reply["seconds"].as_f64().unwrap()));
+            check(serde_json::from_value(reply["applications"].take()).unwrap());
+        }
+    }
+    let each =
+        |times: &[Duration]| spread(times[1..].iter().map(|time| *time / parameters.len() as u32));
+    let [least, median, most] = each(&ours);
+    println!("rendering in the sandbox: {median:.1?} an Application ({least:.1?} to {most:.1?})");
+    if peer.is_some() {
+        let [least, peers, most] = each(&theirs);
+        let ratio = peers.div_duration_f64(median);
+        println!(
+            "the peer's renderer: {peers:.1?} ({least:.1?} to {most:.1?}), {ratio:.1} times as long"
+        );
+    }
+}
+
+/// In the order of the Applications' names.
+fn pairs() -> impl Iterator<Item = (usize, usize)> {
+    (0..DIRECTORIES).flat_map(|app| (0..CLUSTERS).map(move |cluster| (app, cluster)))
+}
+
+fn environment(cluster: usize) -> &'static str {
+    ["prod", "dev"][cluster % 2]
+}
+
+fn parameters(app: usize, cluster: usize) -> Value {
+    let (name, app) = (format!("c{cluster:03}"), format!("app-{app:03}"));
+    json!({
+        "name": name, "nameNormalized": name, "server": format!("https://{name}.test"), "project": "",
+        "metadata": {"labels": {"argocd.argoproj.io/secret-type": "cluster", "env": environment(cluster)}},
+        "path": {"path": format!("apps/{app}"), "basename": app, "basenameNormalized": app, "segments": ["apps", app]},
+    })
+}
+
+fn expected(number: usize, cluster: usize) -> Value {
+    let (name, app, env) =
+        (format!("c{cluster:03}"), format!("app-{number:03}"), environment(cluster));
+    let [project, revision] =
+        if env == "prod" { ["production", "stable"] } else { ["default", "main"] };
+    json!({
+        "metadata": {
+            "name": format!("{app}-{name}"),
+            "labels": {"cluster": name, "env": env, "app": app},
+            "annotations": {"owner": "platform", "title": format!("APP-{number:03}")},
+        },
+        "spec": {
+            "project": project,
+            "source": {
+                "repoURL": URL, "path": format!("apps/{app}"), "targetRevision": revision,
+                "helm": {
+                    "releaseName": app,
+                    "valueFiles": [format!("values-{env}.yaml"), format!("clusters/{name}.yaml")],
+                    "parameters": [{"name": "group", "value": "apps"}],
+                },
+            },
+            "destination": {"server": format!("https://{name}.test"), "namespace": format!("ns-{number:03}")},
+            "syncPolicy": {"automated": {"prune": true}},
+        },
+    })
+}
+
+fn engine(cache: &Path) -> Arc<Engine> {
+    let store = Store::of_files(Vec::new(), None);
+    let sandbox = Sandbox::new(Limits::default(), cache).unwrap();
+    let modules = Modules::new(sandbox, &store, "argocd", ModuleFiles::default()).unwrap();
+    let git = Git::new(git::Settings {
+        cache: cache.into(),
+        checkouts: Vec::new(),
+        user: User::Tenants,
+        size_limit: 0,
+    });
+    Arc::new(Engine {
+        store,
+        modules,
+        git: git.into(),
+        http: Http::new(0).into(),
+        metrics: Metrics::default(),
+    })
+}
+
+/// Rendering reads nothing.
+struct NoScope;
+
+impl Scope for NoScope {
+    fn parent(&self) -> Parent {
+        unreachable!()
+    }
+
+    fn clusters(&self, _: &Reader, _: Selector) -> Result<Vec<Cluster>, Error> {
+        unreachable!()
+    }
+
+    fn git(&self, _: &Reader, _: &str) -> Result<GitAccess, Error> {
+        unreachable!()
+    }
+}

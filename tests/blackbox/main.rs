@@ -1,0 +1,5 @@
+//! Tests of the `strew` binary, against real git servers and a real API server.
+
+mod provision;
+mod render;
+mod run;

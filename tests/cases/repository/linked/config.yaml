@@ -1,0 +1,1 @@
+../apps/web/overlays/prod/config.yaml

@@ -1,0 +1,2 @@
+name: root
+elements: [{name: from-file-a}, {name: from-file-b}]

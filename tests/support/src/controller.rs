@@ -1,0 +1,89 @@
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::sync::LazyLock;
+
+use reqwest::blocking::Client;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+use crate::{becomes, eventually};
+
+/// A running `strew run`. If the test fails, its log is shown.
+pub struct Controller {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Controller {
+    pub fn start(command: &mut Command, log: PathBuf) -> Self {
+        Self { child: command.stderr(File::create(&log).unwrap()).spawn().unwrap(), log }
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
+    #[track_caller]
+    pub fn await_log(&self, text: &str) {
+        becomes(|| self.log().contains(text), true);
+    }
+
+    pub fn await_ready(&self) {
+        becomes(|| self.probe("/readyz"), 200);
+    }
+
+    pub fn probe(&self, path: &str) -> u16 {
+        self.fetch("probes", path).status().as_u16()
+    }
+
+    /// The sum of the series of a metric whose labels include this text.
+    pub fn metric(&self, name: &str, labels: &str) -> f64 {
+        let text = self.fetch("metrics", "/metrics").text().unwrap();
+        let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
+        series
+            .filter(|(own, _)| own.contains(labels))
+            .map(|(_, value)| value.parse::<f64>().unwrap())
+            .sum()
+    }
+
+    /// Waits until it has taken this many turns and has nothing left to do.
+    pub fn await_idle(&self, turns: u32) {
+        becomes(|| self.metric("strew_reconciles_total", "") >= turns.into(), true);
+        becomes(|| self.metric("strew_busy_units", ""), 0.0);
+    }
+
+    /// Sends SIGTERM, and gives the exit code.
+    pub fn terminate(mut self) -> Option<i32> {
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.await_exit()
+    }
+
+    pub fn await_exit(&mut self) -> Option<i32> {
+        eventually(|| self.child.try_wait().unwrap().ok_or("it is still running")).code()
+    }
+
+    fn fetch(&self, server: &str, path: &str) -> reqwest::blocking::Response {
+        static CLIENT: LazyLock<Client> =
+            LazyLock::new(|| Client::builder().no_proxy().build().unwrap());
+        let announcement = eventually(|| {
+            let log = self.log();
+            let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+            lines.find(|line| line["message"] == format!("serving {server}")).ok_or(log.clone())
+        });
+        CLIENT
+            .get(format!("http://{}{path}", announcement["address"].as_str().unwrap()))
+            .send()
+            .unwrap()
+    }
+}
+
+impl Drop for Controller {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+        if std::thread::panicking() {
+            eprintln!("the controller's log:\n{}", self.log());
+        }
+    }
+}

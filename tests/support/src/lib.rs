@@ -1,0 +1,85 @@
+//! Real servers and processes for the tests and benchmarks. Everything listens on loopback.
+
+pub mod cases;
+mod control_plane;
+mod controller;
+mod git;
+mod manifests;
+mod namespace;
+mod process;
+mod server;
+mod strew;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use axum;
+pub use control_plane::{ControlPlane, Crds};
+pub use controller::Controller;
+pub use git::{GitServer, Repository, SshServer};
+pub use manifests::*;
+pub use namespace::Namespace;
+pub use process::{Daemon, free_port, provision, succeed};
+pub use server::Server;
+pub use strew::{Folder, Outcome, strew};
+
+/// Far longer than anything takes, even in a debug build on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(150);
+
+/// Waits until `check` gives `Ok`. If it never does, fails with the last thing that it said.
+#[track_caller]
+pub fn eventually<T, E: std::fmt::Debug>(mut check: impl FnMut() -> Result<T, E>) -> T {
+    let started = Instant::now();
+    loop {
+        match check() {
+            Ok(value) => return value,
+            Err(last) if started.elapsed() > PATIENCE => panic!("gave up waiting: {last:#?}"),
+            Err(_) => std::thread::sleep(
+                (started.elapsed() / 8)
+                    .clamp(Duration::from_millis(10), Duration::from_millis(250)),
+            ),
+        }
+    }
+}
+
+/// Waits until `observe` gives `expected`.
+#[track_caller]
+pub fn becomes<T: PartialEq<U> + std::fmt::Debug, U: std::fmt::Debug>(
+    mut observe: impl FnMut() -> T,
+    expected: U,
+) {
+    eventually(|| match observe() {
+        found if found == expected => Ok(()),
+        found => Err(format!("{found:?} is not {expected:?}")),
+    });
+}
+
+/// A path from the root of the project.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
+}
+
+/// Other projects' CRDs and examples, if `STREW_UPSTREAM` says where they are.
+pub fn upstream() -> Option<PathBuf> {
+    std::env::var_os("STREW_UPSTREAM").map(PathBuf::from)
+}
+
+/// Says that a test had nothing to run on. It writes past the harness, which would hide it.
+pub fn announce_no_upstream() {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let notice = format!("NOT RUN: {test} needs STREW_UPSTREAM; see docs/testing.md\n");
+    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+}
+
+struct Module {
+    name: &'static str,
+    #[expect(dead_code)]
+    digest: &'static str,
+    wasm: &'static [u8],
+}
+
+/// A test module or an example, built from source.
+pub fn module(name: &str) -> &'static [u8] {
+    static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+    MODULES.iter().find(|module| module.name == name).unwrap().wasm
+}

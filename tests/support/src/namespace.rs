@@ -1,0 +1,165 @@
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::control_plane::ADMIN_TOKEN;
+use crate::{
+    ControlPlane, Controller, app_project, documents, eventually, name_of, project, provision,
+    strew, succeed, yaml,
+};
+
+/// One test's own Argo CD namespace, with the chart installed and the project `default`.
+pub struct Namespace<'a> {
+    pub name: String,
+    pub plane: &'a ControlPlane,
+}
+
+impl Default for Namespace<'static> {
+    fn default() -> Self {
+        Self::on(ControlPlane::shared())
+    }
+}
+
+impl<'a> Namespace<'a> {
+    pub fn on(plane: &'a ControlPlane) -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        static CHART: LazyLock<String> = LazyLock::new(|| {
+            let mut helm = Command::new(provision("kubernetes", "helm"));
+            succeed(
+                helm.args(["template", "strew", "--namespace=the-namespace"])
+                    .arg(project("deploy/chart")),
+            )
+        });
+        let name = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        plane.expect(Method::POST, "/api/v1/namespaces", &json!({"metadata": {"name": name}}));
+        let namespace = Self { name, plane };
+        namespace.apply(&documents(&CHART.replace("the-namespace", &namespace.name)));
+        namespace.apply(&[app_project("default")]);
+        namespace
+    }
+
+    /// Starts `strew run applicationset` as the chart's ServiceAccount, and waits until it is ready.
+    pub fn start(&self, flags: &[&str]) -> Controller {
+        let controller = Controller::start(self.controller().args(flags), self.plane.scratch());
+        controller.await_ready();
+        controller
+    }
+
+    pub fn controller(&self) -> Command {
+        let mut command = strew();
+        command.args([
+            "run",
+            "applicationset",
+            "--metrics-addr=127.0.0.1:0",
+            "--probe-addr=127.0.0.1:0",
+        ]);
+        command.env("KUBECONFIG", self.kubeconfig());
+        command
+    }
+
+    /// For the chart's ServiceAccount.
+    pub fn kubeconfig(&self) -> PathBuf {
+        let path = format!("{}/strew/token", self.path("ServiceAccount"));
+        let reply = self.plane.expect(Method::POST, &path, &json!({"spec": {}}));
+        self.plane.kubeconfig(&self.name, reply["status"]["token"].as_str().unwrap())
+    }
+
+    pub fn admin_kubeconfig(&self) -> PathBuf {
+        self.plane.kubeconfig(&self.name, ADMIN_TOKEN)
+    }
+
+    /// Applies server-side, into this namespace whichever the objects name.
+    #[track_caller]
+    pub fn apply(&self, objects: &[Value]) {
+        for object in objects {
+            self.try_apply(object).unwrap();
+        }
+    }
+
+    pub fn try_apply(&self, object: &Value) -> Result<Value, String> {
+        let mut object = object.clone();
+        object["metadata"]["namespace"] = json!(self.name);
+        let collection = self.path(object["kind"].as_str().unwrap());
+        let path = format!("{collection}/{}?fieldManager=test&force=true", name_of(&object));
+        match self.plane.request(Method::PATCH, &path, &object) {
+            (status, reply) if status.is_success() => Ok(reply),
+            (_, refusal) => Err(refusal["message"].to_string()),
+        }
+    }
+
+    #[track_caller]
+    pub fn patch(&self, kind: &str, name: &str, patch: &str) -> Value {
+        self.plane.expect(Method::PATCH, &format!("{}/{name}", self.path(kind)), &yaml(patch))
+    }
+
+    #[track_caller]
+    pub fn delete(&self, kind: &str, name: &str) {
+        self.plane.expect(Method::DELETE, &format!("{}/{name}", self.path(kind)), &Value::Null);
+    }
+
+    /// Null if there is no such object.
+    pub fn get(&self, kind: &str, name: &str) -> Value {
+        match self.plane.request(Method::GET, &format!("{}/{name}", self.path(kind)), &Value::Null)
+        {
+            (status, object) if status.is_success() => object,
+            _ => Value::Null,
+        }
+    }
+
+    pub fn list(&self, kind: &str) -> Vec<Value> {
+        let list = self.plane.expect(Method::GET, &self.path(kind), &Value::Null);
+        list["items"].as_array().unwrap().clone()
+    }
+
+    /// The names of the Applications that are not being deleted. No Argo CD is here to finish that.
+    pub fn applications(&self) -> Vec<String> {
+        let all = self.list("Application");
+        all.iter()
+            .filter(|each| each["metadata"]["deletionTimestamp"].is_null())
+            .map(name_of)
+            .collect()
+    }
+
+    /// A set's `ErrorOccurred` condition, or null.
+    pub fn verdict(&self, set: &str) -> Value {
+        let set = self.get("ApplicationSet", set);
+        let mut conditions = set["status"]["conditions"].as_array().into_iter().flatten();
+        conditions
+            .find(|condition| condition["type"] == "ErrorOccurred")
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn await_up_to_date(&self, set: &str) {
+        self.await_verdict(set, "ApplicationSetUpToDate", "");
+    }
+
+    #[track_caller]
+    pub fn await_verdict(&self, set: &str, reason: &str, message: &str) {
+        eventually(|| match self.verdict(set) {
+            found
+                if found["reason"] == reason
+                    && found["message"].as_str().unwrap().contains(message) =>
+            {
+                Ok(())
+            }
+            found => Err(format!("{set} has {found}, not {reason} with {message:?}")),
+        });
+    }
+
+    pub fn path(&self, kind: &str) -> String {
+        let group = match kind {
+            "Application" | "ApplicationSet" | "AppProject" => "apis/argoproj.io/v1alpha1",
+            "Role" | "RoleBinding" => "apis/rbac.authorization.k8s.io/v1",
+            "Lease" => "apis/coordination.k8s.io/v1",
+            "Deployment" => "apis/apps/v1",
+            _ => "api/v1",
+        };
+        format!("/{group}/namespaces/{}/{}s", self.name, kind.to_lowercase())
+    }
+}
