@@ -46,6 +46,7 @@ fn main() -> ExitCode {
         "--metrics-address=127.0.0.1",
         "--metrics-port=0",
         "--disable-tls",
+        "--client-ca-path=",
     ]);
     repos.args([format!("--port={repo_port}"), format!("--redis=127.0.0.1:{redis_port}")]);
     repos.env("ARGOCD_GPG_ENABLED", "false").env("TMPDIR", scratch.path());

@@ -23,7 +23,7 @@ use strew_engine::Kind;
 pub use crate::argocd::{infer_namespace, lives_with_argocd};
 pub use crate::crds::crds;
 pub use crate::reconcile::{LEASE, Operator, Tuning};
-pub use crate::render::{render, sets_of, summary};
+pub use crate::render::{render, summary};
 pub use crate::settings::{Options, Settings};
 
 const API_VERSION: &str = "argoproj.io/v1alpha1";

@@ -9,16 +9,7 @@ use strew_sandbox::Error;
 use crate::application::live::{self, Reviser};
 use crate::expand::{Expansion, expand};
 use crate::validate::Invalid;
-use crate::{APPLICATION_SET, Settings};
-
-pub fn sets_of(objects: &[Object]) -> Vec<Arc<Object>> {
-    objects
-        .iter()
-        .filter(|object| object.kind.is(&APPLICATION_SET))
-        .cloned()
-        .map(Arc::new)
-        .collect()
-}
+use crate::{APPLICATION, Settings};
 
 /// Sources that were read after `since` are shared with other sets.
 pub fn render(
@@ -79,7 +70,10 @@ fn predict(
 }
 
 /// Where an Application goes and where it comes from, in a few words each.
-pub fn summary(application: &Object) -> [String; 2] {
+pub fn summary(application: &Object) -> Option<[String; 2]> {
+    if application.kind != APPLICATION {
+        return None;
+    }
     let spec: serde_json::Value = application.get("spec").unwrap_or_default();
     let first = |pointers: &[&str]| pointers.iter().find_map(|at| spec.pointer(at)?.as_str());
     let joined = |left: Option<&str>, mark, right: Option<&str>| {
@@ -88,7 +82,7 @@ pub fn summary(application: &Object) -> [String; 2] {
     let cluster = first(&["/destination/name", "/destination/server"]);
     let content = first(&["/source/chart", "/source/path", "/sources/0/chart", "/sources/0/path"]);
     let revision = first(&["/source/targetRevision", "/sources/0/targetRevision"]);
-    [joined(cluster, "/", first(&["/destination/namespace"])), joined(content, "@", revision)]
+    Some([joined(cluster, "/", first(&["/destination/namespace"])), joined(content, "@", revision)])
 }
 
 /// An Application without what the cluster has added to it.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::{Debug, Write};
 
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use parking_lot::Mutex;
 use tracing::field::Field;
 use tracing::level_filters::LevelFilter;
@@ -15,44 +15,19 @@ use tracing_subscriber::prelude::*;
 
 use crate::diagnostic::remark;
 
-#[derive(Args)]
-#[command(next_help_heading = "Logging")]
-pub struct LogOptions {
-    #[arg(
-        long,
-        default_value = "json",
-        env = "ARGOCD_APPLICATIONSET_CONTROLLER_LOGFORMAT",
-        ignore_case = true
-    )]
-    /// How each line is written
-    logformat: Format,
-
-    /// One of trace, debug, info, warn and error
-    #[arg(long, default_value = "info", env = "ARGOCD_APPLICATIONSET_CONTROLLER_LOGLEVEL")]
-    loglevel: Level,
-
-    /// Log at the debug level, whatever --loglevel says
-    #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_DEBUG")]
-    debug: Option<bool>,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+pub enum Format {
     Json,
     Text,
 }
 
-impl LogOptions {
-    pub fn install(&self) {
-        let level = if self.debug == Some(true) { Level::DEBUG } else { self.loglevel };
-        let lines =
-            tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-        let lines = match self.logformat {
-            Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
-            Format::Text => lines.boxed(),
-        };
-        tracing_subscriber::registry().with(lines).with(own_events(level)).init();
-    }
+pub fn install(format: Format, level: Level) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = match format {
+        Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+        Format::Text => lines.boxed(),
+    };
+    tracing_subscriber::registry().with(lines).with(own_events(level)).init();
 }
 
 /// Prints each distinct event once, as a note or a warning.

@@ -1,5 +1,6 @@
 //! The `strew` command: flags, wiring and output.
 
+mod apis;
 mod arguments;
 mod commands;
 mod connect;
@@ -8,6 +9,7 @@ mod engine;
 mod input;
 mod logging;
 mod output;
+mod serve;
 
 use std::process::ExitCode;
 

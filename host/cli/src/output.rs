@@ -9,6 +9,8 @@ use serde_json::Value;
 use strew_engine::Object;
 use tabwriter::TabWriter;
 
+use crate::apis::APIS;
+
 /// Enough to keep every core busy, without holding all of the text at once.
 const CHUNK: usize = 1024;
 
@@ -91,8 +93,8 @@ fn table(children: &[Child], out: &mut dyn Write) -> io::Result<()> {
     let mut table = TabWriter::new(out).padding(3);
     writeln!(table, "NAMESPACE\tNAME\tPARENT\tDESTINATION\tSOURCE")?;
     for Child { object, parent } in children {
-        let [destination, source] =
-            strew_applicationset::summary(object).map(|cell| cell.escape_debug().to_string());
+        let summary = APIS.iter().find_map(|api| (api.summary)(object)).unwrap_or_default();
+        let [destination, source] = summary.map(|cell| cell.escape_debug().to_string());
         writeln!(
             table,
             "{}\t{}\t{}\t{destination}\t{source}",

@@ -86,7 +86,10 @@ fn a_repository_renders_as_it_lies() {
     let repository = Repository::with(&[
         ("fleet/all.yaml", &stream(&fleet())),
         ("chart/Chart.yaml", "apiVersion: v2\nname: chart\n"),
-        ("chart/templates/set.yaml", "{{- if .Values.on }}\nkind: ApplicationSet\n{{- end }}\n"),
+        (
+            "chart/templates/set.yaml",
+            "{{- if .Values.on }}\napiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\n{{- end }}\n",
+        ),
         ("overlay/kustomization.yaml", "patches: [{path: patch.yaml}]\n"),
         ("overlay/patch.yaml", patch),
         ("ansible/play.yml", "- hosts: {{ all }\n"),
@@ -107,7 +110,10 @@ fn a_repository_renders_as_it_lies() {
 fn input_that_a_tool_must_build_first_gets_the_command() {
     let folder = Folder::with(&[
         ("my chart/Chart.yaml", ""),
-        ("my chart/templates/set.yaml", "kind: ApplicationSet\n{{ end }}"),
+        (
+            "my chart/templates/set.yaml",
+            "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\n{{ end }}",
+        ),
         (
             "policies/generator.yaml",
             "apiVersion: policy.open-cluster-management.io/v1\nkind: PolicyGenerator\n",

@@ -25,7 +25,7 @@ pub struct ControlPlane {
 pub enum Crds {
     /// What `strew crds` prints.
     Own,
-    /// Argo CD's, from `STREW_UPSTREAM`.
+    /// The replaced controllers' own, from `STREW_UPSTREAM`.
     Upstream,
 }
 
@@ -84,7 +84,7 @@ impl ControlPlane {
         // It looks for new kinds only now and then, so it starts after the CRDs.
         let kubeconfig = plane.kubeconfig("default", ADMIN_TOKEN);
         plane.run("kube-controller-manager", &format!(
-            "--kubeconfig={} --controllers=garbagecollector --leader-elect=false --secure-port=0",
+            "--kubeconfig={} --controllers=garbagecollector,namespace --leader-elect=false --secure-port=0",
             kubeconfig.display()
         ));
         plane
@@ -140,23 +140,37 @@ impl ControlPlane {
         let text = match crds {
             Crds::Own => succeed(strew().arg("crds")),
             Crds::Upstream => {
-                let folder = upstream().expect("STREW_UPSTREAM is not set").join("argo-cd/crds");
-                fs::read_dir(folder).unwrap().map(|entry| read(&entry.unwrap().path())).collect()
+                let root = upstream().expect("STREW_UPSTREAM is not set");
+                let folders =
+                    ["argo-cd", "ocm", "edp"].map(|project| root.join(project).join("crds"));
+                let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+                let files = files.map(|entry| entry.unwrap().path());
+                files.filter(|file| !file.ends_with("SOURCE.md")).map(|file| read(&file)).collect()
             }
         };
-        for crd in documents(&text) {
-            self.expect(
+        self.install_crds(&documents(&text));
+    }
+
+    /// Returns once they are served. One that exists already is left as it is.
+    pub fn install_crds(&self, crds: &[Value]) {
+        for crd in crds {
+            let (status, reply) = self.request(
                 Method::POST,
                 "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-                &crd,
+                crd,
             );
-            let name = name_of(&crd);
+            assert!(status.is_success() || status == StatusCode::CONFLICT, "{reply}");
+        }
+        for crd in crds {
+            let name = name_of(crd);
             let (plural, group) = name.split_once('.').unwrap();
-            let path = format!(
-                "/apis/{group}/{}/{plural}",
-                crd["spec"]["versions"][0]["name"].as_str().unwrap()
-            );
+            let path = format!("/apis/{group}/{}/{plural}", stored_version(crd));
             crate::becomes(|| self.request(Method::GET, &path, &Value::Null).0, StatusCode::OK);
         }
     }
+}
+
+fn stored_version(crd: &Value) -> &str {
+    let mut versions = crd["spec"]["versions"].as_array().unwrap().iter();
+    versions.find(|version| version["storage"] == true).unwrap()["name"].as_str().unwrap()
 }

@@ -6,6 +6,8 @@ mod controller;
 mod git;
 mod manifests;
 mod namespace;
+pub mod pipeline;
+pub mod policy;
 mod process;
 mod server;
 mod strew;
@@ -24,7 +26,10 @@ pub use server::Server;
 pub use strew::{Folder, Outcome, strew};
 
 /// Far longer than anything takes, even in a debug build on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(150);
+fn patience() -> Duration {
+    let seconds = std::env::var("STREW_TEST_PATIENCE").map_or(150, |text| text.parse().unwrap());
+    Duration::from_secs(seconds)
+}
 
 /// Waits until `check` gives `Ok`. If it never does, fails with the last thing that it said.
 #[track_caller]
@@ -33,7 +38,7 @@ pub fn eventually<T, E: std::fmt::Debug>(mut check: impl FnMut() -> Result<T, E>
     loop {
         match check() {
             Ok(value) => return value,
-            Err(last) if started.elapsed() > PATIENCE => panic!("gave up waiting: {last:#?}"),
+            Err(last) if started.elapsed() > patience() => panic!("gave up waiting: {last:#?}"),
             Err(_) => std::thread::sleep(
                 (started.elapsed() / 8)
                     .clamp(Duration::from_millis(10), Duration::from_millis(250)),

@@ -1,28 +1,24 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
 
+use crate::apis::APIS;
 use crate::output;
 
 #[derive(Args)]
 pub struct Crds {
     /// The API whose CRDs are wanted [default: all]
-    api: Option<Api>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Api {
-    Applicationset,
+    #[arg(value_parser = PossibleValuesParser::new(APIS.map(|api| api.name)))]
+    api: Option<String>,
 }
 
 impl Crds {
     pub fn run(self) -> Result<ExitCode> {
-        let apis = self.api.as_ref().map_or(Api::value_variants(), std::slice::from_ref);
-        let crds = apis.iter().flat_map(|api| match api {
-            Api::Applicationset => strew_applicationset::crds(),
-        });
-        output::print(|out| output::yaml(&crds.collect::<Vec<_>>(), out))?;
+        let apis = APIS.iter().filter(|api| self.api.as_ref().is_none_or(|name| name == api.name));
+        let crds: Vec<_> = apis.flat_map(|api| (api.crds)()).collect();
+        output::print(|out| output::yaml(&crds, out))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,7 +1,5 @@
 mod crds;
-mod probes;
 mod render;
-mod run;
 
 use std::process::ExitCode;
 
@@ -13,10 +11,10 @@ pub enum Commands {
     /// Print what the controllers would create; needs no cluster
     ///
     /// Exits 0, or 1 if a parent failed, or 2 on input that cannot be used.
-    Render(render::Render),
+    Render(Box<render::Render>),
     /// Run a controller
     #[command(subcommand)]
-    Run(run::Run),
+    Run(crate::apis::Run),
     /// Print CRDs, for a cluster that does not have upstream's
     Crds(crds::Crds),
 }

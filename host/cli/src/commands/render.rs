@@ -6,10 +6,10 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Args;
 use parking_lot::Mutex;
-use strew_applicationset::{Options, Settings};
-use strew_engine::{Engine, Key, Kind, Object, Rendering, Source, Store};
+use strew_engine::{Engine, Kind, Object, Rendering, Store};
 use strew_sources::git::{self, Checkout, User};
 
+use crate::apis::{APIS, RenderOptions, Stage};
 use crate::connect::Connection;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EngineOptions, assignment};
@@ -45,7 +45,7 @@ pub struct Render {
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
-    applicationset: Options,
+    apis: RenderOptions,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -55,8 +55,9 @@ impl Render {
         logging::install_remarks();
         ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
         let mut input = self.input.read()?;
-        let sets = strew_applicationset::sets_of(&input.objects);
-        if !report_input(&input, !sets.is_empty()) {
+        let parents = input.objects.iter().filter(|object| is_parent(object));
+        let parents: Vec<_> = parents.cloned().map(Arc::new).collect();
+        if !report_input(&input, !parents.is_empty()) {
             return Ok(ExitCode::from(2));
         }
 
@@ -72,11 +73,7 @@ impl Render {
         let named = self.repositories.len();
         let engine =
             self.engine.build(store, namespace, User::Person, checkouts(self.repositories)?)?;
-        let settings = Arc::new(settings(self.applicationset, &engine, namespace)?);
-
-        let since = Instant::now();
-        let renderings =
-            in_parallel(sets, |set| strew_applicationset::render(&engine, &settings, set, since))?;
+        let renderings = follow_chains(parents, self.apis, &Stage { engine: &engine, namespace })?;
         remark_on_reads(&engine, named, &input);
         let failed = renderings.iter().any(|rendering| !rendering.problems.is_empty());
         let mut children = Vec::new();
@@ -107,7 +104,8 @@ fn report_input(input: &Input, has_parents: bool) -> bool {
             tracing::info!("to see what that tool makes of its files, run: {pipeline}")
         });
     } else if input.broken.is_empty() && input.broken_parents.is_empty() {
-        let nothing = Diagnostic::new("the input holds no ApplicationSet".into());
+        let nothing =
+            Diagnostic::new(format!("the input holds no {}", parent_kinds().join(" or ")));
         pipelines
             .fold(nothing, |nothing, pipeline| nothing.help(format!("run: {pipeline}")))
             .print();
@@ -131,13 +129,42 @@ fn checkouts(named: Vec<(String, PathBuf)>) -> Result<Vec<Checkout>> {
     Ok(checkouts)
 }
 
-fn settings(options: Options, engine: &Engine, namespace: &str) -> Result<Settings> {
-    let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(Options::CONFIG_MAP);
-    let reader = engine.reader(Instant::now(), Arc::new(|| {}));
-    let parameters =
-        reader.get(&source, Key::new(namespace, Options::CONFIG_MAP), Object::same_content);
-    let parameters = parameters.map_err(|error| anyhow::anyhow!(error.message))?;
-    Ok(options.resolve(namespace, parameters.as_deref())?)
+fn is_parent(object: &Object) -> bool {
+    APIS.iter().any(|api| api.expands(&object.kind))
+}
+
+fn parent_kinds() -> Vec<String> {
+    APIS.iter().flat_map(|api| api.parents).map(Kind::to_string).collect()
+}
+
+/// Renders the parents, and then the parents that they make.
+fn follow_chains(
+    mut parents: Vec<Arc<Object>>,
+    apis: RenderOptions,
+    stage: &Stage,
+) -> Result<Vec<Rendering>> {
+    let (mut renderings, since) = (Vec::new(), Instant::now());
+    for (api, prepare) in apis.in_chain_order() {
+        let own: Vec<_> = parents.extract_if(.., |parent| api.expands(&parent.kind)).collect();
+        if own.is_empty() {
+            continue;
+        }
+        let render = prepare(stage)?;
+        for rendering in in_parallel(own, |parent| render(parent, since))? {
+            for made in rendering
+                .objects
+                .iter()
+                .filter(|object| is_parent(object) && !api.expands(&object.kind))
+            {
+                // The files may hold it as it is now.
+                parents
+                    .retain(|written| !written.kind.is(&made.kind) || written.key() != made.key());
+                parents.push(made.clone());
+            }
+            renderings.push(rendering);
+        }
+    }
+    Ok(renderings)
 }
 
 /// Modules need deep stacks, and block. Results come back sorted by parent.

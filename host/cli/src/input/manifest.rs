@@ -9,10 +9,8 @@ use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::walk::shell_word;
 use super::{File, Place};
+use crate::apis::{APIS, parent_kind};
 use crate::diagnostic::Diagnostic;
-
-/// Kinds without which a result would be wrong, so that a broken one cannot be passed over.
-const ESSENTIAL: [&str; 3] = ["AppProject", "Secret", "ConfigMap"];
 
 const CLUSTER_SCOPED: [&str; 8] = [
     "ClusterRole",
@@ -36,10 +34,6 @@ pub struct Contents {
     pub broken_parents: Vec<Diagnostic>,
     pub broken: Vec<Diagnostic>,
     pub pipeline: Option<String>,
-}
-
-pub fn is_parent(kind: &str) -> bool {
-    kind == strew_applicationset::APPLICATION_SET.name
 }
 
 impl Contents {
@@ -131,11 +125,13 @@ impl Contents {
     fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
         // A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
         let text = place.file.text();
-        let for_strew = place.file.named
-            || ["argoproj.io", "argocd", "strew.dev"].iter().any(|word| text.contains(word));
-        if is_parent(kind) {
+        let marks =
+            ["argoproj.io", "argocd", "open-cluster-management.io", "edp.epam.com", "strew.dev"];
+        let for_strew = place.file.named || marks.iter().any(|mark| text.contains(mark));
+        let is_read = kind.ends_with("List") || APIS.iter().any(|api| api.reads.contains(&kind));
+        if for_strew && parent_kind(kind).is_some() {
             self.broken_parents.push(diagnostic);
-        } else if matters || ((ESSENTIAL.contains(&kind) || kind.ends_with("List")) && for_strew) {
+        } else if matters || (for_strew && is_read) {
             self.broken.push(diagnostic);
         }
     }
@@ -151,8 +147,11 @@ fn object(
     if kind.api_version.is_empty() || kind.name.is_empty() {
         return Err(fault("", "an object needs an apiVersion and a kind"));
     }
-    if is_parent(&kind.name) && !kind.is(&strew_applicationset::APPLICATION_SET) {
-        return Err(fault("/apiVersion", "its apiVersion must be argoproj.io/v1alpha1"));
+    if let Some(parent) = parent_kind(&kind.name).filter(|_| kind.group().is_empty()) {
+        return Err(fault(
+            "/apiVersion",
+            &format!("its apiVersion must be {}", parent.api_version),
+        ));
     }
     if value["metadata"]["name"].as_str().is_none_or(str::is_empty) {
         return Err(fault("/metadata/name", "metadata.name must be a string, and not empty"));

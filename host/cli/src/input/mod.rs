@@ -15,6 +15,7 @@ use strew_engine::{Key, Kind, Object};
 
 use self::manifest::{Contents, Manifest};
 use self::walk::Walk;
+use crate::apis::APIS;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Args)]
@@ -116,7 +117,7 @@ impl Input {
 
     fn define(&mut self, identity: (Kind, Key), mut manifests: Vec<Manifest>) {
         let Some(Manifest { object, place }) = manifests.pop() else { return };
-        if manifest::is_parent(&object.kind.name) && !manifests.is_empty() {
+        if APIS.iter().any(|api| api.expands(&object.kind)) && !manifests.is_empty() {
             let places = manifests.iter().map(|earlier| &earlier.place).chain([&place]);
             let twice = Diagnostic::new(format!("{object} is defined more than once"));
             let twice = places

@@ -9,6 +9,8 @@ use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
+use crate::apis::APIS;
+
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// What a kustomization can do without changing its resources.
 const HARMLESS: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
@@ -96,7 +98,11 @@ impl Walk {
 
     /// Notes the command that builds a directory, if this file of it has to do with parents.
     fn suggest(&mut self, tool: &str, directory: &Path, file: &Path) {
-        if fs::read_to_string(file).is_ok_and(|text| text.contains("kind: ApplicationSet")) {
+        if fs::read_to_string(file).is_ok_and(|text| {
+            APIS.iter()
+                .flat_map(|api| api.parents)
+                .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
+        }) {
             self.pipelines.push(format!("{tool} {}", shell_word(directory)));
         }
     }

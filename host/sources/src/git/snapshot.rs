@@ -159,7 +159,7 @@ impl Snapshot {
                 };
                 match self.follow(path) {
                     Some((_, Entry::File(content))) if matches()? => {
-                        drop(found.insert(name, content))
+                        found.extend([(name, content)])
                     }
                     Some((target, Entry::Directory))
                         if target != *path && !through.contains(&path) =>

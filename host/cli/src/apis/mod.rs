@@ -1,0 +1,101 @@
+//! One file for each API: its flags, and how it is rendered and run.
+
+mod applicationset;
+mod pipeline;
+mod policy;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use serde_json::Value;
+use strew_engine::{Engine, Kind, Object, Rendering};
+
+pub static APIS: [&Api; 3] = [&applicationset::API, &policy::API, &pipeline::API];
+
+/// What the commands need to know of an API.
+pub struct Api {
+    pub name: &'static str,
+    /// The kinds that `render` expands.
+    pub parents: &'static [Kind],
+    /// The other kinds without which its results would be wrong, so that a broken one is an error.
+    pub reads: &'static [&'static str],
+    pub crds: fn() -> Vec<Value>,
+    /// For a table: the destination and the source of an object, if it is one of this API's children.
+    pub summary: fn(&Object) -> Option<[String; 2]>,
+}
+
+/// Expands one parent. Sources that were read after the instant are shared with other parents.
+pub type Renderer = Box<dyn Fn(Arc<Object>, Instant) -> Rendering + Sync>;
+
+/// What a render takes place on.
+pub struct Stage<'a> {
+    pub engine: &'a Arc<Engine>,
+    /// Argo CD's namespace, which is also where module ConfigMaps are looked for.
+    pub namespace: &'a str,
+}
+
+/// The flags of `render` that belong to one API.
+#[derive(Args)]
+#[group(id = "api rendering")]
+pub struct RenderOptions {
+    #[command(flatten)]
+    applicationset: applicationset::RenderOptions,
+    #[command(flatten)]
+    policy: policy::RenderOptions,
+    #[command(flatten)]
+    pipeline: pipeline::RenderOptions,
+}
+
+type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
+
+impl RenderOptions {
+    /// An API comes before those whose parents it makes. None reads anything until it is needed.
+    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 3] {
+        [
+            (&pipeline::API, Box::new(|stage| self.pipeline.renderer(stage))),
+            (&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage))),
+            (&policy::API, Box::new(|stage| self.policy.renderer(stage))),
+        ]
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Run {
+    /// In place of Argo CD's ApplicationSet controller
+    Applicationset(Box<applicationset::Run>),
+    /// In place of Open Cluster Management's policy propagator
+    Policy(Box<policy::Run>),
+    /// In place of KubeRocketCI's CD pipeline operator
+    Pipeline(Box<pipeline::Run>),
+}
+
+impl Run {
+    pub fn run(self) -> Result<ExitCode> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        let outcome = runtime.block_on(async {
+            match self {
+                Self::Applicationset(command) => command.run().await,
+                Self::Policy(command) => command.run().await,
+                Self::Pipeline(command) => command.run().await,
+            }
+        });
+        // Workers may still be waiting on it, with nothing left that they may write.
+        std::mem::forget(runtime);
+        outcome
+    }
+}
+
+impl Api {
+    pub fn expands(&self, kind: &Kind) -> bool {
+        self.parents.iter().any(|parent| parent.is(kind))
+    }
+}
+
+/// The parent kind of this name. `Policy` is many projects' word, so the group has to be checked too.
+pub fn parent_kind(name: &str) -> Option<&'static Kind> {
+    APIS.iter().flat_map(|api| api.parents).find(|kind| kind.name == name)
+}
