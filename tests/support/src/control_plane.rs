@@ -154,10 +154,12 @@ impl ControlPlane {
     /// Returns once they are served. One that exists already is left as it is.
     pub fn install_crds(&self, crds: &[Value]) {
         for crd in crds {
+            // Some were exported from a cluster.
+            let crd = crate::with(crd.clone(), "metadata: {resourceVersion: null, uid: null}");
             let (status, reply) = self.request(
                 Method::POST,
                 "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-                crd,
+                &crd,
             );
             assert!(status.is_success() || status == StatusCode::CONFLICT, "{reply}");
         }
