@@ -82,7 +82,9 @@ fn flat_list(sets: Vec<ParameterSet>) -> ParameterSet {
         let moved = set.string_collections.iter().map(|at| format!("/clusters/{index}{at}"));
         all.string_collections.extend(moved);
     }
-    all.insert("clusters", sets.into_iter().map(|set| set.parameters).collect::<Value>());
+    let clusters: Vec<_> = sets.into_iter().map(|set| set.parameters).collect();
+    // With none, it is Go's nil slice: `len` gives 0 and `toJson` gives null.
+    all.insert("clusters", if clusters.is_empty() { Value::Null } else { clusters.into() });
     all
 }
 

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
-use go_template::{CallResult, Element, Options, Template, Value, json};
+use go_template::{CallResult, Element, List, Options, Template, Value, json};
 use strew_sdk::host::{clock, library, random};
 use strew_sdk::{Error, Position, Result, Row};
 
@@ -46,8 +46,7 @@ impl Language for Go {
     fn load(row: &Row) -> Result<Value> {
         let data = json::decode(row.parameters.as_bytes()).map_err(Error::invalid)?;
         for pointer in &row.string_collections {
-            // The one list that is typed and holds no strings is `flatList`'s, of maps.
-            let _ = data.narrow(pointer, Element::String) || data.narrow(pointer, Element::Map);
+            narrow(&data, pointer);
         }
         Ok(data)
     }
@@ -55,6 +54,17 @@ impl Language for Go {
     fn fill(text: &Text, data: &Value, out: &mut Vec<u8>) -> Result<()> {
         let filled = text.template.execute(data, out);
         filled.map_err(|cause| failure("execute go template", &text.source, &cause))
+    }
+}
+
+/// The one typed list that holds no strings, or may be nil, is `flatList`'s list of maps.
+fn narrow(data: &Value, pointer: &str) {
+    if data.narrow(pointer, Element::String) || data.narrow(pointer, Element::Map) {
+        return;
+    }
+    if let (Value::Map(row), Some(Value::Nil), "/clusters") = (data, data.pointer(pointer), pointer)
+    {
+        row.insert("clusters".into(), List::nil_of(Element::Map).into()).ok();
     }
 }
 

@@ -79,6 +79,10 @@ impl Suite {
         let fleet = documents(
             &fs::read_to_string(project(&format!("tests/cases/fleets/{name}.yaml"))).unwrap(),
         );
+        let items = |document: &Value| {
+            document["items"].as_array().cloned().unwrap_or_else(|| vec![document.clone()])
+        };
+        let fleet = fleet.iter().flat_map(items).collect();
         Self { name, fleet, repository, sets, digests_only }
     }
 

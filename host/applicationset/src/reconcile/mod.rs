@@ -150,12 +150,7 @@ impl Operator {
         let due = evidence.next_poll();
         let (outcome, next) = match expansion {
             Err(_) if evidence.is_waiting() => return Next::Wait(due),
-            Err(Failure::Generating(error)) => {
-                (Outcome::Failed(Reason::Generating, error.message.clone()), Next::Wait(due))
-            }
-            Err(Failure::Rendering(error)) => {
-                (Outcome::Failed(Reason::Rendering, error.message.clone()), Next::Wait(due))
-            }
+            Err(failure) => (Outcome::of(failure), Next::Wait(due)),
             Ok(expansion) => {
                 let (invalid, _) = state.invalid.refresh(|| {
                     let reader = self.engine.reader(turn.since, turn.wake());

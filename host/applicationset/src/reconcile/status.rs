@@ -7,7 +7,9 @@ use serde_json::Value;
 use strew_engine::Object;
 
 use crate::APPLICATION;
+use crate::application::dotted;
 use crate::application::live::State;
+use crate::expand::Failure;
 
 const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
@@ -74,6 +76,23 @@ struct Resource {
     #[serde(skip_serializing_if = "String::is_empty")]
     status: String,
     health: Health,
+}
+
+impl Outcome {
+    /// A status has no line to show, so it names the field.
+    pub fn of(failure: &Failure) -> Self {
+        let reason = match failure {
+            Failure::Generating(_) => Reason::Generating,
+            Failure::Rendering(_) => Reason::Rendering,
+        };
+        let (message, field) =
+            (&failure.error().message, dotted(failure.error().pointer.as_deref()));
+        let named = message.starts_with(&field);
+        Self::Failed(
+            reason,
+            if named { message.clone() } else { format!("{message} (at {field})") },
+        )
+    }
 }
 
 impl Status {

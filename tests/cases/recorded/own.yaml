@@ -1,0 +1,1347 @@
+# What Argo CD's controller made of each set. Written by the differential benchmark.
+'generators: a broken file fails the set':
+  applications: {}
+  failed: true
+'generators: a child holds one generator':
+  applications: {}
+  failed: true
+'generators: a legacy matrix prints what is not a string':
+  applications:
+    case-a:
+      annotations:
+        all: 2e+06 map[k:[1 <nil>]] a!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a legacy matrix refuses a clash':
+  applications: {}
+  failed: true
+'generators: a legacy merge':
+  applications:
+    case-a:
+      annotations:
+        extra: '{{extra}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      annotations:
+        extra: x
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a linked file is followed':
+  applications:
+    case-web-prod:
+      annotations:
+        row: '{"name":"web-prod","path":{"basename":"linked","basenameNormalized":"linked","filename":"config.yaml","filenameNormalized":"config.yaml","path":"linked","segments":["linked"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix fills a cluster selector':
+  applications:
+    case-prod:
+      annotations:
+        row: '{"key":"env","metadata":{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prod","region":"eu"}},"name":"prod","nameNormalized":"prod","project":"team","server":"https://prod.test","values":{},"want":"prod"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix fills a nested matrix early':
+  applications:
+    case-p:
+      annotations:
+        row: '{"name":"p","w":"q","z":"p-\u003cno value\u003e"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix fills its second child':
+  applications:
+    case-apps-my-api:
+      annotations:
+        row: '{"metadata":{"annotations":{"folder":"apps","repo":"https://git.example.com/apps.git"},"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"dev","example.com/tier":"1"}},"name":"Dev_One","nameNormalized":"dev-one","path":{"basename":"My_Api","basenameNormalized":"my-api","path":"apps/My_Api","segments":["apps","My_Api"]},"project":"","server":"https://dev.test/","values":{"both":"\u003cno
+          value\u003e My_Api","early":"Dev_One","late":"My_Api"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-apps-web:
+      annotations:
+        row: '{"metadata":{"annotations":{"folder":"apps","repo":"https://git.example.com/apps.git"},"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"dev","example.com/tier":"1"}},"name":"Dev_One","nameNormalized":"dev-one","path":{"basename":"web","basenameNormalized":"web","path":"apps/web","segments":["apps","web"]},"project":"","server":"https://dev.test/","values":{"both":"\u003cno
+          value\u003e web","early":"Dev_One","late":"web"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix leaves its child''s selector unfilled':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix makes elements from a file':
+  applications:
+    case-from-file-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-from-file-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a matrix needs two children':
+  applications: {}
+  failed: true
+'generators: a matrix with an empty first child reads nothing':
+  applications: {}
+  failed: false
+'generators: a merge of cluster values':
+  applications:
+    case-dev-one:
+      annotations:
+        values: map[a:base b:base] map[string]string
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-in-cluster:
+      annotations:
+        values: map[a:base b:base] map[string]string
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        values: map[a:base b:prod] map[string]string
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a merge refuses repeated keys':
+  applications: {}
+  failed: true
+'generators: a missing merge key equals a missing one':
+  applications:
+    case-a:
+      annotations:
+        row: '{"added":"x","name":"a","v":{"k":"2"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: a star in a file pattern crosses slashes':
+  applications:
+    case-api-a:
+      annotations:
+        row: '{"big":9007199254740992,"name":"api-a","path":{"basename":"My_Api","basenameNormalized":"my-api","filename":"config.json","filenameNormalized":"config.json","path":"apps/My_Api","segments":["apps","My_Api"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-b:
+      annotations:
+        row: '{"name":"api-b","path":{"basename":"My_Api","basenameNormalized":"my-api","filename":"config.json","filenameNormalized":"config.json","path":"apps/My_Api","segments":["apps","My_Api"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-hidden:
+      annotations:
+        row: '{"name":"hidden","path":{"basename":".hidden","basenameNormalized":"hidden","filename":"config.yaml","filenameNormalized":"config.yaml","path":"apps/.hidden","segments":["apps",".hidden"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web:
+      annotations:
+        row: '{"enabled":false,"name":"web","nothing":null,"owner":{"tags":[],"team":"shop"},"path":{"basename":"web","basenameNormalized":"web","filename":"config.yaml","filenameNormalized":"config.yaml","path":"apps/web","segments":["apps","web"]},"ports":[80,443],"ratio":0.5,"replicas":1000000}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web-prod:
+      annotations:
+        row: '{"name":"web-prod","path":{"basename":"prod","basenameNormalized":"prod","filename":"config.yaml","filenameNormalized":"config.yaml","path":"apps/web/overlays/prod","segments":["apps","web","overlays","prod"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: an empty file is one row':
+  applications:
+    case-empty:
+      annotations:
+        row: '{"path":{"basename":"empty","basenameNormalized":"empty","filename":"config.yaml","filenameNormalized":"config.yaml","path":"empty","segments":["empty"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: an empty flat list':
+  applications:
+    case:
+      annotations:
+        row: '{"clusters":null} 0'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: cluster labels are a map of strings':
+  applications:
+    case-prod:
+      annotations:
+        missing: '[] [<no value>] []'
+        types: map[string]string map[string]interface {} map[string]string <no value>
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: cluster labels are refused by hasKey':
+  applications: {}
+  failed: true
+'generators: cluster values do not see each other':
+  applications:
+    case-prod:
+      annotations:
+        row: '{"metadata":{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prod","region":"eu"}},"name":"prod","nameNormalized":"prod","project":"team","server":"https://prod.test","values":{"a":"prod","b":"\u003cno
+          value\u003e"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: clusters as one flat list':
+  applications:
+    case:
+      annotations:
+        row: '{"clusters":[{"metadata":{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prod","region":"eu"}},"name":"prod","nameNormalized":"prod","project":"team","server":"https://prod.test","values":{"v":"prod"}}]}'
+        types: '[]map[string]interface {} map[string]string'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: clusters by expression':
+  applications:
+    case-dev-one:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://dev.test/
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: clusters include the local one':
+  applications:
+    case-dev-one:
+      annotations:
+        row: '{"metadata":{"annotations":{"folder":"apps","repo":"https://git.example.com/apps.git"},"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"dev","example.com/tier":"1"}},"name":"Dev_One","nameNormalized":"dev-one","project":"","server":"https://dev.test/"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-in-cluster:
+      annotations:
+        row: '{"name":"in-cluster","nameNormalized":"in-cluster","project":"","server":"https://kubernetes.default.svc"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        row: '{"metadata":{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prod","region":"eu"}},"name":"prod","nameNormalized":"prod","project":"team","server":"https://prod.test"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: clusters overwrite the secret type':
+  applications:
+    case-dev-one:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: clusters refuse a bad label value':
+  applications: {}
+  failed: true
+'generators: directories one level deep':
+  applications:
+    case-apps-my-api:
+      annotations:
+        row: '{"path":{"basename":"My_Api","basenameNormalized":"my-api","path":"apps/My_Api","segments":["apps","My_Api"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-apps-web:
+      annotations:
+        row: '{"path":{"basename":"web","basenameNormalized":"web","path":"apps/web","segments":["apps","web"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: directories under a prefix':
+  applications:
+    case-my-api:
+      annotations:
+        row: '{"app":{"path":{"basename":"My_Api","basenameNormalized":"my-api","path":"apps/My_Api","segments":["apps","My_Api"]}},"values":{"type":"[]string"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web:
+      annotations:
+        row: '{"app":{"path":{"basename":"web","basenameNormalized":"web","path":"apps/web","segments":["apps","web"]}},"values":{"type":"[]string"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: directories win over files':
+  applications:
+    case-empty:
+      annotations:
+        row: '{"path":{"basename":"empty","basenameNormalized":"empty","path":"empty","segments":["empty"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: directories with an exclusion first':
+  applications:
+    case-apps-my-api:
+      annotations:
+        row: '{"path":{"basename":"My_Api","basenameNormalized":"my-api","path":"apps/My_Api","segments":["apps","My_Api"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-apps-web-overlays-prod:
+      annotations:
+        row: '{"path":{"basename":"prod","basenameNormalized":"prod","path":"apps/web/overlays/prod","segments":["apps","web","overlays","prod"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: every kind of one entry runs':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: files less exclusions':
+  applications:
+    case-root:
+      annotations:
+        row: '{"elements":[{"name":"from-file-a"},{"name":"from-file-b"}],"name":"root","path":{"basename":".","basenameNormalized":"","filename":"root.yaml","filenameNormalized":"root.yaml","path":".","segments":["."]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web:
+      annotations:
+        row: '{"enabled":false,"name":"web","nothing":null,"owner":{"tags":[],"team":"shop"},"path":{"basename":"web","basenameNormalized":"web","filename":"config.yaml","filenameNormalized":"config.yaml","path":"apps/web","segments":["apps","web"]},"ports":[80,443],"ratio":0.5,"replicas":1000000}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: git needs a pattern':
+  applications: {}
+  failed: true
+'generators: git needs a project that exists':
+  applications: {}
+  failed: true
+'generators: git needs a revision that exists':
+  applications: {}
+  failed: true
+'generators: later children of a merge win':
+  applications:
+    case-a:
+      annotations:
+        row: '{"flag":false,"m":{"x":3,"z":1},"name":"a"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      annotations:
+        row: '{"m":{"x":1},"name":"b"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: legacy clusters':
+  applications:
+    case-dev-one:
+      annotations:
+        all: https://dev.test/  1 apps Dev_One-{{values.b}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-in-cluster:
+      annotations:
+        all: https://kubernetes.default.svc  {{metadata.labels.example.com/tier}}
+          {{metadata.annotations.folder}} in-cluster-{{values.b}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        all: https://prod.test team {{metadata.labels.example.com/tier}} {{metadata.annotations.folder}}
+          prod-{{values.b}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: legacy directories':
+  applications:
+    case-my-api:
+      annotations:
+        all: apps/My_Api apps {{p.path[2]}} My_Api {{path}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web:
+      annotations:
+        all: apps/web apps {{p.path[2]}} web {{path}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: legacy files are flattened':
+  applications:
+    case-root:
+      annotations:
+        all: '{{replicas}} {{ratio}} {{enabled}} {{nothing}} {{ports.1}} {{owner.team}}
+          {{owner.tags}}'
+        path: '. . root.yaml root.yaml '
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-web:
+      annotations:
+        all: 1e+06 0.5 false <nil> 443 shop {{owner.tags}}
+        path: apps/web apps config.yaml config.yaml web
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: legacy list flattens values':
+  applications:
+    case-a:
+      annotations:
+        k: v {{ count }} {{}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      annotations:
+        k: '{{values.k}} {{ count }} {{}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: legacy list refuses a number':
+  applications: {}
+  failed: true
+'generators: list elements are taken as they are':
+  applications:
+    case-a:
+      annotations:
+        printed: 1e+06 map[list:[1 x]] <no value>
+        row: '{"deep":{"list":[1,"x"]},"name":"a","size":1000000,"true":true}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: list elementsYaml is appended':
+  applications:
+    case-a:
+      annotations:
+        row: '{"name":"a"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      annotations:
+        row: '{"flag":true,"name":"b","octal":8}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: list elementsYaml must be a list':
+  applications: {}
+  failed: true
+'generators: list without elements is empty':
+  applications: {}
+  failed: false
+'generators: selectors need valid keys':
+  applications: {}
+  failed: true
+'generators: selectors see flattened parameters':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: selectors see path segments as one value':
+  applications:
+    case-apps-web:
+      annotations:
+        row: '{"path":{"basename":"web","basenameNormalized":"web","path":"apps/web","segments":["apps","web"]}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: selectors take any value':
+  applications:
+    case-prod:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'generators: the first child of a matrix wins':
+  applications:
+    case-a:
+      annotations:
+        row: '{"gone":null,"m":{"list":[1],"none":"","x":1,"z":3},"name":"a","s":"text"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a character that is cut in two':
+  applications:
+    case-a:
+      annotations:
+        cut: ��
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a destination is one known cluster':
+  applications:
+    case-by-name:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          name: Dev_One
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-by-server:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://prod.test/
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-local:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          name: in-cluster
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: true
+'templates: a generator''s template wins':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        base: base
+        blank: base
+        own: a
+      spec:
+        destination:
+          namespace: own
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          helm:
+            releaseName: base
+            valueFiles:
+            - own.yaml
+            valuesObject:
+              own: 1
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          automated:
+            prune: true
+            selfHeal: true
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        base: base
+        blank: base
+        own: base
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          helm:
+            releaseName: base
+            valueFiles:
+            - base.yaml
+            valuesObject:
+              base: 1
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          automated:
+            prune: true
+            selfHeal: true
+  failed: false
+'templates: a legacy patch':
+  applications:
+    case:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          namespace: a
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a missing key can be an error':
+  applications: {}
+  failed: true
+'templates: a name that the API server refuses':
+  applications:
+    case-lower:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: true
+'templates: a patch is read without regard to case':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+          targetRevision: v1
+  failed: false
+'templates: a patch of the wrong type':
+  applications: {}
+  failed: true
+'templates: a patch orders finalizers as Kubernetes does':
+  applications:
+    case-a:
+      finalizers:
+      - e.com/new
+      - e.com/a
+      - e.com/b
+      - e.com/c
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a patch replaces lists and deletes with null':
+  applications:
+    patched-a:
+      finalizers:
+      - example.com/extra
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        added: a
+        kept: x
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          helm:
+            valueFiles:
+            - c
+            valuesObject:
+              list:
+              - {}
+              whole: 1
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          automated:
+            prune: true
+  failed: false
+'templates: a patch that is not YAML':
+  applications: {}
+  failed: true
+'templates: a patch with directives':
+  applications:
+    case-a:
+      finalizers:
+      - e.com/b
+      labels:
+        new: x
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a project must exist':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: team
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: true
+'templates: a row with no parameters is not rendered':
+  applications:
+    case:
+      annotations:
+        x: '{{.name}}'
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: a template that does not parse':
+  applications: {}
+  failed: true
+'templates: a template that does not parse is harmless without rows':
+  applications: {}
+  failed: false
+'templates: an Application needs a name':
+  applications:
+    b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: true
+'templates: an empty patch':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: duplicate names are left out':
+  applications:
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: true
+'templates: fields are filled in the order of Argo CD''s structs':
+  applications:
+    case:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          namespace: source
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: name
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: functions of every family':
+  applications:
+    case-a:
+      annotations:
+        argo: |-
+          feature a-b a:
+          - 1
+          b: false
+        heavy: Rud1 02:00 CEST
+        sprig: true <xx> 86f7e4 0.3
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: legacy braces must close':
+  applications: {}
+  failed: true
+'templates: legacy braces that span lines are text':
+  applications:
+    case:
+      annotations:
+        x: |-
+          {{
+          name}}
+        z: a a {{{name}}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: parameters stay data':
+  applications:
+    case-a:
+      annotations:
+        key-a: x
+        text: |-
+          say "hi"
+          {{.name}} <é>
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: preserved resources need no finalizer':
+  applications:
+    case-a:
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: several sources':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        ignoreDifferences:
+        - jsonPointers:
+          - /spec/replicas
+          kind: Deployment
+        info:
+        - name: blank
+          value: ""
+        project: default
+        sources:
+        - chart: a
+          ref: values
+          repoURL: https://charts.test
+        - kustomize:
+            patches:
+            - options:
+                allowNameChange: false
+              patch: p
+              target:
+                kind: Pod
+            replicas:
+            - count: a
+              name: web
+            - count: 2
+              name: api
+          repoURL: https://git.test
+  failed: false
+'templates: the environment is out of reach':
+  applications: {}
+  failed: true
+'templates: the template''s finalizers replace the default':
+  applications:
+    case-a:
+      finalizers:
+      - example.com/a
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: valuesObject is filled throughout':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          helm:
+            valuesObject:
+              a:
+                list:
+                - a
+                - 1.5
+                - true
+                - null
+                - {}
+              big: 9007199254740992
+              blank: ""
+              html: <&>
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: what is empty is dropped':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'templates: what only looks empty is kept':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        revisionHistoryLimit: 0
+        source:
+          directory:
+            include: '*.yaml'
+          helm:
+            valuesObject: {}
+          path: app
+          plugin:
+            parameters:
+            - name: ""
+              string: ""
+            - map: {}
+              name: m
+            - array: []
+              name: l
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          automated: {}
+          retry:
+            backoff:
+              factor: 0
+  failed: false
