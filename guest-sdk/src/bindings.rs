@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 pub use capabilities::strew::module::*;
 
-use crate::{Context, Error, Functions, Generated, Generator, Result, Template};
+use crate::{Context, Error, Expression, Functions, Generated, Generator, Result, Template};
 
 mod capabilities {
     wit_bindgen::generate!({
@@ -46,6 +46,7 @@ macro_rules! exporting_world {
 
 exporting_world!(generator, "generator", "export_generator");
 exporting_world!(template, "template", "export_template");
+exporting_world!(expression, "expression", "export_expression");
 exporting_world!(functions, "functions", "export_functions");
 
 /// Adapts an author's implementation to the generated `Guest` traits.
@@ -65,6 +66,14 @@ impl<T: Template> template::exports::strew::module::render::Guest for Exported<T
         report_panics();
         let mut template = T::parse(&request.document, &request.dialect)?;
         Ok(request.rows.iter().map(|row| template.render(row)).collect())
+    }
+}
+
+impl<T: Expression> expression::exports::strew::module::evaluate::Guest for Exported<T> {
+    fn evaluate(expression: String, inputs: Vec<String>) -> Result<Vec<Result<Vec<String>>>> {
+        report_panics();
+        let mut expression = T::parse(&expression)?;
+        Ok(inputs.iter().map(|input| expression.evaluate(input)).collect())
     }
 }
 

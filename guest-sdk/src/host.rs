@@ -51,6 +51,11 @@ pub mod clusters {
         bindings::clusters::list(&super::lower(selector))
     }
 
+    /// The namespace in which the fleet is described, such as Argo CD's.
+    pub fn namespace() -> String {
+        bindings::clusters::namespace()
+    }
+
     impl Cluster {
         /// The value of one label.
         pub fn label(&self, key: &str) -> Option<&str> {
@@ -79,15 +84,42 @@ pub mod git {
 
 /// HTTP requests. Needs the `http` grant.
 pub mod http {
+    use serde::Serialize;
     use serde::de::DeserializeOwned;
 
-    pub use crate::bindings::http::{Request, Response};
+    pub use crate::bindings::http::{Request, Response, Session};
     use crate::{Error, Result, bindings};
+
+    impl Session {
+        /// Logs in with the parent's credentials, which the module never sees. Needs the
+        /// `credentials` grant. None if the settings describe no service.
+        pub fn open(provider: &str, settings: &impl Serialize) -> Result<Option<Self>> {
+            bindings::http::open(provider, &serde_json::to_string(settings)?)
+        }
+    }
 
     impl Request {
         /// A `GET` with no headers.
         pub fn get(url: &str) -> Self {
-            Self { method: "GET".into(), url: url.into(), headers: Vec::new(), body: Vec::new() }
+            let (headers, body) = Default::default();
+            Self { method: "GET".into(), url: url.into(), headers, body, session: None }
+        }
+
+        /// A `POST` that only asks, since it may be repeated.
+        pub fn post(url: &str, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+            Self { method: "POST".into(), body: body.into(), ..Self::get(url) }
+                .header("content-type", content_type)
+        }
+
+        /// Adds a header.
+        pub fn header(mut self, name: &str, value: &str) -> Self {
+            self.headers.push((name.into(), value.into()));
+            self
+        }
+
+        /// Has it sent with a session's credentials.
+        pub fn within(self, session: &Session) -> Self {
+            Self { session: Some(session.handle), ..self }
         }
 
         /// Sends it. strew repeats it later to look for changes, so it must change nothing.
@@ -97,6 +129,10 @@ pub mod http {
     }
 
     impl Response {
+        /// The first header of that name, which is in lower case.
+        pub fn header(&self, name: &str) -> Option<&str> {
+            self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        }
         /// The body of a 2xx reply. Any other status is an error.
         pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
             match self.status {

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | parameter sets from a spec | [`Generator`] | [`generator!`] |
 //! | documents from parameter sets | [`Template`] | [`template!`] |
+//! | values from an expression | [`Expression`] | [`expression!`] |
 //! | functions for templates | [`Functions`] | [`functions!`] |
 //!
 //! ```
@@ -49,4 +50,4 @@ pub use bindings::types::{
 pub use error::{Result, ResultExt};
 pub use go_labels::{Condition, LabelSelector, Requirement, Selector};
 pub use serde_json::{Map, Value, json};
-pub use worlds::{Context, Functions, Generator, Template};
+pub use worlds::{Context, Expression, Functions, Generator, Template};

@@ -35,6 +35,15 @@ pub trait Template: Sized {
     fn render(&mut self, row: &Row) -> Result<String>;
 }
 
+/// A language for users' expressions. Export it with [`expression!`](crate::expression).
+pub trait Expression: Sized {
+    /// Prepares an expression, once for a whole batch of inputs.
+    fn parse(expression: &str) -> Result<Self>;
+
+    /// The values that it yields for one input, all as JSON.
+    fn evaluate(&mut self, input: &str) -> Result<Vec<String>>;
+}
+
 /// Adds named functions to templates. Export it with [`functions!`](crate::functions).
 pub trait Functions {
     /// The names by which templates call the functions.
@@ -57,6 +66,14 @@ macro_rules! generator {
 macro_rules! template {
     ($implementation:ty) => {
         $crate::export!($implementation, template, export_template);
+    };
+}
+
+/// Makes an [`Expression`] language the module's export.
+#[macro_export]
+macro_rules! expression {
+    ($implementation:ty) => {
+        $crate::export!($implementation, expression, export_expression);
     };
 }
 

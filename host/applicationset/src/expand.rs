@@ -1,4 +1,5 @@
-//! From a set to the Applications that it wants. Any error stops the whole set.
+//! From a set to the Applications that it wants. Any error stops the whole set, unless it has asked
+//! for bad rows to be skipped.
 
 use std::sync::Arc;
 
@@ -11,11 +12,13 @@ use crate::application::schema::TEMPLATE;
 use crate::application::shape::InOrder;
 use crate::application::{Mould, Wanted, dotted};
 use crate::argocd::SetScope;
-use crate::set::{Blueprint, GENERATORS, Handling};
+use crate::set::{Blueprint, GENERATORS, Handling, SKIP_ANNOTATION};
 
 pub struct Expansion {
     /// Sorted by name.
     pub wanted: Vec<Wanted>,
+    /// Why rows were left out. Their Applications' names are unknown, so nothing may be pruned.
+    pub skipped: Vec<Error>,
     pub handling: Handling,
 }
 
@@ -31,6 +34,9 @@ impl Failure {
         error
     }
 }
+
+/// What became of one row.
+type Cast = Result<Wanted, Error>;
 
 /// One generator of one entry of `spec.generators`.
 struct Generator<'a> {
@@ -57,24 +63,20 @@ pub fn expand(
 ) -> Result<Expansion, Failure> {
     let blueprint = Blueprint::of(set).map_err(Failure::Generating)?;
     let handling = Handling::of(set).map_err(Failure::Generating)?;
-    let project =
-        blueprint.template["spec"]["project"].as_str().filter(|name| !name.contains("{{"));
-    let project = project.unwrap_or_default().to_owned();
-    let scope =
-        SetScope { engine: engine.clone(), settings: settings.clone(), set: set.key(), project };
     let expander = Expander {
         set,
         blueprint: &blueprint,
-        evaluation: Evaluation::new(engine.clone(), reader.clone(), scope),
+        evaluation: SetScope::evaluation(engine, settings, reader, set, blueprint.project()),
         mould: Mould {
             namespace: set.namespace(),
             owner,
             cascade: !handling.preserves_resources(),
+            rolled_out: settings.progressive && handling.steps().is_some(),
         },
     };
 
     let limit = engine.modules.limits().objects as usize;
-    let mut wanted = Vec::new();
+    let (mut wanted, mut skipped) = (Vec::new(), Vec::new());
     for (index, entry) in blueprint.generators.iter().enumerate() {
         for generator in generators_of(set, entry.as_ref(), index).map_err(Failure::Generating)? {
             let rows = expander.generate(&generator).map_err(Failure::Generating)?;
@@ -82,11 +84,16 @@ pub fn expand(
                 let message = format!("the set has more than {limit} Applications (--max-objects)");
                 return Err(Failure::Generating(Error::invalid(message).at(generator.entry)));
             }
-            wanted.extend(expander.fill(&generator, rows).map_err(Failure::Rendering)?);
+            for application in expander.fill(&generator, rows).map_err(Failure::Rendering)? {
+                match application {
+                    Ok(application) => wanted.push(application),
+                    Err(error) => skipped.push(error),
+                }
+            }
         }
     }
     wanted.sort_by(|left, right| left.object.name().cmp(right.object.name()));
-    Ok(Expansion { wanted, handling })
+    Ok(Expansion { wanted, skipped, handling })
 }
 
 /// Upstream passes over an entry that it cannot read, and so prunes that entry's Applications.
@@ -143,7 +150,7 @@ impl Expander<'_> {
         Ok(generated.map_err(|error| error.at(entry))?.rows)
     }
 
-    fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Wanted>, Error> {
+    fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Cast>, Error> {
         let own_pointer = format!("{}/{}/template", generator.entry, generator.kind);
         let own = &generator.spec["template"];
         let mut template = self.conformed(own, &own_pointer)?;
@@ -162,14 +169,17 @@ impl Expander<'_> {
             );
             Ok(wanted)
         });
-        all.map_err(|error| {
-            match error.pointer.as_deref().and_then(|at| at.strip_prefix("/template/")) {
-                Some(rest) if own.pointer(&format!("/{rest}")).is_some() => {
-                    Error { pointer: Some(format!("{own_pointer}/{rest}")), ..error }
-                }
-                _ => error.at("/spec"),
+        let locate = |error: Error| match error
+            .pointer
+            .as_deref()
+            .and_then(|at| at.strip_prefix("/template/"))
+        {
+            Some(rest) if own.pointer(&format!("/{rest}")).is_some() => {
+                Error { pointer: Some(format!("{own_pointer}/{rest}")), ..error }
             }
-        })
+            _ => error.at("/spec"),
+        };
+        Ok(all.map_err(locate)?.into_iter().map(|cast| cast.map_err(locate)).collect())
     }
 
     /// Errors point into the set's spec.
@@ -177,8 +187,9 @@ impl Expander<'_> {
         &self,
         template: Option<&Value>,
         rows: Vec<Row>,
-        cast: impl Fn(Value, Option<&str>) -> Result<Wanted, Error>,
-    ) -> Result<Vec<Wanted>, Error> {
+        cast: impl Fn(Value, Option<&str>) -> Cast,
+    ) -> Result<Vec<Cast>, Error> {
+        let skips = self.set.metadata.annotations.get(SKIP_ANNOTATION) == Some("true");
         let template = template.map(|template| InOrder(TEMPLATE, template));
         let document = Document { template, template_patch: self.blueprint.template_patch.clone() };
         let document = serde_json::to_string(&document).map_err(Error::invalid)?;
@@ -195,7 +206,10 @@ impl Expander<'_> {
                         serde_json::from_str(&json).map_err(Error::invalid)?;
                     cast(filled.template.unwrap_or_default(), filled.template_patch.as_deref())
                 });
-                wanted.push(application.map_err(|error| blame(error, row))?);
+                match application.map_err(|error| blame(error, row)) {
+                    Err(error) if !skips => return Err(error),
+                    cast => wanted.push(cast),
+                }
             }
         }
         Ok(wanted)

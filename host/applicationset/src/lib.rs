@@ -1,30 +1,36 @@
 //! Argo CD's ApplicationSets.
 //!
 //! A set's generators yield rows, and each row fills the set's template to make one Application.
-//! Generators read cluster Secrets and git; git is read with the credentials in repository Secrets.
+//! Generators read cluster Secrets, git and HTTP services, with credentials from other Secrets.
 //! An Application must name an AppProject and a cluster that exist. All of these live in Argo CD's
 //! namespace.
 //!
 //! [`render`] stops there. [`Operator`] goes on to write the Applications, which the set owns, and
-//! the set's status.
+//! the set's status. A [`Webhook`] hears of changes in git before a poll would.
 
 mod application;
 mod argocd;
 mod crds;
 mod expand;
+mod metrics;
 mod reconcile;
 mod render;
+mod rollout;
 mod set;
 mod settings;
+mod tuning;
 mod validate;
+mod webhook;
 
 use strew_engine::Kind;
 
-pub use crate::argocd::{infer_namespace, lives_with_argocd};
+pub use crate::argocd::{RepoServer, infer_namespace, lives_with_argocd};
 pub use crate::crds::crds;
-pub use crate::reconcile::{LEASE, Operator, Tuning};
+pub use crate::reconcile::{LEASE, Operator};
 pub use crate::render::{render, summary};
 pub use crate::settings::{Options, Settings};
+pub use crate::tuning::Tuning;
+pub use crate::webhook::Webhook;
 
 const API_VERSION: &str = "argoproj.io/v1alpha1";
 pub const APPLICATION_SET: Kind = Kind::known(API_VERSION, "ApplicationSet");

@@ -6,7 +6,9 @@ use std::time::Instant;
 use strew_engine::{Engine, Metadata, Object, Reader, Rendering};
 use strew_sandbox::Error;
 
+use crate::application::ignore::{Ignorer, Tolerated};
 use crate::application::live::{self, Reviser};
+use crate::argocd::SetScope;
 use crate::expand::{Expansion, expand};
 use crate::validate::Invalid;
 use crate::{APPLICATION, Settings};
@@ -23,8 +25,8 @@ pub fn render(
         Rendering { parent: set.clone(), objects: Vec::new(), problems: Vec::new() };
     let expansion =
         expand(engine, settings, &reader, &set, None).map_err(|failure| failure.error().clone());
-    if let Err(error) =
-        expansion.and_then(|expansion| predict(&expansion, &reader, settings, &mut rendering))
+    if let Err(error) = expansion
+        .and_then(|expansion| predict(&expansion, engine, &reader, settings, &mut rendering))
     {
         (rendering.objects, rendering.problems) = (Vec::new(), vec![error]);
     }
@@ -32,16 +34,20 @@ pub fn render(
 }
 
 fn predict(
-    Expansion { wanted, handling }: &Expansion,
-    reader: &Reader,
-    settings: &Settings,
+    Expansion { wanted, skipped, handling }: &Expansion,
+    engine: &Arc<Engine>,
+    reader: &Arc<Reader>,
+    settings: &Arc<Settings>,
     Rendering { parent: set, objects, problems }: &mut Rendering,
 ) -> Result<(), Error> {
     let invalid = Invalid::among(wanted, set, reader, &settings.namespace)?;
-    let source = live::source(set.namespace());
+    let source = live::source(Some(set.namespace()));
     let any_exist = reader.describes(&source);
+    let evaluation = SetScope::evaluation(engine, settings, reader, set, "");
+    let tolerated = Tolerated::default();
+    let ignorer = Ignorer { rules: handling.ignored(), evaluation, tolerated: &tolerated };
     let (reviser, policy) =
-        (Reviser::new(set, handling, settings), settings.policy_for(handling.policy()));
+        (Reviser::new(set, handling, settings, ignorer), settings.policy_for(handling.policy()));
     for wanted in
         wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object)
     {
@@ -65,7 +71,7 @@ fn predict(
             Err(error) => problems.push(error.at("/spec/template/metadata")),
         }
     }
-    problems.extend(invalid.0.into_values());
+    problems.extend(skipped.iter().cloned().chain(invalid.0.into_values()));
     Ok(())
 }
 

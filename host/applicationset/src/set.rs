@@ -5,9 +5,14 @@ use serde_json::{Map, Value};
 use strew_engine::Object;
 use strew_sandbox::{Dialect, Error};
 
+use crate::application::ignore::Rule;
+use crate::rollout::Step;
 use crate::settings::SyncPolicy;
 
 pub const REFRESH_ANNOTATION: &str = "argocd.argoproj.io/application-set-refresh";
+
+/// If it is `true`, a row that cannot be rendered holds back only its own Application, and pruning.
+pub const SKIP_ANNOTATION: &str = "strew.dev/skip-bad-rows";
 
 /// The kinds of generator, in the order in which those of one entry run.
 pub const GENERATORS: [&str; 9] = [
@@ -40,7 +45,7 @@ pub struct Handling {
     sync_policy: Option<Syncing>,
     preserved_fields: Option<Preserved>,
     strategy: Option<Strategy>,
-    ignore_application_differences: Option<Vec<Value>>,
+    ignore_application_differences: Option<Vec<Rule>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -60,12 +65,26 @@ struct Preserved {
 #[serde(rename_all = "camelCase")]
 struct Strategy {
     r#type: Option<String>,
-    rolling_sync: Option<Value>,
+    rolling_sync: Option<RollingSync>,
+    deletion_order: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+struct RollingSync {
+    steps: Option<Vec<Step>>,
 }
 
 impl Blueprint {
     pub fn of(set: &Object) -> Result<Self, Error> {
         set.spec()
+    }
+
+    /// Empty if it is a template.
+    pub fn project(&self) -> &str {
+        self.template["spec"]["project"]
+            .as_str()
+            .filter(|name| !name.contains("{{"))
+            .unwrap_or_default()
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -99,13 +118,23 @@ impl Handling {
         self.preserved_fields.iter().flat_map(|fields| fields.labels.iter().flatten())
     }
 
-    pub fn is_rolling(&self) -> bool {
-        self.strategy.as_ref().is_some_and(|strategy| {
-            strategy.r#type.as_deref() == Some("RollingSync") && strategy.rolling_sync.is_some()
-        })
+    /// None unless the strategy is RollingSync.
+    pub fn steps(&self) -> Option<&[Step]> {
+        let strategy = self
+            .strategy
+            .as_ref()
+            .filter(|strategy| strategy.r#type.as_deref() == Some("RollingSync"))?;
+        Some(strategy.rolling_sync.as_ref()?.steps.as_deref().unwrap_or_default())
     }
 
-    pub fn ignores_differences(&self) -> bool {
-        self.ignore_application_differences.as_ref().is_some_and(|rules| !rules.is_empty())
+    /// The steps, if the set's Applications are to go in their reverse order.
+    pub fn deletion_steps(&self) -> Option<&[Step]> {
+        let reversed =
+            self.strategy.as_ref()?.deletion_order.as_ref()?.eq_ignore_ascii_case("reverse");
+        self.steps().filter(|steps| reversed && !steps.is_empty())
+    }
+
+    pub fn ignored(&self) -> &[Rule] {
+        self.ignore_application_differences.as_deref().unwrap_or_default()
     }
 }

@@ -5,6 +5,9 @@ use serde::Deserialize;
 use strew_engine::{Object, Policy, StringMap};
 use strew_sources::git::{Globbing, Submodules};
 
+use crate::argocd::{Providers, RepoServer};
+use crate::metrics::GitHubMetrics;
+
 const POLICY_VARIABLE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_POLICY";
 
 /// The controller's settings that change what it makes.
@@ -41,6 +44,13 @@ pub struct Options {
     /// Let git generators match directories whose names start with a dot
     #[arg(long, env = "ARGOCD_REPO_SERVER_INCLUDE_HIDDEN_DIRECTORIES")]
     include_hidden_directories: Option<bool>,
+
+    /// Sync the Applications of a RollingSync set step by step
+    #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS")]
+    enable_progressive_syncs: Option<bool>,
+
+    #[command(flatten)]
+    providers: Providers,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, ValueEnum)]
@@ -65,6 +75,11 @@ pub struct Settings {
     pub(crate) hidden_directories: bool,
     pub(crate) policy: SyncPolicy,
     pub(crate) policy_override: bool,
+    pub(crate) progressive: bool,
+    pub(crate) providers: Providers,
+    /// Without one, git is read directly.
+    pub repo_server: Option<RepoServer>,
+    pub(crate) github_metrics: Option<GitHubMetrics>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -109,6 +124,10 @@ impl Options {
             switch(self.enable_git_submodules, "applicationsetcontroller.enable.git.submodule")?;
         let hidden =
             switch(self.include_hidden_directories, "reposerver.include.hidden.directories")?;
+        let progressive = switch(
+            self.enable_progressive_syncs,
+            "applicationsetcontroller.enable.progressive.syncs",
+        )?;
         Ok(Settings {
             namespace: namespace.to_owned(),
             git_interval: Duration::from_secs(180),
@@ -133,6 +152,10 @@ impl Options {
             hidden_directories: hidden.unwrap_or(false),
             policy: self.policy.or(policy).unwrap_or(SyncPolicy::Sync),
             policy_override: policy_override.unwrap_or(!mandated),
+            progressive: progressive.unwrap_or(false),
+            providers: self.providers,
+            repo_server: None,
+            github_metrics: None,
         })
     }
 }

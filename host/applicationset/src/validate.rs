@@ -52,12 +52,12 @@ impl Invalid {
 
     /// One line for a condition: the last fault by name, and how many more there are.
     pub fn summary(&self) -> Option<String> {
-        let message = &self.0.values().next_back()?.message;
-        Some(match self.0.len() - 1 {
-            0 => message.clone(),
-            more => format!("{message} (and {more} more)"),
-        })
+        Some(and_more(&self.0.values().next_back()?.message, self.0.len() - 1))
     }
+}
+
+pub fn and_more(message: &str, more: usize) -> String {
+    if more == 0 { message.to_owned() } else { format!("{message} (and {more} more)") }
 }
 
 fn check(

@@ -1,6 +1,8 @@
 //! Reads the command line as the Go controllers' users write it.
 
 use std::any::TypeId;
+use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches, Parser};
 
@@ -14,8 +16,18 @@ struct Strew {
     command: Commands,
 }
 
+/// Started under the name of an upstream program, strew is that program.
+const ALIASES: [(&str, &[&str]); 1] =
+    [("argocd-applicationset-controller", &["run", "applicationset", "--as-upstream"])];
+
 pub fn parse() -> Commands {
-    let matches = with_go_habits(Strew::command()).get_matches();
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let program =
+        arguments.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default();
+    if let Some((_, command)) = ALIASES.into_iter().find(|(name, _)| program == *name) {
+        arguments.splice(1..1, command.iter().map(OsString::from));
+    }
+    let matches = with_go_habits(Strew::command()).get_matches_from(arguments);
     Strew::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
 }
 

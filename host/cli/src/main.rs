@@ -14,7 +14,7 @@ mod serve;
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: serve::Allocator = serve::Allocator;
 
 fn main() -> ExitCode {
     arguments::parse().run().unwrap_or_else(|error| {

@@ -27,9 +27,11 @@ use strew_sources::Window;
 use strew_sources::git::Git;
 use strew_sources::http::Http;
 
-pub use crate::cluster::{ApiError, ApiServer, Events, Lease, LeaseLost, Writer, now};
+pub use crate::cluster::{
+    ApiError, ApiServer, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
+};
 pub use crate::control::{Controller, Next, Reconciler, Turn};
-pub use crate::evaluation::{Evaluation, GitAccess, Scope};
+pub use crate::evaluation::{Evaluation, GitAccess, GitRelay, GitRoute, Scope};
 pub use crate::metrics::Metrics;
 pub use crate::modules::{MODULE_LABEL, ModuleFiles, Modules};
 pub use crate::object::{Key, Kind, Metadata, Object, OwnerReference, StringMap, pointer_step};

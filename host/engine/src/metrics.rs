@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -69,7 +70,12 @@ impl Metrics {
         }
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.0.registry.lock())?;
-        Ok(text)
+        Ok(text.split_inclusive('\n').map(with_go_bounds).collect())
+    }
+
+    /// Adds an API's own metrics.
+    pub fn register(&self, add: impl FnOnce(&mut Registry)) {
+        add(&mut self.0.registry.lock());
     }
 
     pub fn lead(&self) {
@@ -102,6 +108,17 @@ impl Metrics {
             .get_or_create(&vec![controller.clone()])
             .inc_by(took.as_secs_f64());
         self.0.reconciles.get_or_create(&vec![controller, result(!failed)]).inc();
+    }
+}
+
+/// Dashboards ask for a bucket as Go writes it: `le="10"`, not `le="10.0"`.
+fn with_go_bounds(line: &str) -> Cow<'_, str> {
+    let bound = line
+        .split_once("_bucket{le=\"")
+        .and_then(|(name, rest)| Some((name, rest.split_once('"')?)));
+    match bound.and_then(|(name, (bound, rest))| Some((name, bound.strip_suffix(".0")?, rest))) {
+        Some((name, whole, rest)) => format!("{name}_bucket{{le=\"{whole}\"{rest}").into(),
+        None => line.into(),
     }
 }
 

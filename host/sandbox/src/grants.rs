@@ -10,6 +10,7 @@ pub struct Grants {
     objects: Vec<ObjectGrant>,
     secret_data: bool,
     clusters: bool,
+    credentials: bool,
     git: Vec<String>,
     http: Vec<Origin>,
 }
@@ -54,6 +55,7 @@ pub(crate) enum Access<'a> {
     Objects(&'a Query),
     SecretData,
     Clusters,
+    Credentials,
     Git(&'a str),
     Http(&'a Url),
 }
@@ -64,6 +66,7 @@ impl Grants {
             Access::Objects(query) => self.objects.iter().any(|grant| grant.covers(query)),
             Access::SecretData => self.secret_data,
             Access::Clusters => self.clusters,
+            Access::Credentials => self.credentials,
             Access::Git(url) => self.git.iter().any(|granted| covers_repository(granted, url)),
             Access::Http(url) => self.http.iter().any(|granted| granted.0 == url.origin()),
         }
@@ -101,6 +104,7 @@ impl Access<'_> {
             }
             Self::SecretData => "secretData: true".to_owned(),
             Self::Clusters => "clusters: true".to_owned(),
+            Self::Credentials => "credentials: true".to_owned(),
             Self::Git(url) => format!("git: [{url:?}]"),
             Self::Http(url) => format!("http: [{:?}]", url.origin().ascii_serialization()),
         }

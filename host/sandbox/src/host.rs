@@ -2,7 +2,7 @@ use go_labels::Selector;
 
 use crate::{
     Call, Cluster, Dialect, Error, File, Generated, GeneratorName, HttpRequest, HttpResponse,
-    Query, Repository, Row, SecretData, TemplateRequest,
+    Query, Repository, Row, SecretData, Session, TemplateRequest,
 };
 
 /// The world, as the modules of one evaluation see it. Grants are checked before it is asked.
@@ -18,9 +18,13 @@ pub trait Host: Send + Sync {
 
     fn clusters(&self, selector: Selector) -> Result<Vec<Cluster>, Error>;
 
+    fn fleet_namespace(&self) -> String;
+
     fn directories(&self, repository: &Repository) -> Result<Vec<String>, Error>;
 
     fn files(&self, repository: &Repository, pattern: &str) -> Result<Vec<File>, Error>;
+
+    fn open(&self, provider: &str, settings: &str) -> Result<Option<Session>, Error>;
 
     /// Makes one request. It must not follow a redirect: the next origin needs a grant too.
     fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error>;

@@ -15,7 +15,7 @@ use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
 use crate::{
     Cluster, Dialect, Error, File, Generated, GeneratorInput, GeneratorName, Host, HttpRequest,
-    HttpResponse, Query, Repository, Row, SecretData, TemplateRequest,
+    HttpResponse, Query, Repository, Row, SecretData, Session, TemplateRequest,
 };
 
 const REDIRECTS: usize = 10;
@@ -89,6 +89,10 @@ impl clusters::Host for Instance {
     fn list(&mut self, selector: selectors::Selector) -> Result<Vec<Cluster>, Error> {
         self.read(Access::Clusters, |host| host.clusters(lift(selector)))
     }
+
+    fn namespace(&mut self) -> String {
+        self.call.host().fleet_namespace()
+    }
 }
 
 impl git::Host for Instance {
@@ -102,7 +106,15 @@ impl git::Host for Instance {
 }
 
 impl http::Host for Instance {
+    fn open(&mut self, provider: String, settings: String) -> Result<Option<Session>, Error> {
+        self.read(Access::Credentials, |host| host.open(&provider, &settings))
+    }
+
     fn send(&mut self, request: HttpRequest) -> Result<HttpResponse, Error> {
+        // Handles are small numbers, and another module of the evaluation may have opened one.
+        if request.session.is_some() {
+            self.call.note(self.call.permit(Access::Credentials))?;
+        }
         self.call.note(self.follow(request))
     }
 }

@@ -23,7 +23,7 @@ mod wasi;
 pub use bindings::clusters::Cluster;
 pub use bindings::generators::Name as GeneratorName;
 pub use bindings::git::{File, Repository};
-pub use bindings::http::{Request as HttpRequest, Response as HttpResponse};
+pub use bindings::http::{Request as HttpRequest, Response as HttpResponse, Session};
 pub use bindings::objects::Query;
 pub use bindings::types::{
     Dialect, DroppedRow, Error, ErrorKind, Generated, GeneratorRequest, Parent, Position, Row,

@@ -24,12 +24,13 @@ pub struct Module {
 pub enum World {
     Generator,
     Template,
+    Expression,
     Functions,
 }
 
 impl World {
     pub(crate) fn of(component: &Component) -> Option<Self> {
-        [Self::Generator, Self::Template, Self::Functions]
+        [Self::Generator, Self::Template, Self::Expression, Self::Functions]
             .into_iter()
             .find(|world| component.get_export_index(None, world.interface().as_str()).is_some())
     }
@@ -38,6 +39,7 @@ impl World {
         let name = match self {
             Self::Generator => "generate",
             Self::Template => "render",
+            Self::Expression => "evaluate",
             Self::Functions => "provide",
         };
         format!("strew:module/{name}@{WIT_VERSION}")
@@ -49,6 +51,7 @@ impl Display for World {
         f.write_str(match self {
             Self::Generator => "generator",
             Self::Template => "template",
+            Self::Expression => "expression",
             Self::Functions => "functions",
         })
     }
@@ -74,13 +77,28 @@ impl Module {
         caller: &Call,
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error> {
-        let documents: Vec<_> = self.invoke(caller, World::Template, "render", (request,))?;
-        // A missing result would look like an Application that is no longer wanted.
-        match (documents.len(), request.rows.len()) {
-            (given, asked) if given == asked => Ok(documents),
-            (given, asked) => {
-                Err(self.fault(format_args!("gave {given} results for {asked} rows")))
-            }
+        self.one_each(
+            request.rows.len(),
+            self.invoke(caller, World::Template, "render", (request,))?,
+        )
+    }
+
+    /// Gives one result for each input.
+    pub fn evaluate(
+        &self,
+        caller: &Call,
+        expression: &str,
+        inputs: &[String],
+    ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
+        let results = self.invoke(caller, World::Expression, "evaluate", (expression, inputs))?;
+        self.one_each(inputs.len(), results)
+    }
+
+    /// A missing result would look like an object that is no longer wanted.
+    fn one_each<T>(&self, asked: usize, results: Vec<T>) -> Result<Vec<T>, Error> {
+        match results.len() {
+            given if given == asked => Ok(results),
+            given => Err(self.fault(format_args!("gave {given} results for {asked} rows"))),
         }
     }
 

@@ -6,7 +6,10 @@
 pub mod git;
 pub mod http;
 
+use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
 
 /// When a read may take place.
 #[derive(Clone, Copy, Debug)]
@@ -19,5 +22,29 @@ pub struct Window {
 impl Window {
     fn remaining(self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+}
+
+/// A name that gives nothing away, for a value that holds a password.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Fingerprint([u8; 32]);
+
+impl Fingerprint {
+    fn of(value: impl Hash) -> Self {
+        struct Digesting(Sha256);
+
+        impl Hasher for Digesting {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0.update(bytes);
+            }
+
+            fn finish(&self) -> u64 {
+                self.0.clone().finalize().iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+            }
+        }
+
+        let mut digesting = Digesting(Sha256::new());
+        value.hash(&mut digesting);
+        Self(digesting.0.finalize().into())
     }
 }

@@ -56,6 +56,7 @@ impl<'a> Namespace<'a> {
             "applicationset",
             "--metrics-addr=127.0.0.1:0",
             "--probe-addr=127.0.0.1:0",
+            "--webhook-addr=127.0.0.1:0",
         ]);
         command.env("KUBECONFIG", self.kubeconfig());
         command

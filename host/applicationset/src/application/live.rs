@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strew_engine::{Filter, Index, Object, Source, StringMap, Trim};
 
+use super::ignore::Ignorer;
+use super::progress::Progress;
 use super::{normalize, schema};
 use crate::set::Handling;
 use crate::{APPLICATION, APPLICATION_SET, Settings};
@@ -17,7 +19,7 @@ const KEPT_ANNOTATIONS: [&str; 3] = [
 const KEPT_FINALIZERS: [&str; 2] =
     ["pre-delete-finalizer.argocd.argoproj.io", "post-delete-finalizer.argocd.argoproj.io"];
 
-/// Most of an Application is its status, of which two words are needed.
+/// Most of an Application is its status, of which a few words are needed.
 static FOR_PLANNING: Trim = Trim {
     name: "application",
     apply: |application| {
@@ -26,8 +28,9 @@ static FOR_PLANNING: Trim = Trim {
             normalize(&mut spec);
             application.set("spec", &spec);
         }
+        application.set("progress", &Progress::observe(application, &spec));
         application.set("status", &State::of(application));
-        application.retain(|field| matches!(field, "spec" | "status"));
+        application.retain(|field| matches!(field, "spec" | "status" | "progress"));
     },
 };
 
@@ -62,8 +65,9 @@ impl State {
     }
 }
 
-pub fn source(namespace: &str) -> Source {
-    Source::new(APPLICATION, Some(namespace)).trimmed(&FOR_PLANNING)
+/// None is every namespace.
+pub fn source(namespace: Option<&str>) -> Source {
+    Source::new(APPLICATION, namespace).trimmed(&FOR_PLANNING)
 }
 
 pub fn owned_by(set: &Object) -> Filter {
@@ -78,21 +82,32 @@ pub fn same_state(old: &Object, new: &Object) -> bool {
     old.raw("status") == new.raw("status")
 }
 
+pub fn same_progress(old: &Object, new: &Object) -> bool {
+    same_state(old, new) && old.raw("progress") == new.raw("progress")
+}
+
 /// Works out what one set's live Applications should become.
 pub struct Reviser<'a> {
     set: &'a Object,
     annotations: Vec<&'a str>,
     labels: Vec<&'a str>,
+    ignorer: Ignorer<'a>,
 }
 
 impl<'a> Reviser<'a> {
-    pub fn new(set: &'a Object, handling: &'a Handling, settings: &'a Settings) -> Self {
+    pub fn new(
+        set: &'a Object,
+        handling: &'a Handling,
+        settings: &'a Settings,
+        ignorer: Ignorer<'a>,
+    ) -> Self {
         let annotations = handling.preserved_annotations().chain(&settings.preserved_annotations);
         let labels = handling.preserved_labels().chain(&settings.preserved_labels);
         Self {
             set,
             annotations: annotations.map(String::as_str).chain(KEPT_ANNOTATIONS).collect(),
             labels: labels.map(String::as_str).collect(),
+            ignorer,
         }
     }
 
@@ -133,7 +148,7 @@ impl<'a> Reviser<'a> {
         let new = &mut revised.metadata;
         (new.labels, new.annotations, new.finalizers, new.owner_references) =
             (labels, annotations, finalizers, owners);
-        Ok(Some(revised))
+        self.ignorer.restrain(live, revised).map_err(|error| error.message)
     }
 }
 

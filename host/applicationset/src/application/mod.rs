@@ -2,8 +2,11 @@
 //!
 //! Both sides hold their spec as the same canonical JSON, so comparing is comparing text.
 
+mod carry;
+pub mod ignore;
 pub mod live;
 mod patch;
+pub mod progress;
 pub mod schema;
 pub mod shape;
 
@@ -30,6 +33,8 @@ const KUSTOMIZE_FLAGS: [&str; 5] = [
 pub struct Wanted {
     pub object: Arc<Object>,
     pub target: Target,
+    /// Whether its automated syncs would prune, had a rollout not switched them off.
+    pub prunes: bool,
 }
 
 /// What an Application refers to, which must exist.
@@ -53,6 +58,8 @@ pub struct Mould<'a> {
     pub owner: Option<OwnerReference>,
     /// Whether deleting an Application deletes its workloads, if the template lists no finalizers.
     pub cascade: bool,
+    /// Whether a rollout decides when to sync, in place of Argo CD's automation.
+    pub rolled_out: bool,
 }
 
 impl Mould<'_> {
@@ -72,13 +79,21 @@ impl Mould<'_> {
         metadata.namespace = self.namespace.to_owned();
         metadata.owner_references = self.owner.as_slice().to_vec();
 
+        let mut prunes = false;
+        if let Some(automated) =
+            filled.pointer_mut("/spec/syncPolicy/automated").filter(|_| self.rolled_out)
+        {
+            prunes = automated["prune"] == true && automated["enabled"] != false;
+            automated["enabled"] = false.into();
+        }
+
         let mut object = Object::new(APPLICATION, metadata);
         normalize(&mut filled["spec"]);
         object.set("spec", &filled["spec"]);
         if let Some(operation) = filled.get("operation") {
             object.set("operation", operation);
         }
-        Ok(Wanted { object: Arc::new(object), target })
+        Ok(Wanted { object: Arc::new(object), target, prunes })
     }
 }
 

@@ -1,22 +1,33 @@
 //! What Argo CD keeps in its own namespace: clusters, projects and repository credentials.
 
 pub mod clusters;
+mod integrity;
+mod plugins;
 pub mod projects;
+mod providers;
+mod repo_server;
 mod repositories;
+mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use go_labels::Selector;
-use strew_engine::{
-    Engine, GitAccess, Key, Kind, MODULE_LABEL, Object, Reader, Scope, Source, StringMap,
-};
-use strew_sandbox::{Cluster, Error, Parent};
-use strew_sources::git::{Credentials, Remote};
+use strew_engine::{Key, Kind, MODULE_LABEL, Object, Reader, Source, StringMap, Trim};
+use strew_sandbox::Error;
 
-use crate::{APP_PROJECT, APPLICATION_SET, Settings};
+pub use self::providers::Providers;
+pub use self::repo_server::RepoServer;
+pub use self::scope::SetScope;
+use crate::{APP_PROJECT, APPLICATION_SET};
+
+const ARGOCD_SECRET: &str = "argocd-secret";
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
+
+/// A ConfigMap that is asked whether it describes a plugin may turn out to hold a module.
+static ONLY_DATA: Trim =
+    Trim { name: "only data", apply: |map| map.retain(|field| field == "data") };
 
 /// Whether an object that names no namespace is meant for Argo CD's.
 pub fn lives_with_argocd(object: &Object) -> bool {
@@ -25,6 +36,7 @@ pub fn lives_with_argocd(object: &Object) -> bool {
         || (object.kind == Kind::SECRET && labelled(SECRET_TYPE))
         || (object.kind == Kind::CONFIG_MAP
             && (labelled(MODULE_LABEL) || object.name().starts_with("argocd-")))
+        || (object.kind == Kind::SECRET && object.name() == ARGOCD_SECRET)
 }
 
 /// Argo CD's namespace, if the objects agree on it. Clusters and projects say more than sets do.
@@ -39,46 +51,41 @@ pub fn infer_namespace(objects: &[Object]) -> Option<&str> {
         .or_else(|| only_namespace(&lives_with_argocd))
 }
 
-/// What the modules of one set may see.
-pub struct SetScope {
-    pub engine: Arc<Engine>,
-    pub settings: Arc<Settings>,
-    pub set: Key,
-    /// Empty if the template's project is itself a template, so that it can vouch for nothing.
-    pub project: String,
+/// One of the values with which git servers prove who they are. It may refer to another Secret.
+pub fn webhook_secret(reader: &Reader, namespace: &str, key: &str) -> Result<String, Error> {
+    let missing = || Error::invalid(format_args!("there is no Secret {namespace}/{ARGOCD_SECRET}"));
+    let value =
+        Data::of(&*secret(reader, namespace, ARGOCD_SECRET)?.ok_or_else(missing)?).text(key);
+    Ok(resolve_reference(reader, namespace, &value)?.unwrap_or(value))
 }
 
-impl Scope for SetScope {
-    fn parent(&self) -> Parent {
-        Parent {
-            api_version: APPLICATION_SET.api_version.into(),
-            kind: APPLICATION_SET.name.into(),
-            namespace: self.set.namespace.to_string(),
-            name: self.set.name.to_string(),
-        }
-    }
+/// Argo CD's globs, in which `*` matches slashes too.
+pub fn glob(pattern: &str, text: &str) -> bool {
+    let [pattern, text] = [pattern, text].map(|each| each.replace('/', "\u{1}"));
+    go_glob::doublestar_match(&pattern, &text).unwrap_or(false)
+}
 
-    fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error> {
-        clusters::select(reader, &self.settings.namespace, selector)
-    }
+/// The value that `$KEY` or `$SECRET:KEY` stands for, if there is one.
+fn resolve_reference(
+    reader: &Reader,
+    namespace: &str,
+    reference: &str,
+) -> Result<Option<String>, Error> {
+    let Some(path) = reference.strip_prefix('$') else { return Ok(None) };
+    let (name, key) = path.split_once(':').unwrap_or((ARGOCD_SECRET, path));
+    let data = secret(reader, namespace, name)?.map(|secret| Data::of(&secret));
+    Ok(data.filter(|data| data.0.contains_key(key)).map(|data| data.text(key).trim().to_owned()))
+}
 
-    fn git(&self, reader: &Reader, url: &str) -> Result<GitAccess, Error> {
-        let settings = &*self.settings;
-        if !self.project.is_empty() {
-            projects::admit_git(reader, &settings.namespace, &self.project)?;
-        }
-        let credentials = match self.engine.git.is_local(url) {
-            true => Credentials::default(),
-            false => repositories::credentials(reader, &settings.namespace, url, &self.project)?,
-        };
-        Ok(GitAccess {
-            remote: Remote { url: url.to_owned(), credentials },
-            submodules: settings.submodules,
-            globbing: settings.globbing,
-            hidden_directories: settings.hidden_directories,
-            interval: settings.git_interval,
-        })
-    }
+fn secret(reader: &Reader, namespace: &str, name: &str) -> Result<Option<Arc<Object>>, Error> {
+    let same = |old: &Object, new: &Object| {
+        same_data(old, new) && old.metadata.labels == new.metadata.labels
+    };
+    reader.get(
+        &Source::new(Kind::SECRET, Some(namespace)).named(name),
+        Key::new(namespace, name),
+        same,
+    )
 }
 
 fn secrets(namespace: &str, secret_type: &str) -> Source {
@@ -97,19 +104,42 @@ impl Data {
     fn text(&self, key: &str) -> String {
         String::from_utf8_lossy(self.0.get(key).map_or(&[], Vec::as_slice)).into_owned()
     }
+
+    fn given(&self, key: &str) -> Option<String> {
+        Some(self.text(key)).filter(|text| !text.is_empty())
+    }
+
+    fn flag(&self, key: &str) -> Result<bool, Error> {
+        let malformed =
+            |_| Error::invalid(format_args!("{key} in a repository's Secret is not true or false"));
+        self.0
+            .get(key)
+            .map_or(Ok(false), |text| go_strconv::parse_bool(text.trim_ascii()).map_err(malformed))
+    }
+
+    fn number(&self, key: &str) -> Result<Option<u64>, Error> {
+        let malformed =
+            |_| Error::invalid(format_args!("{key} in a repository's Secret is not a number"));
+        self.given(key).map(|text| text.trim().parse().map_err(malformed)).transpose()
+    }
 }
 
-/// One value of one of Argo CD's ConfigMaps.
+/// A ConfigMap's data, which is empty if it does not exist.
+fn config_map(reader: &Reader, namespace: &str, name: &str) -> Result<StringMap, Error> {
+    let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).trimmed(&ONLY_DATA);
+    let found = reader.get(&source, Key::new(namespace, name), same_data)?;
+    Ok(found.and_then(|map| map.get("data").ok()).unwrap_or_default())
+}
+
 fn setting(
     reader: &Reader,
     namespace: &str,
-    config_map: &str,
+    name: &str,
     key: &str,
 ) -> Result<Option<String>, Error> {
-    let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(config_map);
-    let found = reader.get(&source, Key::new(namespace, config_map), |old, new| {
-        old.raw("data") == new.raw("data")
-    })?;
-    let data: StringMap = found.and_then(|map| map.get("data").ok()).unwrap_or_default();
-    Ok(data.get(key).map(str::to_owned))
+    Ok(config_map(reader, namespace, name)?.get(key).map(str::to_owned))
+}
+
+fn same_data(old: &Object, new: &Object) -> bool {
+    old.raw("data") == new.raw("data")
 }

@@ -1,74 +1,79 @@
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use strew_engine::{Key, Object, Reader, Source, Trim};
 use strew_sandbox::Error;
 
+use super::integrity::Integrity;
 use crate::APP_PROJECT;
 
-static WHETHER_SIGNED: Trim = Trim {
+/// What is kept of a project. One whose spec cannot be read may be asking for signatures.
+type Demand = Result<Option<Integrity>, String>;
+
+static WHO_SIGNS: Trim = Trim {
     name: "project",
     apply: |project| {
-        // A spec that cannot be read may be asking for signatures.
-        let signed = project.get::<Spec>("spec").map_or(true, |spec| {
-            spec.source_integrity.is_some()
-                || spec.signature_keys.is_some_and(|keys| !keys.is_empty())
-        });
+        let demand: Demand = project.spec().map(Spec::integrity).map_err(|error| error.message);
         project.retain(|_| false);
-        project.set("signed", &signed);
+        project.set("demand", &demand);
     },
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Spec {
-    signature_keys: Option<Vec<IgnoredAny>>,
-    source_integrity: Option<IgnoredAny>,
+    signature_keys: Option<Vec<SignatureKey>>,
+    source_integrity: Option<Integrity>,
 }
 
-enum Project {
-    Missing,
-    Open,
-    Signed,
+#[derive(Deserialize)]
+struct SignatureKey {
+    #[serde(rename = "keyID")]
+    id: String,
 }
 
-pub fn source(namespace: &str) -> Source {
-    Source::new(APP_PROJECT, Some(namespace)).trimmed(&WHETHER_SIGNED)
-}
-
-pub fn exists(reader: &Reader, namespace: &str, name: &str) -> Result<bool, Error> {
-    Ok(!matches!(find(reader, namespace, name)?, Project::Missing))
-}
-
-/// Whether git may be read for a set of this project.
-pub fn admit_git(reader: &Reader, namespace: &str, name: &str) -> Result<(), Error> {
-    match find(reader, namespace, name)? {
-        Project::Open => Ok(()),
-        Project::Missing => {
-            Err(Error::invalid(format_args!("the template's project {name} does not exist")))
-        }
-        Project::Signed if reader.is_offline() => {
-            tracing::info!("project {name} asks for signed commits, which is not checked offline");
-            Ok(())
-        }
-        Project::Signed => Err(Error::invalid(format_args!(
-            "project {name} asks for signed commits, which strew cannot verify"
-        ))),
+impl Spec {
+    fn integrity(self) -> Option<Integrity> {
+        let keys: Vec<_> = self.signature_keys.into_iter().flatten().map(|key| key.id).collect();
+        let older = (!keys.is_empty()).then(|| Integrity::of_keys(keys));
+        self.source_integrity.filter(|integrity| integrity.git.is_some()).or(older)
     }
 }
 
-fn find(reader: &Reader, namespace: &str, name: &str) -> Result<Project, Error> {
+pub fn source(namespace: &str) -> Source {
+    Source::new(APP_PROJECT, Some(namespace)).trimmed(&WHO_SIGNS)
+}
+
+pub fn exists(reader: &Reader, namespace: &str, name: &str) -> Result<bool, Error> {
+    Ok(!name.is_empty() && find(reader, namespace, name)?.is_some())
+}
+
+/// What a project asks of the commits that its sets read. No project asks nothing.
+pub fn integrity(reader: &Reader, namespace: &str, name: &str) -> Result<Option<Integrity>, Error> {
+    if name.is_empty() {
+        return Ok(None);
+    }
+    match find(reader, namespace, name)? {
+        None => Err(Error::invalid(format_args!("the template's project {name} does not exist"))),
+        Some(Ok(Some(_)) | Err(_)) if reader.is_offline() => {
+            tracing::info!("project {name} asks for signed commits, which is not checked offline");
+            Ok(None)
+        }
+        Some(demand) => {
+            demand.map_err(|cause| Error::invalid(format_args!("project {name}: {cause}")))
+        }
+    }
+}
+
+fn find(reader: &Reader, namespace: &str, name: &str) -> Result<Option<Demand>, Error> {
     let source = source(namespace);
-    let same = |old: &Object, new: &Object| old.raw("signed") == new.raw("signed");
+    let same = |old: &Object, new: &Object| old.raw("demand") == new.raw("demand");
     Ok(match reader.get(&source, Key::new(namespace, name), same)? {
-        Some(project) if project.raw("signed") == Some("true") => Project::Signed,
-        Some(_) => Project::Open,
-        None if name.is_empty() => Project::Missing,
+        Some(project) => project.get("demand").map_err(Error::invalid)?,
         None if !reader.describes(&source) => {
             tracing::info!("projects are not checked, since the files hold no AppProject");
-            Project::Open
+            Some(Ok(None))
         }
         // Argo CD makes this one itself, so no repository holds it.
-        None if name == "default" && reader.is_offline() => Project::Open,
-        None => Project::Missing,
+        None if name == "default" && reader.is_offline() => Some(Ok(None)),
+        None => None,
     })
 }

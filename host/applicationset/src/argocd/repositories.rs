@@ -1,11 +1,13 @@
 //! Finds the credentials for a git repository, as Argo CD does.
 
-use strew_engine::{Filter, Index, Object, Reader};
+use strew_engine::{Filter, Index, Reader};
 use strew_sandbox::Error;
 use strew_sources::git::{self, Credentials, Login};
+use strew_sources::http::{GitHubApp, Http, Service, Transport};
 
-use super::{Data, secrets, setting};
+use super::{Data, same_data, secrets, setting};
 
+const TOKEN_USER: &str = "x-access-token";
 const LOGIN_KEYS: [&str; 7] = [
     "username",
     "password",
@@ -20,44 +22,107 @@ const OWN_KEYS: [&str; 2] = ["insecure", "insecureIgnoreHostKey"];
 
 static BY_URL: Index = Index { name: "url", values: |secret| vec![url_of(&Data::of(secret))] };
 
-pub fn credentials(
-    reader: &Reader,
-    namespace: &str,
-    url: &str,
-    project: &str,
-) -> Result<Credentials, Error> {
-    let wanted = git::normalize(url);
-    let mut data = repository(reader, namespace, &wanted, project)?;
-    if LOGIN_KEYS.iter().all(|key| data.text(key).is_empty())
-        && !data.flag("useAzureWorkloadIdentity")?
-    {
-        let inherited = template(reader, namespace, &wanted)?.0.into_iter();
-        for (key, value) in inherited.filter(|(key, _)| !OWN_KEYS.contains(&key.as_str())) {
-            if data.text(&key).is_empty() {
-                data.0.insert(key, value);
+/// A repository, and what Argo CD's Secrets say of it.
+pub struct Repository {
+    pub(super) url: String,
+    pub(super) data: Data,
+}
+
+impl Repository {
+    pub fn find(reader: &Reader, namespace: &str, url: &str, project: &str) -> Result<Self, Error> {
+        let wanted = git::normalize(url);
+        let mut data = repository(reader, namespace, &wanted, project)?;
+        if LOGIN_KEYS.iter().all(|key| data.text(key).is_empty())
+            && !data.flag("useAzureWorkloadIdentity")?
+        {
+            let inherited = template(reader, namespace, &wanted)?.0.into_iter();
+            for (key, value) in inherited.filter(|(key, _)| !OWN_KEYS.contains(&key.as_str())) {
+                if data.text(&key).is_empty() {
+                    data.0.insert(key, value);
+                }
             }
         }
+        Ok(Self { url: url.to_owned(), data })
     }
 
-    let given = |key| Some(data.text(key)).filter(|text| !text.is_empty());
-    let config = |name, key: &str| setting(reader, namespace, name, key);
-    let (authorities, known_hosts) = match git::host_of(url) {
-        Some(host) if wanted.starts_with("https://") => {
-            (config("argocd-tls-certs-cm", &host)?, None)
+    /// For reading it directly.
+    pub fn credentials(
+        &self,
+        http: &Http,
+        reader: &Reader,
+        namespace: &str,
+    ) -> Result<Credentials, Error> {
+        let Self { url, data } = self;
+        let config = |name, key: &str| setting(reader, namespace, name, key);
+        let (authorities, known_hosts) = match (git::host_of(url), git::normalize(url)) {
+            (Some(host), url) if url.starts_with("https://") => {
+                (config("argocd-tls-certs-cm", &host)?, None)
+            }
+            (_, url) if url.starts_with("http://") => (None, None),
+            _ => (None, config("argocd-ssh-known-hosts-cm", "ssh_known_hosts")?),
+        };
+        let mut credentials = Credentials {
+            client_certificate: data.given("tlsClientCertData").zip(data.given("tlsClientCertKey")),
+            authorities,
+            known_hosts,
+            insecure: data.flag("insecure")? || data.flag("insecureIgnoreHostKey")?,
+            proxy: data.given("proxy"),
+            no_proxy: data.given("noProxy"),
+            ..Credentials::default()
+        };
+        credentials.login = (self.login(&credentials, http, reader))
+            .map_err(|error| error.context(format_args!("repository {}", git::redact(url))))?;
+        Ok(credentials)
+    }
+
+    fn login(&self, route: &Credentials, http: &Http, reader: &Reader) -> Result<Login, Error> {
+        let data = &self.data;
+        let username = data.given("username").unwrap_or_else(|| TOKEN_USER.to_owned());
+        match (data.given("password"), data.given("bearerToken"), data.given("sshPrivateKey")) {
+            (Some(password), ..) if data.flag("forceHttpBasicAuth")? => {
+                return Ok(Login::EagerPassword { username, password });
+            }
+            (_, Some(token), _) => return Ok(Login::Bearer(token)),
+            (Some(password), ..) => return Ok(Login::Password { username, password }),
+            (.., Some(key)) => return Ok(Login::SshKey(key)),
+            _ => {}
         }
-        _ if wanted.starts_with("http://") => (None, None),
-        _ => (None, config("argocd-ssh-known-hosts-cm", "ssh_known_hosts")?),
-    };
-    Ok(Credentials {
-        login: login(&data)
-            .map_err(|error| error.context(format_args!("repository {}", git::redact(url))))?,
-        client_certificate: given("tlsClientCertData").zip(given("tlsClientCertKey")),
-        authorities,
-        known_hosts,
-        insecure: data.flag("insecure")? || data.flag("insecureIgnoreHostKey")?,
-        proxy: given("proxy"),
-        no_proxy: given("noProxy"),
-    })
+        let owner =
+            self.url.rsplit(['/', ':']).filter(|part| !part.is_empty()).nth(1).unwrap_or_default();
+        if let Some(app) = github_app(data, owner)? {
+            let api =
+                data.given("githubAppEnterpriseBaseUrl").unwrap_or("https://api.github.com".into());
+            let Credentials { authorities, insecure, proxy, no_proxy, .. } = route.clone();
+            let proxy = proxy.map(|proxy| (proxy, no_proxy.unwrap_or_default()));
+            let transport = Transport { authorities, insecure, proxy, ..Transport::default() };
+            let service =
+                Service { url: api.trim_end_matches('/').into(), transport, ..Service::default() };
+            let password =
+                http.github_token(&app, &service, reader.window()).map_err(Error::unavailable)?;
+            return Ok(Login::Password { username: TOKEN_USER.into(), password });
+        }
+        let cloud_keys = ["gcpServiceAccountKey", "azureServicePrincipalClientSecret"];
+        if data.flag("useAzureWorkloadIdentity")?
+            || cloud_keys.iter().any(|key| data.given(key).is_some())
+        {
+            return Err(Error::invalid(
+                "only the repo-server can log in with a cloud identity: give --argocd-repo-server",
+            ));
+        }
+        Ok(Login::Anonymous)
+    }
+}
+
+/// The GitHub App that a Secret holds, as it is installed on an account.
+pub(super) fn github_app(data: &Data, account: &str) -> Result<Option<GitHubApp>, Error> {
+    let installation = data.number("githubAppInstallationID")?.filter(|&id| id > 0);
+    let app = data.number("githubAppID")?.zip(data.given("githubAppPrivateKey"));
+    Ok(app.map(|(id, private_key)| GitHubApp {
+        id,
+        private_key,
+        installation,
+        account: account.into(),
+    }))
 }
 
 /// The `repository` Secret for the URL and project, or else the one that names no project.
@@ -94,49 +159,8 @@ fn covers(prefix: &str, url: &str) -> bool {
         || is_port(rest_of_authority)
 }
 
-fn login(data: &Data) -> Result<Login, Error> {
-    let given = |key| Some(data.text(key)).filter(|text| !text.is_empty());
-    let username = given("username").unwrap_or_else(|| "x-access-token".to_owned());
-    Ok(match (given("password"), given("bearerToken"), given("sshPrivateKey")) {
-        (Some(password), ..) if data.flag("forceHttpBasicAuth")? => {
-            Login::EagerPassword { username, password }
-        }
-        (_, Some(token), _) => Login::Bearer(token),
-        (Some(password), ..) => Login::Password { username, password },
-        (.., Some(key)) => Login::SshKey(key),
-        _ if data.flag("useAzureWorkloadIdentity")?
-            || [
-                "githubAppPrivateKey",
-                "gcpServiceAccountKey",
-                "azureServicePrincipalClientSecret",
-            ]
-            .into_iter()
-            .any(|key| given(key).is_some()) =>
-        {
-            return Err(Error::invalid(
-                "strew cannot log in as a GitHub App or with a cloud identity",
-            ));
-        }
-        _ => Login::Anonymous,
-    })
-}
-
-impl Data {
-    fn flag(&self, key: &str) -> Result<bool, Error> {
-        let malformed =
-            |_| Error::invalid(format_args!("{key} in a repository's Secret is not true or false"));
-        self.0
-            .get(key)
-            .map_or(Ok(false), |text| go_strconv::parse_bool(text.trim_ascii()).map_err(malformed))
-    }
-}
-
 fn url_of(data: &Data) -> String {
     git::normalize(&data.text("url"))
-}
-
-fn same_data(old: &Object, new: &Object) -> bool {
-    old.raw("data") == new.raw("data")
 }
 
 #[cfg(test)]

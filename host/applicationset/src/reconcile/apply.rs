@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use strew_engine::{ApiError, Change, Object, Plan, Reader, Reads, Write};
+use strew_engine::{ApiError, Change, Object, Plan, Reader, Reads, Source, Write};
 use strew_sandbox::Error;
 
 use super::Operator;
 use super::status::Reason;
 use crate::RESOURCES_FINALIZER;
 use crate::application::Target;
+use crate::application::ignore::{Ignorer, Tolerated};
 use crate::application::live::{self, Reviser};
-use crate::argocd::clusters;
+use crate::argocd::{SetScope, clusters};
 use crate::expand::Expansion;
 use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::Invalid;
@@ -25,7 +26,7 @@ pub enum Halt {
 /// One pass over one set.
 pub struct Pass<'a> {
     pub operator: &'a Operator,
-    pub reader: &'a Reader,
+    pub reader: &'a Arc<Reader>,
     pub set: &'a Arc<Object>,
 }
 
@@ -36,18 +37,16 @@ impl Pass<'_> {
         expansion: &Expansion,
         invalid: &Invalid,
         evidence: &Reads,
+        tolerated: &Tolerated,
     ) -> Result<(), Halt> {
-        let Expansion { wanted, handling } = expansion;
-        let settings = &*self.operator.settings;
+        let Expansion { wanted, skipped, handling } = expansion;
+        let Operator { engine, settings, .. } = self.operator;
         let policy = settings.policy_for(handling.policy());
         let reason = if policy.update { Reason::Updating } else { Reason::Creating };
-        if handling.ignores_differences() {
-            let message =
-                "strew cannot honour ignoreApplicationDifferences, so it leaves this set alone";
-            return Err(Halt::Failed(reason, message.into()));
-        }
-        let source = live::source(self.set.namespace());
-        let reviser = Reviser::new(self.set, handling, settings);
+        let source = self.applications();
+        let evaluation = SetScope::evaluation(engine, settings, self.reader, self.set, "");
+        let ignorer = Ignorer { rules: handling.ignored(), evaluation, tolerated };
+        let reviser = Reviser::new(self.set, handling, settings, ignorer);
         let plan = Plan::new(
             wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object),
             wanted.iter().filter(|wanted| invalid.includes(wanted)).map(|wanted| &wanted.object),
@@ -56,13 +55,32 @@ impl Pass<'_> {
             |wanted| self.reader.get(&source, wanted.key(), live::same_definition),
             |wanted, live| reviser.revise(wanted, live),
         );
-        let Plan { changes, prunes } = plan.map_err(unreadable(reason))?;
-        self.change(changes, reason)?;
+        let mut plan = plan.map_err(unreadable(reason))?;
+        if let Some(steps) = handling.steps().filter(|_| settings.progressive) {
+            self.roll(steps, wanted, &mut plan, |name| {
+                policy.update && !invalid.0.contains_key(name)
+            })?;
+        }
+        self.change(plan.changes, reason)?;
+        let prunes = if skipped.is_empty() { plan.prunes } else { Vec::new() };
         if !prunes.is_empty() && evidence.is_stale() {
             return Err(Halt::Outdated);
         }
         self.prune(prunes)?;
         self.acknowledge_refresh()
+    }
+
+    /// Keeps a set whose Applications must go in order from going before them.
+    pub fn hold(&self) -> Result<(), Halt> {
+        let ordered =
+            || Handling::of(self.set).is_ok_and(|handling| handling.deletion_steps().is_some());
+        let held = self.set.metadata.finalizers.iter().any(|name| name == RESOURCES_FINALIZER);
+        if held || !self.operator.settings.progressive || !ordered() {
+            return Ok(());
+        }
+        let hold =
+            Write::edit(self.set, |set| set.metadata.finalizers.push(RESOURCES_FINALIZER.into()));
+        self.write_all(Vec::from_iter(hold), Reason::Updating, |_| None)
     }
 
     /// Lets a set that is being deleted go. The garbage collector takes what it still owns.
@@ -74,18 +92,22 @@ impl Pass<'_> {
                 Write::edit(live, |application| application.metadata.owner_references.clear())
             };
             self.write_all(owned.iter().filter_map(disown).collect(), Reason::Updating, |_| None)?;
+        } else if let Some(steps) = handling.deletion_steps().filter(|_| !orphans(self.set))
+            && self.delete_in_reverse(steps)?
+        {
+            return Ok(());
         }
         self.write_all(without_finalizer(self.set).into_iter().collect(), Reason::Deleting, |_| {
             None
         })
     }
 
+    pub fn applications(&self) -> Source {
+        live::source(self.operator.sets.namespace.as_deref())
+    }
+
     pub fn owned(&self) -> Result<Vec<Arc<Object>>, Error> {
-        self.reader.list(
-            &live::source(self.set.namespace()),
-            live::owned_by(self.set),
-            live::same_definition,
-        )
+        self.reader.list(&self.applications(), live::owned_by(self.set), live::same_definition)
     }
 
     /// A change that fails does not stop the others.
@@ -162,7 +184,7 @@ impl Pass<'_> {
     }
 
     /// Records the event that `describe` gives for each success, and returns the first failure.
-    fn write_all(
+    pub(super) fn write_all(
         &self,
         writes: Vec<Write>,
         reason: Reason,
@@ -188,6 +210,11 @@ impl Pass<'_> {
     }
 }
 
+/// Whether it was deleted with `--cascade=orphan`.
+fn orphans(set: &Object) -> bool {
+    set.metadata.finalizers.iter().any(|name| name == "orphan")
+}
+
 fn without_finalizer(live: &Arc<Object>) -> Option<Write> {
     Write::edit(live, |object| {
         object.metadata.finalizers.retain(|name| name != RESOURCES_FINALIZER)
@@ -202,6 +229,6 @@ fn halt(error: &ApiError, reason: Reason) -> Halt {
     }
 }
 
-fn unreadable(reason: Reason) -> impl Fn(Error) -> Halt {
+pub(super) fn unreadable(reason: Reason) -> impl Fn(Error) -> Halt {
     move |error| Halt::Failed(reason, error.message)
 }

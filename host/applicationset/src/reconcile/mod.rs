@@ -4,13 +4,13 @@
 //! calls modules), validating, and applying.
 
 mod apply;
+mod roll;
 mod status;
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use clap::{Args, value_parser};
 use strew_engine::{
     ApiServer, Collection, Controller, Engine, Events, Key, Memo, Next, Object, Reader, Reads,
     Reconciler, Source, Turn, Write, Writer,
@@ -18,13 +18,16 @@ use strew_engine::{
 use strew_sandbox::{Error, ErrorKind};
 
 use self::apply::{Halt, Pass};
-use self::status::{Outcome, Reason, Status};
+pub use self::status::Status;
+use self::status::{Outcome, Reason, located};
+use crate::application::ignore::Tolerated;
 use crate::application::live;
 use crate::argocd::{clusters, projects};
 use crate::expand::{Expansion, Failure, expand};
-use crate::set::{Handling, REFRESH_ANNOTATION};
-use crate::validate::Invalid;
-use crate::{APPLICATION_SET, Settings};
+use crate::metrics::{Census, GitHubMetrics, Timings};
+use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
+use crate::validate::{Invalid, and_more};
+use crate::{APPLICATION_SET, Settings, Tuning};
 
 /// Upstream's, which is the only one that its Role may update.
 pub const LEASE: &str = "58ac56fa.applicationsets.argoproj.io";
@@ -34,36 +37,19 @@ const RETRY: Duration = Duration::from_secs(180);
 /// Changes of health and sync state are gathered for this long into one write of the set's status.
 const STATUS_DELAY: Duration = Duration::from_secs(1);
 
-/// The controller's settings that change only how it works.
-#[derive(Args, Clone)]
-#[command(next_help_heading = "ApplicationSets")]
-pub struct Tuning {
-    /// How many sets are reconciled at once
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..))]
-    #[arg(env = "ARGOCD_APPLICATIONSET_CONTROLLER_CONCURRENT_RECONCILIATIONS")]
-    concurrent_reconciliations: u16,
-
-    /// How many Applications of one set are written at once
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=200))]
-    #[arg(env = "ARGOCD_APPLICATIONSET_CONTROLLER_CONCURRENT_APPLICATION_UPDATES")]
-    concurrent_application_updates: u16,
-
-    /// How many Applications a set's status lists; 0 is all
-    #[arg(long, value_name = "N", default_value_t = 5000)]
-    #[arg(env = "ARGOCD_APPLICATIONSET_CONTROLLER_MAX_RESOURCES_STATUS_COUNT")]
-    max_resources_status_count: usize,
-
-    /// How often git is polled for a generator without requeueAfterSeconds
-    #[arg(long, value_name = "DURATION", default_value = "3m", value_parser = humantime::parse_duration)]
-    #[arg(env = "ARGOCD_APPLICATIONSET_CONTROLLER_REQUEUE_AFTER")]
-    requeue_after: Duration,
-}
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "with --applicationset-namespaces, a tenant could send Secrets to any server: give \
+     --allowed-scm-providers, or --enable-scm-providers=false"
+)]
+pub struct OpenToTenants;
 
 pub struct Operator {
-    engine: Arc<Engine>,
-    settings: Arc<Settings>,
-    tuning: Tuning,
-    writer: Arc<Writer>,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) tuning: Tuning,
+    pub(crate) writer: Arc<Writer>,
+    timings: Timings,
     events: Events,
     sets: Source,
     /// Watched from the start, so that a replica that takes over is ready at once.
@@ -76,6 +62,7 @@ pub struct SetState {
     invalid: Memo<Result<Invalid, Error>>,
     /// What the last pass looked at, which wakes the next.
     watching: Vec<Reads>,
+    tolerated: Tolerated,
     outages: u32,
     interval: Option<Duration>,
 }
@@ -88,24 +75,59 @@ impl Operator {
         writer: Arc<Writer>,
         settings: Settings,
         tuning: Tuning,
-    ) -> Self {
-        let namespace = &settings.namespace;
-        let sets = Source::new(APPLICATION_SET, Some(namespace));
+    ) -> Result<Arc<Self>, OpenToTenants> {
+        let Settings { namespace, providers, .. } = &settings;
+        let watched = tuning.applicationset_namespaces.is_empty().then_some(&**namespace);
+        if watched.is_none()
+            && providers.enable_scm_providers != Some(false)
+            && providers.allowed_scm_providers.is_empty()
+        {
+            return Err(OpenToTenants);
+        }
+        let sets = Source::new(APPLICATION_SET, watched);
         let sources = [
             sets.clone(),
-            live::source(namespace),
+            live::source(watched),
             clusters::source(namespace),
             projects::source(namespace),
         ];
-        Self {
+        let github_metrics = (tuning.enable_github_api_metrics == Some(true))
+            .then(|| GitHubMetrics::register(&engine.metrics));
+        let operator = Arc::new(Self {
             caches: sources.map(|source| engine.store.open(&source)),
             events: Events::start(api, "applicationset-controller"),
-            settings: Arc::new(Settings { git_interval: tuning.requeue_after, ..settings }),
+            settings: Arc::new(Settings {
+                git_interval: tuning.requeue_after,
+                github_metrics,
+                ..settings
+            }),
+            timings: Timings::register(&engine.metrics),
             engine,
             tuning,
             writer,
             sets,
-        }
+        });
+        let census = Census {
+            operator: Arc::downgrade(&operator),
+            labels: operator.tuning.metrics_applicationset_labels.clone(),
+        };
+        operator.engine.metrics.register(|registry| registry.register_collector(Box::new(census)));
+        Ok(operator)
+    }
+
+    pub(crate) fn all_sets(&self) -> Vec<Arc<Object>> {
+        let mut sets = self.engine.store.open(&self.sets).peek();
+        sets.retain(|set| self.serves(set));
+        sets
+    }
+
+    fn serves(&self, set: &Object) -> bool {
+        set.namespace() == self.settings.namespace
+            || self
+                .tuning
+                .applicationset_namespaces
+                .iter()
+                .any(|pattern| pattern.matches(set.namespace()))
     }
 
     pub fn is_ready(&self) -> bool {
@@ -121,14 +143,16 @@ impl Operator {
         )?;
         // A set that has had a turn is woken by its own reads.
         self.engine.store.open(&self.sets).follow(move |old, new| {
-            if let (None, Some(set)) = (old, new) {
+            if let (None, Some(set)) = (old, new)
+                && self.serves(set)
+            {
                 controller.wake(&set.key());
             }
         });
         Ok(())
     }
 
-    fn pass(&self, turn: &Turn<Key>, reader: &Reader, state: &mut SetState) -> Next {
+    fn pass(&self, turn: &Turn<Key>, reader: &Arc<Reader>, state: &mut SetState) -> Next {
         let set = match reader.get(&self.sets, turn.key.clone(), Object::same_content) {
             Ok(Some(set)) => set,
             Ok(None) => return Next::Forget,
@@ -145,6 +169,7 @@ impl Operator {
 
         let (expansion, evidence) = state.expansion.refresh(|| {
             state.invalid.invalidate();
+            state.tolerated = Tolerated::default();
             self.expand(turn, &set, &mut state.outages, &mut state.interval)
         });
         let due = evidence.next_poll();
@@ -159,25 +184,33 @@ impl Operator {
                         reader.finish(),
                     )
                 });
-                match invalid
+                let applied = invalid
                     .as_ref()
-                    .map(|invalid| (pass.apply(expansion, invalid, evidence), invalid.summary()))
-                {
-                    Err(error) => (
-                        Outcome::Failed(Reason::Validating, error.message.clone()),
-                        Next::Wait(due),
-                    ),
-                    Ok((Err(Halt::Outdated), _)) => return Next::Retry(due),
-                    Ok((Err(Halt::Failed(reason, message)), _)) => {
+                    .map_err(|error| Halt::Failed(Reason::Validating, error.message.clone()))
+                    .and_then(|invalid| {
+                        pass.hold()?;
+                        pass.apply(expansion, invalid, evidence, &state.tolerated)?;
+                        Ok(match (&expansion.skipped[..], invalid.summary()) {
+                            ([first, more @ ..], _) => Outcome::Failed(
+                                Reason::Rendering,
+                                and_more(&located(first), more.len()),
+                            ),
+                            ([], Some(summary)) => Outcome::Failed(Reason::Validating, summary),
+                            ([], None) => Outcome::UpToDate,
+                        })
+                    });
+                match applied {
+                    Ok(outcome) => (outcome, Next::Wait(due)),
+                    Err(Halt::Outdated) => return Next::Retry(due),
+                    Err(Halt::Failed(reason, message)) => {
                         (Outcome::Failed(reason, message), Next::Retry(due))
                     }
-                    Ok((Ok(()), Some(summary))) => {
-                        (Outcome::Failed(Reason::Validating, summary), Next::Wait(due))
-                    }
-                    Ok((Ok(()), None)) => (Outcome::UpToDate, Next::Wait(due)),
                 }
             }
         };
+        // A rollout may have written to the status meanwhile.
+        let latest = reader.get(&self.sets, set.key(), Object::same_content).ok().flatten();
+        let set = latest.filter(|latest| latest.metadata.uid == set.metadata.uid).unwrap_or(set);
         let slow_reader = self.engine.reader(turn.since, turn.wake_within(STATUS_DELAY));
         let reported = self.report(&set, &outcome, &slow_reader);
         state.watching.push(slow_reader.finish());
@@ -210,19 +243,24 @@ impl Operator {
                 reads.expire_after(delay);
             }
         }
+        reads.expire_after(self.tuning.cache_sync_period);
         (expansion, reads)
     }
 
     /// Writes the status if it differs, and says whether it is now right.
     fn report(&self, set: &Arc<Object>, outcome: &Outcome, reader: &Reader) -> bool {
-        let Ok(owned) =
-            reader.list(&live::source(set.namespace()), live::owned_by(set), live::same_state)
-        else {
+        let Ok(owned) = reader.list(
+            &live::source(self.sets.namespace.as_deref()),
+            live::owned_by(set),
+            live::same_state,
+        ) else {
             return true;
         };
         let old: Status = set.get("status").unwrap_or_default();
-        let rolling = Handling::of(set).is_ok_and(|handling| handling.is_rolling());
-        let new = old.after(outcome, &owned, self.tuning.max_resources_status_count, rolling);
+        let rolling = self.settings.progressive
+            && Handling::of(set).map_or(true, |handling| handling.steps().is_some());
+        let kept = if rolling { &old } else { &old.without_rollout() };
+        let new = kept.after(outcome, &owned, self.tuning.max_resources_status_count);
         let Some(write) = Write::status(set, &old, &new) else { return true };
         if let Outcome::Failed(_, message) = outcome {
             tracing::error!("{message}");
@@ -241,8 +279,13 @@ impl Reconciler for Operator {
     fn reconcile(&self, turn: &Turn<Key>, state: &mut SetState) -> Next {
         // These keep their watches open until this pass has its own.
         let _earlier = std::mem::take(&mut state.watching);
-        let reader = self.engine.reader(Instant::now(), turn.wake());
+        let started = Instant::now();
+        let reader = self.engine.reader(started, turn.wake());
         let next = self.pass(turn, &reader, state);
+        match next {
+            Next::Forget => self.timings.forget(&turn.key),
+            _ => self.timings.observe(&turn.key, started.elapsed()),
+        }
         state.watching.push(reader.finish());
         next
     }
@@ -254,5 +297,7 @@ fn same_blueprint(old: &Object, new: &Object) -> bool {
         [old, new].map(|set| set.metadata.annotations.get(REFRESH_ANNOTATION));
     old.metadata.uid == new.metadata.uid
         && old.raw("spec") == new.raw("spec")
+        && old.metadata.annotations.get(SKIP_ANNOTATION)
+            == new.metadata.annotations.get(SKIP_ANNOTATION)
         && (asked.is_none() || asked == asked_before)
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use strew_engine::Object;
+use strew_sandbox::Error;
 
 use crate::APPLICATION;
 use crate::application::dotted;
 use crate::application::live::State;
 use crate::expand::Failure;
+use crate::rollout::{Rollout, Standing};
 
 const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
@@ -31,6 +32,7 @@ pub enum Reason {
     Updating,
     Deleting,
     Refreshing,
+    RollingOut,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     resources_count: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    application_status: Vec<Value>,
+    pub application_status: Vec<Standing>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -79,65 +81,110 @@ struct Resource {
 }
 
 impl Outcome {
-    /// A status has no line to show, so it names the field.
     pub fn of(failure: &Failure) -> Self {
         let reason = match failure {
             Failure::Generating(_) => Reason::Generating,
             Failure::Rendering(_) => Reason::Rendering,
         };
-        let (message, field) =
-            (&failure.error().message, dotted(failure.error().pointer.as_deref()));
-        let named = message.starts_with(&field);
-        Self::Failed(
-            reason,
-            if named { message.clone() } else { format!("{message} (at {field})") },
-        )
+        Self::Failed(reason, located(failure.error()))
     }
+}
+
+/// A status has no line to show, so it names the field.
+pub fn located(Error { message, pointer, .. }: &Error) -> String {
+    let field = dotted(pointer.as_deref());
+    if message.starts_with(&field) { message.clone() } else { format!("{message} (at {field})") }
 }
 
 impl Status {
     /// The status that follows this one. A `cap` of 0 lists every Application.
-    pub fn after(
-        &self,
-        outcome: &Outcome,
-        owned: &[Arc<Object>],
-        cap: usize,
-        rolling: bool,
-    ) -> Self {
-        let mut conditions = Vec::from(conditions(outcome));
-        for condition in &mut conditions {
-            let unchanged = self.conditions.iter().find(|old| {
-                Condition { last_transition_time: None, ..(*old).clone() } == *condition
-            });
-            let since = unchanged.and_then(|old| old.last_transition_time.clone());
-            condition.last_transition_time = since.or_else(|| Some(strew_engine::now()));
-        }
-        let is_replaced = |old: &Condition| {
-            [ERROR_OCCURRED, PARAMETERS_GENERATED, RESOURCES_UP_TO_DATE].contains(&&*old.r#type)
-                || (!rolling && ROLLOUT_CONDITIONS.contains(&&*old.r#type))
-        };
-        conditions.extend(self.conditions.iter().filter(|old| !is_replaced(old)).cloned());
-        conditions.sort_by(|left, right| left.r#type.cmp(&right.r#type));
-
+    pub fn after(&self, outcome: &Outcome, owned: &[Arc<Object>], cap: usize) -> Self {
         let listed = owned.iter().take(if cap == 0 { usize::MAX } else { cap });
         Self {
-            health: health(&conditions),
-            conditions,
             resources: listed.map(|application| resource(application)).collect(),
             resources_count: Some(owned.len()).filter(|&count| count > 0),
-            application_status: Vec::new(),
+            ..self.with(&conditions(outcome))
         }
+    }
+
+    pub fn rolled(&self, Rollout { standings, current, mistake, .. }: Rollout) -> Self {
+        let [progressing, invalid] = ROLLOUT_CONDITIONS;
+        let progressing = match current {
+            Some(step) => condition(
+                progressing,
+                true,
+                "ApplicationSetModified",
+                &format!("ApplicationSet is performing rollout of step {step}"),
+            ),
+            None => condition(
+                progressing,
+                false,
+                "ApplicationSetRolloutComplete",
+                "ApplicationSet Rollout has completed",
+            ),
+        };
+        let invalid = match mistake {
+            Some(mistake) => {
+                condition(invalid, true, "ApplicationSetInvalidRolloutConfig", &mistake)
+            }
+            None => condition(
+                invalid,
+                false,
+                "ApplicationSetValidRolloutConfig",
+                "Rolling Sync Configured correctly",
+            ),
+        };
+        Self { application_status: standings, ..self.with(&[progressing, invalid]) }
+    }
+
+    pub fn without_rollout(&self) -> Self {
+        let mut status = Self { application_status: Vec::new(), ..self.clone() };
+        status.conditions.retain(|each| !ROLLOUT_CONDITIONS.contains(&&*each.r#type));
+        status
+    }
+
+    pub fn update_reason(&self) -> &str {
+        self.conditions
+            .iter()
+            .find(|each| each.r#type == RESOURCES_UP_TO_DATE)
+            .map_or("Unknown", |each| &each.reason)
+    }
+
+    pub fn owned(&self) -> usize {
+        self.resources_count.unwrap_or(self.resources.len())
+    }
+
+    /// A condition that says what it said before keeps its time.
+    fn with(&self, news: &[Condition]) -> Self {
+        let mut conditions = self.conditions.clone();
+        for new in news {
+            if !conditions
+                .iter()
+                .any(|old| Condition { last_transition_time: None, ..old.clone() } == *new)
+            {
+                conditions.retain(|old| old.r#type != new.r#type);
+                conditions.push(Condition {
+                    last_transition_time: Some(strew_engine::now()),
+                    ..new.clone()
+                });
+            }
+        }
+        conditions.sort_by(|left, right| left.r#type.cmp(&right.r#type));
+        Self { health: health(&conditions), conditions, ..self.clone() }
     }
 }
 
-fn conditions(outcome: &Outcome) -> [Condition; 3] {
-    let condition = |r#type: &str, holds, reason: &str, message: &str| Condition {
+fn condition(r#type: &str, holds: bool, reason: &str, message: &str) -> Condition {
+    Condition {
         r#type: r#type.into(),
         status: if holds { "True" } else { "False" }.into(),
         reason: reason.into(),
         message: message.into(),
         last_transition_time: None,
-    };
+    }
+}
+
+fn conditions(outcome: &Outcome) -> [Condition; 3] {
     let generated = "Successfully generated parameters for all Applications";
     let generated = condition(PARAMETERS_GENERATED, true, PARAMETERS_GENERATED, generated);
     match outcome {
@@ -202,6 +249,7 @@ impl Reason {
             Self::Updating => "UpdateApplicationError",
             Self::Deleting => "DeleteApplicationError",
             Self::Refreshing => "RefreshApplicationError",
+            Self::RollingOut => "ApplicationSetRolloutError",
         }
     }
 }

@@ -1,15 +1,21 @@
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::post;
 use clap::Args;
-use strew_applicationset::{APPLICATION_SET, Operator, Options, Tuning};
-use strew_engine::{Key, Kind, Object, Source};
+use strew_applicationset::{APPLICATION_SET, Operator, Options, RepoServer, Tuning, Webhook};
+use strew_engine::{Key, Kind, Manner, Object, Pace, Source};
 use tracing::Level;
 
 use super::{Api, Renderer, Stage};
-use crate::connect::Connection;
+use crate::connect::{Connection, Overrides};
 use crate::engine::EngineOptions;
 use crate::logging::{self, Format};
 use crate::serve::{self, Process};
@@ -56,6 +62,31 @@ pub struct Run {
     #[arg(long, value_name = "ADDRESS", default_value = ":8081")]
     probe_addr: String,
 
+    /// Where git servers' webhooks are taken, at /api/webhook; 0 is nowhere
+    #[arg(long, value_name = "ADDRESS", default_value = ":7000")]
+    webhook_addr: String,
+
+    /// Profiles are served at /debug/pprof/ while this file says `true`
+    #[arg(long, value_name = "FILE", default_value = "/home/argocd/params/profiler.enabled")]
+    #[arg(env = "ARGOCD_ENABLE_PROFILER_FILE_PATH")]
+    profiler_switch: PathBuf,
+
+    /// Have the API server check each write, and keep none
+    #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_DRY_RUN")]
+    dry_run: Option<bool>,
+
+    /// Writes a second; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 50.0, env = "ARGOCD_K8S_CLIENT_QPS")]
+    client_qps: f64,
+
+    /// Writes that may be made at once, beyond that rate [default: twice the rate]
+    #[arg(long, value_name = "N", env = "ARGOCD_K8S_CLIENT_BURST")]
+    client_burst: Option<u32>,
+
+    /// Set when strew is started as argocd-applicationset-controller
+    #[arg(long, hide = true)]
+    as_upstream: bool,
+
     /// Write only while holding a Lease, so that there can be several replicas
     #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_LEADER_ELECTION")]
     enable_leader_election: Option<bool>,
@@ -84,6 +115,10 @@ pub struct Run {
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    repo_server: RepoServer,
+    #[command(flatten)]
     options: Options,
     #[command(flatten)]
     tuning: Tuning,
@@ -92,27 +127,50 @@ pub struct Run {
 }
 
 impl Run {
-    pub async fn run(self) -> Result<ExitCode> {
+    pub async fn run(mut self) -> Result<ExitCode> {
         logging::install(
             self.logformat,
             if self.debug == Some(true) { Level::DEBUG } else { self.loglevel },
         );
+        self.connection.overrides = self.overrides;
         let process = Process::start(&self.connection, self.namespace, self.engine).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
-        let settings = self.options.resolve(namespace, None)?;
-        let operator = Arc::new(Operator::new(
-            engine.clone(),
-            api.clone(),
-            writer.clone(),
-            settings,
-            self.tuning,
-        ));
+        let burst = self.client_burst.unwrap_or((2.0 * self.client_qps) as u32);
+        writer.set_manner(Manner {
+            pace: Pace::new(self.client_qps, burst),
+            dry_run: self.dry_run == Some(true),
+        });
+        let mut settings = self.options.resolve(namespace, None)?;
+        settings.repo_server =
+            Some(self.repo_server).filter(|server| self.as_upstream || server.is_given());
+        let operator =
+            Operator::new(engine.clone(), api.clone(), writer.clone(), settings, self.tuning)?;
 
         let probed = operator.clone();
-        serve::plain("metrics", &self.metrics_addr, serve::metrics(engine.metrics.clone())).await?;
+        let metrics =
+            serve::metrics(engine.metrics.clone()).merge(serve::profiles(self.profiler_switch));
+        serve::plain("metrics", &self.metrics_addr, metrics).await?;
+        if self.webhook_addr != "0" {
+            serve::plain(
+                "webhooks",
+                &self.webhook_addr,
+                webhooks(Webhook::start(operator.clone())?),
+            )
+            .await?;
+        }
         serve::plain("probes", &self.probe_addr, serve::probes(move || probed.is_ready())).await?;
         let lease = (self.enable_leader_election == Some(true))
             .then(|| Key::new(namespace, &self.leader_election_id));
         process.lead(lease, || operator.start()).await
     }
+}
+
+fn webhooks(webhook: Arc<Webhook>) -> Router {
+    let receive = move |headers: HeaderMap, body: Bytes| async move {
+        let reply = tokio::task::spawn_blocking(move || webhook.receive(&headers, &body));
+        reply.await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+    };
+    Router::new()
+        .route("/api/webhook", post(receive))
+        .layer(DefaultBodyLimit::max(Webhook::BODY_LIMIT))
 }

@@ -4,8 +4,11 @@ mod admission;
 mod listen;
 mod probes;
 mod process;
+mod profile;
 
 pub use self::admission::{Review, admission};
 pub use self::listen::{plain, secure};
 pub use self::probes::{metrics, probes};
 pub use self::process::Process;
+pub use self::profile::heap::Allocator;
+pub use self::profile::profiles;

@@ -2,6 +2,7 @@
 
 mod events;
 mod lease;
+mod pace;
 mod paths;
 mod reading;
 mod writer;
@@ -16,9 +17,10 @@ use tokio::runtime::Handle;
 
 pub use self::events::Events;
 pub use self::lease::{Lease, LeaseLost};
+pub use self::pace::Pace;
 use self::paths::Resource;
 pub(crate) use self::reading::WatchEvent;
-pub use self::writer::Writer;
+pub use self::writer::{Manner, Writer};
 use crate::Kind;
 
 /// The API server gives up on a request after a minute itself.

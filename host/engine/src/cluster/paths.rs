@@ -53,7 +53,9 @@ impl ApiServer {
             reply => serde_json::from_str(&reply?)?,
         };
         let mut resources = discovered.resources.into_iter();
-        let resource = resources.find(|each| each.kind == kind.name && !each.plural.contains('/'));
+        let resource = resources.find(|each| {
+            (each.kind == kind.name || each.plural == kind.name) && !each.plural.contains('/')
+        });
         let resource = resource.ok_or_else(|| ApiError::NoSuchKind(kind.clone()))?;
         self.resources.lock().insert(kind.clone(), resource.clone());
         Ok(resource)

@@ -1,11 +1,12 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use futures::{StreamExt, stream};
 use http::Method;
 use serde_json::json;
 use tokio::sync::RwLock;
 
-use super::{ApiError, ApiServer};
+use super::{ApiError, ApiServer, Pace};
 use crate::{Collection, Metrics, Object, Store, Write};
 
 /// Carries out writes, and shows their results to the store at once.
@@ -15,11 +16,25 @@ pub struct Writer {
     metrics: Metrics,
     /// Each write in flight holds it for reading.
     open: RwLock<bool>,
+    manner: OnceLock<Manner>,
+}
+
+/// How writes are made. By default they are real, and as fast as the server takes them.
+#[derive(Default)]
+pub struct Manner {
+    pub pace: Option<Pace>,
+    /// The API server checks each write, and keeps none.
+    pub dry_run: bool,
 }
 
 impl Writer {
     pub fn new(api: ApiServer, store: Arc<Store>, metrics: Metrics) -> Self {
-        Self { api, store, metrics, open: RwLock::new(true) }
+        Self { api, store, metrics, open: RwLock::new(true), manner: OnceLock::new() }
+    }
+
+    /// It can be set once, before the first write.
+    pub fn set_manner(&self, manner: Manner) {
+        self.manner.get_or_init(|| manner);
     }
 
     pub fn write(&self, write: &Write) -> Result<(), ApiError> {
@@ -47,6 +62,12 @@ impl Writer {
     }
 
     async fn send(&self, write: &Write) -> Result<(), ApiError> {
+        let Manner { pace, dry_run } = self.manner.get_or_init(Manner::default);
+        if let Some(wait) =
+            pace.as_ref().map(|pace| pace.reserve(Instant::now())).filter(|wait| !wait.is_zero())
+        {
+            tokio::time::sleep(wait).await;
+        }
         let open = self.open.read().await;
         if !*open {
             return Err(ApiError::Stopped);
@@ -67,17 +88,17 @@ impl Writer {
                 let seen = &object.metadata;
                 let preconditions =
                     json!({"uid": seen.uid, "resourceVersion": seen.resource_version});
-                (
-                    "delete",
-                    Method::DELETE,
-                    own_path?,
-                    json!({"preconditions": preconditions}).to_string(),
-                )
+                // A deletion that has a body takes no option from its query.
+                let options =
+                    json!({"preconditions": preconditions, "dryRun": dry_run.then_some(["All"])});
+                ("delete", Method::DELETE, own_path?, options.to_string())
             }
         };
+        let path = if *dry_run { path + "?dryRun=All" } else { path };
         let reply = self.api.send(method, &path, &body).await;
         self.metrics.count_write(&object.kind, verb, reply.is_ok());
         match write {
+            _ if *dry_run => reply.map(drop),
             Write::Delete(_) => {
                 reply.map(|_| self.store.remember(object, Collection::remember_deletion))
             }

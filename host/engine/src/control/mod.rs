@@ -70,6 +70,11 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         self.change(|queue| queue.wake(key, Instant::now()));
     }
 
+    /// How many units are queued or running.
+    pub fn busy(&self) -> usize {
+        self.0.queue.lock().busy()
+    }
+
     /// Starts the threads that reconcile. They run until the process ends.
     pub fn start<R: Reconciler<Key = K>>(
         &self,
@@ -78,7 +83,7 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         metrics: &Metrics,
     ) -> io::Result<()> {
         let controller = self.clone();
-        metrics.watch_queue(R::NAME, move || controller.0.queue.lock().busy());
+        metrics.watch_queue(R::NAME, move || controller.busy());
         let states = Arc::new(Mutex::new(HashMap::new()));
         for _ in 0..workers {
             let (controller, reconciler) = (self.clone(), reconciler.clone());

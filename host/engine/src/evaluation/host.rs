@@ -2,10 +2,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use go_labels::Selector;
+use parking_lot::Mutex;
 use strew_sandbox::{
     Call, Cluster, Error, File, Generated, GeneratorInput, GeneratorName, GeneratorRequest, Host,
-    HttpRequest, HttpResponse, Module, Query, Repository, SecretData, TemplateRequest,
+    HttpRequest, HttpResponse, Module, Query, Repository, SecretData, Session, TemplateRequest,
 };
+use strew_sources::http::Service;
 
 use super::{Scope, objects, polled};
 use crate::{Engine, Reader};
@@ -15,15 +17,26 @@ pub(super) struct Evaluating {
     pub(super) engine: Arc<Engine>,
     pub(super) reader: Arc<Reader>,
     pub(super) scope: Box<dyn Scope>,
+    /// A handle is a place in this list.
+    pub(super) sessions: Mutex<Vec<Arc<Service>>>,
 }
 
 impl Evaluating {
     fn built_in(&self, name: &str) -> Result<Arc<Module>, Error> {
         self.engine.modules.built_in(name).unwrap_or_else(|| {
-            Err(Error::invalid(format_args!(
-                "strew has no generator {name:?}: it has list, clusters, git, matrix, merge and plugin"
-            )))
+            Err(Error::invalid(format_args!("strew has no built-in module {name:?}")))
         })
+    }
+
+    pub(super) fn evaluate(
+        &self,
+        call: &Call,
+        language: &str,
+        expression: &str,
+        inputs: &[String],
+    ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
+        let module = self.built_in(language)?;
+        self.counted(&module, || module.evaluate(call, expression, inputs))
     }
 
     fn counted<T>(
@@ -56,6 +69,10 @@ impl Host for Evaluating {
         self.scope.clusters(&self.reader, selector)
     }
 
+    fn fleet_namespace(&self) -> String {
+        self.scope.fleet_namespace()
+    }
+
     fn directories(&self, repository: &Repository) -> Result<Vec<String>, Error> {
         let access = self.scope.git(&self.reader, &repository.url)?;
         polled::directories(&self.engine.git, &self.reader, access, &repository.revision)
@@ -66,8 +83,22 @@ impl Host for Evaluating {
         polled::files(&self.engine.git, &self.reader, access, &repository.revision, pattern)
     }
 
+    fn open(&self, provider: &str, settings: &str) -> Result<Option<Session>, Error> {
+        Ok(self.scope.service(&self.reader, provider, settings)?.map(|service| {
+            let mut sessions = self.sessions.lock();
+            let session = Session { handle: sessions.len() as u32, url: service.url.clone() };
+            sessions.push(Arc::new(service));
+            session
+        }))
+    }
+
     fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error> {
-        polled::send(&self.engine.http, &self.reader, request)
+        let service = match request.session {
+            None => Arc::default(),
+            Some(handle) => (self.sessions.lock().get(handle as usize).cloned())
+                .ok_or_else(|| Error::invalid("a request names a session that is not open"))?,
+        };
+        polled::send(&self.engine.http, &self.reader, service, request)
     }
 
     fn generate(&self, call: &Call, input: GeneratorInput) -> Result<Generated, Error> {

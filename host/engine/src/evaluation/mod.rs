@@ -12,7 +12,9 @@ use strew_sandbox::{
     Call, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Parent, Row,
     TemplateRequest,
 };
-use strew_sources::git::{Globbing, Remote, Submodules};
+use strew_sources::Window;
+use strew_sources::git::{File, Globbing, Remote, Submodules};
+use strew_sources::http::Service;
 
 use self::host::Evaluating;
 use crate::{Engine, Reader};
@@ -27,29 +29,62 @@ pub trait Scope: Send + Sync {
     fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error>;
 
     fn git(&self, reader: &Reader, url: &str) -> Result<GitAccess, Error>;
+
+    fn fleet_namespace(&self) -> String {
+        self.parent().namespace
+    }
+
+    /// The HTTP service that a provider's settings describe, with the parent's credentials for it.
+    fn service(
+        &self,
+        _: &Reader,
+        provider: &str,
+        _settings: &str,
+    ) -> Result<Option<Service>, Error> {
+        Err(Error::invalid(format_args!(
+            "a {} has no credentials for {provider}",
+            self.parent().kind
+        )))
+    }
 }
 
 /// How a parent reads one repository.
 pub struct GitAccess {
-    pub remote: Remote,
-    pub submodules: Submodules,
-    pub globbing: Globbing,
-    /// Whether directories whose names start with a dot are listed.
-    pub hidden_directories: bool,
+    pub route: GitRoute,
     /// How often to look for new commits, unless the module says.
     pub interval: Duration,
+}
+
+pub enum GitRoute {
+    Direct {
+        remote: Box<Remote>,
+        submodules: Submodules,
+        globbing: Globbing,
+        /// Whether directories whose names start with a dot are listed.
+        hidden_directories: bool,
+    },
+    Relayed(Box<dyn GitRelay>),
+}
+
+/// A server that reads one repository on strew's behalf. Its answers are sorted by path.
+pub trait GitRelay: Send {
+    fn directories(&mut self, revision: &str, window: Window) -> Result<Vec<String>, Error>;
+
+    fn files(&mut self, revision: &str, pattern: &str, window: Window) -> Result<Vec<File>, Error>;
 }
 
 /// The module calls for one parent. They share a deadline and a reader.
 pub struct Evaluation {
     call: Call,
+    host: Arc<Evaluating>,
 }
 
 impl Evaluation {
     pub fn new(engine: Arc<Engine>, reader: Arc<Reader>, scope: impl Scope + 'static) -> Self {
         let deadline = reader.window().deadline;
-        let host = Evaluating { engine, reader, scope: Box::new(scope) };
-        Self { call: Call::root(Arc::new(host), deadline) }
+        let (scope, sessions) = (Box::new(scope), Default::default());
+        let host = Arc::new(Evaluating { engine, reader, scope, sessions });
+        Self { call: Call::root(host.clone(), deadline), host }
     }
 
     /// Runs a built-in generator.
@@ -82,6 +117,16 @@ impl Evaluation {
     /// Fills a document with each of a batch of rows.
     pub fn render(&self, request: &TemplateRequest) -> Result<Vec<Result<String, Error>>, Error> {
         self.complete(self.call.host().render(&self.call, request)?)
+    }
+
+    /// Runs an expression of a built-in language, such as `jq`, on each of a batch of JSON values.
+    pub fn evaluate(
+        &self,
+        language: &str,
+        expression: &str,
+        inputs: &[String],
+    ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
+        self.complete(self.host.evaluate(&self.call, language, expression, inputs)?)
     }
 
     /// A module that went on after a failed read has not seen everything, whatever it says.

@@ -45,7 +45,9 @@ fn source(query: &Query, data: SecretData) -> Source {
     let source =
         Source::new(Kind::new(&query.api_version, &query.kind), query.namespace.as_deref());
     match data {
-        SecretData::Hidden if source.kind.is(&Kind::SECRET) => source.trimmed(&WITHOUT_SECRET_DATA),
+        SecretData::Hidden if source.kind.names(&Kind::SECRET) => {
+            source.trimmed(&WITHOUT_SECRET_DATA)
+        }
         _ => source,
     }
 }

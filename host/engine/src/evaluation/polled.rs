@@ -1,14 +1,14 @@
 //! Reads of git and HTTP. Each leaves a way to tell, without a module, whether its answer changed.
 
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use strew_sandbox::{Error, File, HttpRequest, HttpResponse};
-use strew_sources::git::{self, Git, Snapshot};
+use strew_sources::git::{self, Git, Remote, Snapshot, Submodules};
 use strew_sources::{Window, http};
 
-use super::GitAccess;
+use super::{GitAccess, GitRoute};
 use crate::Reader;
 
 /// As for Argo CD's plugins.
@@ -17,46 +17,74 @@ const HTTP_INTERVAL: Duration = Duration::from_secs(30 * 60);
 pub(super) fn directories(
     git: &Arc<Git>,
     reader: &Reader,
-    access: GitAccess,
+    GitAccess { route, interval }: GitAccess,
     revision: &str,
 ) -> Result<Vec<String>, Error> {
-    let hidden_too = access.hidden_directories;
-    read_git(git, reader, access, revision, move |snapshot, _| {
-        let visible =
-            |path: &&str| hidden_too || !path.split('/').any(|name| name.starts_with('.'));
-        Ok(snapshot.directories().filter(visible).map(str::to_owned).collect())
-    })
+    let revision = revision.to_owned();
+    match route {
+        GitRoute::Relayed(mut relay) => {
+            repeat(reader, interval, move |window| relay.directories(&revision, window))
+        }
+        GitRoute::Direct { remote, submodules, hidden_directories, .. } => {
+            let visible = move |path: &&str| {
+                hidden_directories || !path.split('/').any(|name| name.starts_with('.'))
+            };
+            read_git(git, reader, (*remote, revision, submodules), interval, move |snapshot, _| {
+                Ok(snapshot.directories().filter(visible).map(str::to_owned).collect())
+            })
+        }
+    }
 }
 
 pub(super) fn files(
     git: &Arc<Git>,
     reader: &Reader,
-    access: GitAccess,
+    GitAccess { route, interval }: GitAccess,
     revision: &str,
     pattern: &str,
 ) -> Result<Vec<File>, Error> {
-    let (pattern, globbing) = (pattern.to_owned(), access.globbing);
-    let files = read_git(git, reader, access, revision, move |snapshot, window| {
-        snapshot.files(&pattern, globbing, window)
-    })?;
-    Ok(files.iter().cloned().map(|git::File { path, content }| File { path, content }).collect())
+    let (revision, pattern) = (revision.to_owned(), pattern.to_owned());
+    let files = match route {
+        GitRoute::Relayed(mut relay) => {
+            repeat(reader, interval, move |window| relay.files(&revision, &pattern, window))?
+        }
+        GitRoute::Direct { remote, submodules, globbing, .. } => {
+            let ask = move |snapshot: &Snapshot, window| snapshot.files(&pattern, globbing, window);
+            read_git(git, reader, (*remote, revision, submodules), interval, ask)?.to_vec()
+        }
+    };
+    Ok(files.into_iter().map(|git::File { path, content }| File { path, content }).collect())
 }
 
+/// Asks now, and again at each poll.
+fn repeat<T: Hash>(
+    reader: &Reader,
+    interval: Duration,
+    mut ask: impl FnMut(Window) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let answer = ask(reader.window())?;
+    let seen = fingerprint(&answer);
+    reader
+        .poll(interval, move |window| !ask(window).is_ok_and(|again| fingerprint(&again) == seen));
+    Ok(answer)
+}
+
+/// Asks now, and again at each poll that finds a new commit.
 fn read_git<T: Hash>(
     git: &Arc<Git>,
     reader: &Reader,
-    GitAccess { remote, submodules, interval, .. }: GitAccess,
-    revision: &str,
+    (remote, revision, submodules): (Remote, String, Submodules),
+    interval: Duration,
     ask: impl Fn(&Snapshot, Window) -> Result<T, git::Error> + Send + 'static,
 ) -> Result<T, Error> {
     let failed = |cause: git::Error| {
         let message = format!("cannot read repository {}: {cause}", git::redact(&remote.url));
         if cause.is_transient() { Error::unavailable(message) } else { Error::invalid(message) }
     };
-    let snapshot = git.snapshot(&remote, revision, submodules, reader.window()).map_err(failed)?;
+    let snapshot = git.snapshot(&remote, &revision, submodules, reader.window()).map_err(failed)?;
     let answer = ask(&snapshot, reader.window()).map_err(failed)?;
 
-    let (git, revision) = (git.clone(), revision.to_owned());
+    let git = git.clone();
     let (mut commit, seen) = (snapshot.commit().to_owned(), fingerprint(&answer));
     reader.poll(interval, move |window| {
         let Ok(snapshot) = git.snapshot(&remote, &revision, submodules, window) else {
@@ -72,33 +100,30 @@ fn read_git<T: Hash>(
 pub(super) fn send(
     http: &Arc<http::Http>,
     reader: &Reader,
+    service: Arc<http::Service>,
     request: &HttpRequest,
 ) -> Result<HttpResponse, Error> {
-    let HttpRequest { method, url, headers, body } = request.clone();
-    let origin =
-        url::Url::parse(&url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-    let request = http::Request { method, url, headers, body };
-    let response = http.send(&request, reader.window()).map_err(|cause| {
-        let message = format!("a request to {origin} failed: {cause}");
-        match cause {
-            http::Error::Malformed(_) | http::Error::TooLong(_) => Error::invalid(message),
-            http::Error::Transport(_) | http::Error::Unavailable(_) => Error::unavailable(message),
-        }
+    let HttpRequest { method, url, headers, body, .. } = request.clone();
+    let (http, request) = (http.clone(), http::Request { method, url, headers, body });
+    let Gist(response) = repeat(reader, HTTP_INTERVAL, move |window| {
+        http.send(&service, &request, window).map(Gist).map_err(|cause| {
+            let message = format!("a request to {} failed: {cause}", http::origin(&request.url));
+            if cause.is_transient() { Error::unavailable(message) } else { Error::invalid(message) }
+        })
     })?;
-
-    let (http, seen) = (http.clone(), gist(&response));
-    reader.poll(HTTP_INTERVAL, move |window| {
-        !http.send(&request, window).is_ok_and(|response| gist(&response) == seen)
-    });
-    let http::Response { status, headers, body } = response;
+    let http::Response { status, headers, body } = Arc::unwrap_or_clone(response);
     Ok(HttpResponse { status, headers, body })
 }
 
-/// Most headers differ in every reply. These say where the rest of the answer is.
-fn gist(response: &http::Response) -> u64 {
-    const KEPT: [&str; 4] = ["location", "link", "x-next-page", "x-total-count"];
-    let headers = response.headers.iter().filter(|(name, _)| KEPT.contains(&name.as_str()));
-    fingerprint(&(response.status, &response.body, headers.collect::<Vec<_>>()))
+/// A response, hashed without the headers that differ in every reply.
+struct Gist(Arc<http::Response>);
+
+impl Hash for Gist {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // These say where the rest of the answer is.
+        let paging = ["location", "link", "x-next-page", "x-total", "x-total-count"];
+        (self.0.status, &self.0.body, paging.map(|name| self.0.header(name))).hash(state);
+    }
 }
 
 fn fingerprint(answer: &impl Hash) -> u64 {

@@ -29,6 +29,22 @@ impl Kind {
     pub fn is(&self, other: &Self) -> bool {
         self.name == other.name && self.group() == other.group()
     }
+
+    /// As [`Self::is`], but this may be named as a URL names it, such as `placementdecisions`.
+    /// Without a server to ask, plurals are guessed as Kubernetes guesses them.
+    pub(crate) fn names(&self, other: &Self) -> bool {
+        let is_plural = || {
+            let singular = other.name.to_lowercase();
+            let stem = singular.strip_suffix('y').map(|stem| format!("{stem}ie"));
+            let stem = stem.unwrap_or_else(|| {
+                singular.clone() + if singular.ends_with('s') { "e" } else { "" }
+            });
+            self.name == stem + "s"
+        };
+        self.group() == other.group()
+            && (self.name == other.name
+                || (self.name.starts_with(char::is_lowercase) && is_plural()))
+    }
 }
 
 impl fmt::Display for Kind {

@@ -65,7 +65,7 @@ impl Reader {
         answer
     }
 
-    pub(crate) fn window(&self) -> Window {
+    pub fn window(&self) -> Window {
         self.window
     }
 

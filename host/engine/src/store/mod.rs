@@ -101,7 +101,7 @@ fn fill(collection: &Collection, files: &[Object], fallback: Option<&ApiServer>)
     let mut objects: BTreeMap<_, _> =
         live.into_iter().map(|object| (object.key(), object)).collect();
     // A file's object stands in for the live one even if it no longer has the source's labels.
-    for object in files.iter().filter(|object| source.kind.is(&object.kind)) {
+    for object in files.iter().filter(|object| source.kind.names(&object.kind)) {
         if source.includes(object) {
             objects.insert(object.key(), source.cut(object.clone()));
         } else {

@@ -59,7 +59,7 @@ impl Source {
     }
 
     pub fn includes(&self, object: &Object) -> bool {
-        self.kind.is(&object.kind)
+        self.kind.names(&object.kind)
             && self.namespace.as_ref().is_none_or(|namespace| namespace == object.namespace())
             && self.name.as_ref().is_none_or(|name| name == object.name())
             && self.labels.matches(|key| object.metadata.labels.get(key))

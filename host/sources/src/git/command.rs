@@ -33,6 +33,13 @@ impl Invocation {
         Self { command, settings: inherited.unwrap_or(0), hidden: Vec::new() }
     }
 
+    /// The one other program that reading a repository may need.
+    pub(super) fn gpg(arguments: &[&str]) -> Self {
+        let mut command = Command::new("gpg");
+        command.args(arguments).env("LC_ALL", "C");
+        Self { command, settings: 0, hidden: Vec::new() }
+    }
+
     pub(super) fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.command.env(name, value);
         self
@@ -59,8 +66,9 @@ impl Invocation {
         // Its own group lets ssh and the HTTP helper be stopped with it.
         self.command.process_group(0);
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = self.command.spawn().map_err(Error::io("running git"))?;
-        match finish(child, input, window).map_err(Error::io("running git"))? {
+        let doing = format!("running {}", self.command.get_program().display());
+        let finished = self.command.spawn().and_then(|child| finish(child, input, window));
+        match finished.map_err(Error::io(doing))? {
             (status, output, _) if status.success() => Ok(output),
             _ if window.remaining().is_zero() => Err(Error::Timeout),
             (status, _, messages) => Err(Error::Git(self.summarize(status, &messages))),

@@ -5,7 +5,7 @@ use base64::prelude::*;
 use tempfile::TempDir;
 
 use super::command::Invocation;
-use super::{Error, Remote, User, url};
+use super::{Error, Remote, Signers, User, url};
 
 /// How to get into a repository, and how to know its server. It has no `Debug`, on purpose.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub struct Credentials {
     pub insecure: bool,
     pub proxy: Option<String>,
     pub no_proxy: Option<String>,
+    /// Who must have signed what is read.
+    pub signers: Option<Signers>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -44,7 +46,8 @@ impl Credentials {
     /// What may be used for a submodule. A password goes to no origin but its own.
     pub(super) fn for_submodule(&self, parent: &str, submodule: &str) -> Self {
         if url::http_origin(parent) == url::http_origin(submodule) {
-            return self.clone();
+            // The parent's signature vouches for the commit that it pins.
+            return Self { signers: None, ..self.clone() };
         }
         let Self { known_hosts, proxy, no_proxy, .. } = self.clone();
         Self { known_hosts, proxy, no_proxy, ..Self::default() }

@@ -1,5 +1,5 @@
 use std::fs::{self, DirBuilder, File};
-use std::hash::{Hash, Hasher};
+
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +12,9 @@ use super::command::Invocation;
 use super::refs::{Refs, Resolved, is_full_hash};
 use super::tree::{Reading, Snapshots, commit_of};
 use super::{Error, Remote, Settings, Snapshot, User, credentials};
-use crate::Window;
+use crate::{Fingerprint, Window};
+
+const WHOLE: &str = "--depth=2147483647";
 
 /// A bare, shallow copy of one remote, as one credential sees it.
 pub(super) struct Mirror {
@@ -31,9 +33,7 @@ struct Listing {
 
 impl Mirror {
     pub(super) fn new(remote: Remote, settings: &Settings) -> Self {
-        let mut name = Fingerprint::default();
-        remote.hash(&mut name);
-        let directory = settings.cache.join(hex::encode(&name.0.finalize()[..16]));
+        let directory = settings.cache.join(hex::encode(&Fingerprint::of(&remote).0[..16]));
         let (listing, snapshots) = Default::default();
         Self { remote, directory, user: settings.user, listing, snapshots }
     }
@@ -50,6 +50,9 @@ impl Mirror {
         let (Resolved::Reference { object, .. } | Resolved::Hash(object)) = resolved;
         self.snapshots.get_or_read(revision, object, reading, || {
             let commit = self.fetch(&resolved, window)?;
+            if let Some(signers) = &self.remote.credentials.signers {
+                signers.verify(&self.directory, object, &commit, window)?;
+            }
             reading.commit(&self.directory, &commit, &self.remote)
         })
     }
@@ -87,15 +90,15 @@ impl Mirror {
         {
             return Ok(commit);
         }
-        match (fetch("--depth=1", &[&format!("{source}:{kept}")]), resolved) {
+        let signers = self.remote.credentials.signers.as_ref();
+        let depth =
+            if signers.is_some_and(|signers| signers.whole_history) { WHOLE } else { "--depth=1" };
+        match (fetch(depth, &[&format!("{source}:{kept}")]), resolved) {
             (Ok(_), _) => present(&kept),
             (Err(error), Resolved::Reference { .. }) => Err(error),
             // Servers need not give out a commit by its hash, and none does by part of it.
             (Err(_), Resolved::Hash(hash)) => {
-                fetch(
-                    "--depth=2147483647",
-                    &["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"],
-                )?;
+                fetch(WHOLE, &["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"])?;
                 let commit = present(hash)?;
                 Invocation::new(&self.directory, &["update-ref", &kept, &commit]).text(window)?;
                 Ok(commit)
@@ -128,19 +131,5 @@ impl Mirror {
         git.config("gc.autoDetach", "false").config("maintenance.autoDetach", "false");
         let _keys = credentials::connect(&mut git, &self.remote, self.user)?;
         git.text(window)
-    }
-}
-
-/// A hash that gives nothing away, for a value that holds a password.
-#[derive(Default)]
-struct Fingerprint(Sha256);
-
-impl Hasher for Fingerprint {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0.clone().finalize().iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
     }
 }

@@ -9,6 +9,7 @@ mod credentials;
 mod local;
 mod mirror;
 mod refs;
+mod signatures;
 mod snapshot;
 mod tree;
 mod url;
@@ -23,6 +24,7 @@ use parking_lot::Mutex;
 pub use self::credentials::{Credentials, Login};
 pub use self::local::{Checkout, remotes_of_checkout};
 use self::mirror::Mirror;
+pub use self::signatures::Signers;
 pub use self::snapshot::{File, Globbing, Snapshot};
 pub use self::url::{host_of, normalize, redact, same_repository};
 use crate::Window;
@@ -69,6 +71,8 @@ pub enum Error {
     Link(String),
     #[error("the files that match {0:?} hold more than {1} bytes (--max-output)")]
     TooLarge(String, usize),
+    #[error("{0} is not signed by one of the project's keys")]
+    Unsigned(String),
     #[error("submodule {0}: {1}")]
     Submodule(String, Box<Error>),
     #[error("{0}: {1}")]
@@ -81,7 +85,11 @@ impl Error {
         match self {
             Self::Git(_) | Self::Timeout | Self::Io(..) => true,
             Self::Submodule(_, cause) => cause.is_transient(),
-            Self::Revision(_) | Self::Pattern(..) | Self::Link(_) | Self::TooLarge(..) => false,
+            Self::Unsigned(_)
+            | Self::Revision(_)
+            | Self::Pattern(..)
+            | Self::Link(_)
+            | Self::TooLarge(..) => false,
         }
     }
 

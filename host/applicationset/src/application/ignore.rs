@@ -1,0 +1,145 @@
+//! `ignoreApplicationDifferences`: fields in which a live Application may differ from its template.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use strew_engine::{Evaluation, Metadata, Object};
+use strew_sandbox::Error;
+
+use super::carry::{Stripped, carry};
+use super::{normalize, schema};
+
+#[derive(Clone, Default, Hash, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Rule {
+    /// Empty is every Application.
+    name: String,
+    json_pointers: Vec<String>,
+    jq_path_expressions: Vec<String>,
+}
+
+/// The comparisons that found only ignored differences, so that a settled set runs no jq.
+#[derive(Default)]
+pub struct Tolerated(Mutex<HashMap<String, u64>>);
+
+pub struct Ignorer<'a> {
+    pub rules: &'a [Rule],
+    pub evaluation: Evaluation,
+    pub tolerated: &'a Tolerated,
+}
+
+impl Ignorer<'_> {
+    /// Takes back the changes to ignored fields. None if there are no others.
+    pub fn restrain(&self, live: &Object, mut revised: Object) -> Result<Option<Object>, Error> {
+        let rules: Vec<_> = self
+            .rules
+            .iter()
+            .filter(|rule| rule.name.is_empty() || rule.name == live.name())
+            .collect();
+        if rules.is_empty() {
+            return Ok(Some(revised));
+        }
+        let documents = [live, &revised].map(document);
+        let mut hasher = DefaultHasher::new();
+        (&rules, &documents).hash(&mut hasher);
+        let adopts = live.metadata.owner_references != revised.metadata.owner_references;
+        if !adopts && self.tolerated.0.lock().get(live.name()) == Some(&hasher.finish()) {
+            return Ok(None);
+        }
+
+        let mut bare = documents.clone();
+        for rule in rules {
+            self.strip(rule, &mut bare)?;
+        }
+        let [old, new] = [0, 1].map(|side| Stripped { whole: &documents[side], bare: &bare[side] });
+        let [before, after] = bare.clone().map(tidied);
+        let mut result =
+            tidied(if before == after { documents[0].clone() } else { carry(old, new) });
+        if result == documents[0] && !adopts {
+            self.tolerated.0.lock().insert(live.name().to_owned(), hasher.finish());
+            return Ok(None);
+        }
+        let Metadata { labels, annotations, finalizers, .. } =
+            Metadata::deserialize(result["metadata"].take()).map_err(Error::invalid)?;
+        revised.metadata = Metadata { labels, annotations, finalizers, ..revised.metadata };
+        revised.set("spec", &result["spec"]);
+        Ok(Some(revised))
+    }
+
+    /// As in Argo CD, a path that a document lacks, or an expression that fails on it, removes nothing.
+    fn strip(&self, rule: &Rule, documents: &mut [Value; 2]) -> Result<(), Error> {
+        for pointer in &rule.json_pointers {
+            let Some((parent, last)) = pointer.rsplit_once('/') else { continue };
+            let last = Value::from(last.replace("~1", "/").replace("~0", "~"));
+            documents
+                .iter_mut()
+                .filter_map(|document| document.pointer_mut(parent))
+                .for_each(|parent| remove(parent, &last));
+        }
+        for expression in &rule.jq_path_expressions {
+            let (program, inputs) = (
+                format!("[path({expression}\n)] | unique | reverse"),
+                documents.each_ref().map(Value::to_string),
+            );
+            let found = self.evaluation.evaluate("jq", &program, &inputs);
+            let found = found.map_err(|error| {
+                error.context(format_args!("ignoreApplicationDifferences: {expression:?}"))
+            })?;
+            for (document, outputs) in documents.iter_mut().zip(found) {
+                let paths = outputs.ok().and_then(|outputs| {
+                    serde_json::from_str::<Vec<Vec<Value>>>(outputs.first()?).ok()
+                });
+                for (last, steps) in paths.iter().flatten().filter_map(|path| path.split_last()) {
+                    if let Some(parent) = steps.iter().try_fold(&mut *document, child) {
+                        remove(parent, last);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn document(application: &Object) -> Value {
+    let Metadata { name, namespace, labels, annotations, finalizers, .. } = &application.metadata;
+    tidied(json!({
+        "metadata": {"name": name, "namespace": namespace, "labels": labels, "annotations": annotations, "finalizers": finalizers},
+        "spec": application.get::<Value>("spec").unwrap_or_default(),
+    }))
+}
+
+/// Without what Argo CD takes for absent.
+fn tidied(mut document: Value) -> Value {
+    if let Some(metadata) = document["metadata"].as_object_mut() {
+        metadata.retain(|_, value| !value.is_null() && *value != json!({}) && *value != json!([]));
+    }
+    if schema::SPEC.conform(&mut document["spec"]).is_ok() {
+        normalize(&mut document["spec"]);
+    }
+    document
+}
+
+fn child<'a>(parent: &'a mut Value, step: &Value) -> Option<&'a mut Value> {
+    match parent {
+        Value::Array(items) => place(items, step).map(|index| &mut items[index]),
+        _ => parent.get_mut(step.as_str()?),
+    }
+}
+
+fn remove(parent: &mut Value, step: &Value) {
+    match parent {
+        Value::Array(items) => drop(place(items, step).map(|index| items.remove(index))),
+        Value::Object(fields) => drop(step.as_str().and_then(|key| fields.remove(key))),
+        _ => {}
+    }
+}
+
+/// A negative index counts from the end.
+fn place(items: &[Value], step: &Value) -> Option<usize> {
+    let index = step.as_i64().or_else(|| step.as_str()?.parse().ok())?;
+    let index = if index < 0 { index + items.len() as i64 } else { index };
+    usize::try_from(index).ok().filter(|&index| index < items.len())
+}

@@ -1,0 +1,110 @@
+use std::sync::Arc;
+
+use go_labels::Selector;
+use strew_engine::{Engine, Evaluation, GitAccess, GitRoute, Key, Object, Reader, Scope};
+use strew_sandbox::{Cluster, Error, Parent};
+use strew_sources::git::{Credentials, Remote};
+use strew_sources::http::Service;
+
+use super::repositories::Repository;
+use super::{clusters, plugins, projects, providers};
+use crate::set::REFRESH_ANNOTATION;
+use crate::{APPLICATION_SET, Settings};
+
+/// What the modules of one set may see.
+pub struct SetScope {
+    pub(super) engine: Arc<Engine>,
+    pub(super) settings: Arc<Settings>,
+    pub(super) set: Key,
+    /// Empty if the template's project is itself a template, so that it can vouch for nothing.
+    project: String,
+    refreshing: bool,
+}
+
+impl SetScope {
+    pub fn evaluation(
+        engine: &Arc<Engine>,
+        settings: &Arc<Settings>,
+        reader: &Arc<Reader>,
+        set: &Object,
+        project: &str,
+    ) -> Evaluation {
+        let scope = Self {
+            engine: engine.clone(),
+            settings: settings.clone(),
+            set: set.key(),
+            project: project.to_owned(),
+            refreshing: set.metadata.annotations.get(REFRESH_ANNOTATION).is_some(),
+        };
+        Evaluation::new(engine.clone(), reader.clone(), scope)
+    }
+}
+
+impl Scope for SetScope {
+    fn parent(&self) -> Parent {
+        Parent {
+            api_version: APPLICATION_SET.api_version.into(),
+            kind: APPLICATION_SET.name.into(),
+            namespace: self.set.namespace.to_string(),
+            name: self.set.name.to_string(),
+        }
+    }
+
+    fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error> {
+        clusters::select(reader, &self.settings.namespace, selector)
+    }
+
+    fn git(&self, reader: &Reader, url: &str) -> Result<GitAccess, Error> {
+        let (Engine { git, http, .. }, settings) = (&*self.engine, &*self.settings);
+        let namespace = &settings.namespace;
+        let integrity = projects::integrity(reader, namespace, &self.project)?;
+        let repository = || Repository::find(reader, namespace, url, &self.project);
+        let direct = |credentials| GitRoute::Direct {
+            remote: Box::new(Remote { url: url.to_owned(), credentials }),
+            submodules: settings.submodules,
+            globbing: settings.globbing,
+            hidden_directories: settings.hidden_directories,
+        };
+        let route = match &settings.repo_server {
+            _ if git.is_local(url) => direct(Credentials::default()),
+            Some(server) => GitRoute::Relayed(server.relay(
+                http,
+                settings,
+                &repository()?,
+                integrity,
+                self.refreshing,
+            )?),
+            None => direct(Credentials {
+                signers: integrity.unwrap_or_default().signers(reader, namespace, url)?,
+                ..repository()?.credentials(http, reader, namespace)?
+            }),
+        };
+        Ok(GitAccess { route, interval: settings.git_interval })
+    }
+
+    fn fleet_namespace(&self) -> String {
+        self.settings.namespace.clone()
+    }
+
+    fn service(
+        &self,
+        reader: &Reader,
+        provider: &str,
+        settings: &str,
+    ) -> Result<Option<Service>, Error> {
+        match provider {
+            "plugin" => plugins::service(
+                reader,
+                &self.settings.namespace,
+                &serde_json::from_str(settings).map_err(Error::invalid)?,
+            ),
+            _ => providers::service(
+                self,
+                reader,
+                provider,
+                &serde_json::from_str(settings).map_err(Error::invalid)?,
+            )
+            .map(Some),
+        }
+    }
+}

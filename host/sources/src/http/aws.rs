@@ -1,0 +1,253 @@
+//! Signs requests to AWS with the process's own identity, found where the AWS SDKs look for it.
+
+use aws_lc_rs::hmac;
+use jiff::Timestamp;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use super::{Error, Http, Request, Service};
+use crate::{Fingerprint, Window};
+
+#[derive(Clone, Hash)]
+pub struct Aws {
+    /// As it is spelt in a signature and a host's name, such as `codecommit`.
+    pub service: &'static str,
+    pub region: String,
+    /// A role to assume first.
+    pub role: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub(super) struct Keys {
+    access_key_id: String,
+    secret_access_key: String,
+    token: Option<String>,
+    expiration: Option<String>,
+}
+
+impl Aws {
+    /// Without a region, it is the environment's.
+    pub fn new(
+        service: &'static str,
+        region: Option<String>,
+        role: Option<String>,
+    ) -> Result<Self, Error> {
+        let region =
+            region.or_else(|| variable("AWS_REGION")).or_else(|| variable("AWS_DEFAULT_REGION"));
+        // It becomes part of a host's name.
+        let is_plain =
+            |text: &String| text.chars().all(|each| each.is_ascii_alphanumeric() || each == '-');
+        let region = region.filter(is_plain).ok_or_else(|| {
+            Error::Malformed("give a region, such as eu-west-1, or set AWS_REGION".into())
+        })?;
+        Ok(Self { service, region, role })
+    }
+
+    pub fn endpoint(&self) -> String {
+        let domain =
+            if self.region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
+        variable("AWS_ENDPOINT_URL")
+            .unwrap_or_else(|| format!("https://{}.{}.{domain}", self.service, self.region))
+    }
+
+    /// Signature Version 4, for a request with no query.
+    pub(super) fn sign(&self, mut request: Request, keys: &Keys, now: Timestamp) -> Request {
+        let moment = now.strftime("%Y%m%dT%H%M%SZ").to_string();
+        request = request.with("x-amz-date", &moment);
+        if let Some(token) = &keys.token {
+            request = request.with("x-amz-security-token", token);
+        }
+        let Ok(url) = Url::parse(&request.url) else { return request };
+        let mut headers: Vec<_> = request
+            .headers
+            .iter()
+            .map(|(name, value)| (name.to_lowercase(), value.trim()))
+            .collect();
+        headers.push(("host".into(), &url[url::Position::BeforeHost..url::Position::AfterPort]));
+        headers.sort();
+        let names = headers.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(";");
+        let lines: String =
+            headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
+        let digest = |bytes: &[u8]| hex::encode(Sha256::digest(bytes));
+        let canonical = format!(
+            "{}\n{}\n\n{lines}\n{names}\n{}",
+            request.method,
+            url.path(),
+            digest(&request.body)
+        );
+
+        let scope = format!("{}/{}/{}/aws4_request", &moment[..8], self.region, self.service);
+        let claim =
+            format!("AWS4-HMAC-SHA256\n{moment}\n{scope}\n{}", digest(canonical.as_bytes()));
+        let secret = format!("AWS4{}", keys.secret_access_key).into_bytes();
+        let signature = scope.split('/').chain([claim.as_str()]).fold(secret, |key, part| {
+            hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
+        });
+        let (id, signature) = (&keys.access_key_id, hex::encode(signature));
+        request.with("authorization", &format!("AWS4-HMAC-SHA256 Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}"))
+    }
+
+    fn sts(&self, action: &str, parameters: &[(&str, &str)]) -> Request {
+        let mut form = url::form_urlencoded::Serializer::new(String::new());
+        form.extend_pairs([
+            ("Action", action),
+            ("Version", "2011-06-15"),
+            ("RoleSessionName", "strew"),
+        ]);
+        let request = Request {
+            body: form.extend_pairs(parameters).finish().into(),
+            ..Request::new("POST", self.endpoint())
+        };
+        request.with("content-type", "application/x-www-form-urlencoded")
+    }
+}
+
+impl Http {
+    pub(super) fn aws_keys(&self, aws: &Aws, window: Window) -> Result<Keys, Error> {
+        self.aws_keys.get(Fingerprint::of((&aws.region, &aws.role)), window, || {
+            let sts = Aws { service: "sts", role: None, ..aws.clone() };
+            let keys = match &aws.role {
+                None => self.own_keys(&sts, window)?,
+                Some(role) => {
+                    let request = sts.sts("AssumeRole", &[("RoleArn", role)]);
+                    from_sts(&self.ask(
+                        &sts.sign(request, &self.aws_keys(&sts, window)?, Timestamp::now()),
+                        window,
+                    )?)?
+                }
+            };
+            let end = keys
+                .expiration
+                .as_ref()
+                .map_or(Timestamp::MAX, |text| text.parse().unwrap_or_default());
+            Ok((keys, end))
+        })
+    }
+
+    /// From variables, a web identity, the container's agent or the machine, in that order.
+    fn own_keys(&self, sts: &Aws, window: Window) -> Result<Keys, Error> {
+        let file = |name| {
+            let read = |path| {
+                std::fs::read_to_string(path)
+                    .map_err(|error| Error::Login(format!("{name}: {error}")))
+            };
+            variable(name).map(read).transpose()
+        };
+        if let Some((access_key_id, secret_access_key)) =
+            variable("AWS_ACCESS_KEY_ID").zip(variable("AWS_SECRET_ACCESS_KEY"))
+        {
+            return Ok(Keys {
+                access_key_id,
+                secret_access_key,
+                token: variable("AWS_SESSION_TOKEN"),
+                expiration: None,
+            });
+        }
+        if let Some((role, token)) =
+            variable("AWS_ROLE_ARN").zip(file("AWS_WEB_IDENTITY_TOKEN_FILE")?)
+        {
+            let parameters = [("RoleArn", role.as_str()), ("WebIdentityToken", token.trim())];
+            return from_sts(
+                &self.ask(&sts.sts("AssumeRoleWithWebIdentity", &parameters), window)?,
+            );
+        }
+        let request = if let Some(url) = variable("AWS_CONTAINER_CREDENTIALS_FULL_URI") {
+            let token = file("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE")?
+                .or_else(|| variable("AWS_CONTAINER_AUTHORIZATION_TOKEN"));
+            token.iter().fold(Request::new("GET", url), |request, token| {
+                request.with("authorization", token.trim())
+            })
+        } else if variable("AWS_EC2_METADATA_DISABLED")
+            .is_some_and(|text| text.eq_ignore_ascii_case("true"))
+        {
+            return Err(Error::Login("the environment holds no AWS credentials".into()));
+        } else {
+            let root = variable("AWS_EC2_METADATA_SERVICE_ENDPOINT")
+                .unwrap_or_else(|| "http://169.254.169.254".into());
+            let at = |method, path: &str| {
+                Request::new(method, format!("{}/latest/{path}", root.trim_end_matches('/')))
+            };
+            let token = self.ask(
+                &at("PUT", "api/token").with("x-aws-ec2-metadata-token-ttl-seconds", "300"),
+                window,
+            )?;
+            let of = |role: &str| {
+                at("GET", &format!("meta-data/iam/security-credentials/{role}"))
+                    .with("x-aws-ec2-metadata-token", &token)
+            };
+            of(self.ask(&of(""), window)?.trim())
+        };
+        serde_json::from_str(&self.ask(&request, window)?).map_err(|_| no_keys())
+    }
+
+    fn ask(&self, request: &Request, window: Window) -> Result<String, Error> {
+        let service =
+            Service { timeout: Some(std::time::Duration::from_secs(10)), ..Service::default() };
+        let failed = |what| {
+            Error::Login(format!("{} gave no AWS credentials: {what}", super::origin(&request.url)))
+        };
+        match self.exchange(&service, request, window).map_err(|error| failed(error.to_string()))? {
+            response if response.status == 200 => {
+                Ok(String::from_utf8_lossy(&response.body).into())
+            }
+            response => Err(failed(format!("it replied {}", response.status))),
+        }
+    }
+}
+
+fn from_sts(xml: &str) -> Result<Keys, Error> {
+    let document = roxmltree::Document::parse(xml).map_err(|_| no_keys())?;
+    let text = |name| {
+        Some(
+            document
+                .descendants()
+                .find(|node| node.tag_name().name() == name)?
+                .text()?
+                .trim()
+                .to_owned(),
+        )
+    };
+    let (access_key_id, secret_access_key) =
+        text("AccessKeyId").zip(text("SecretAccessKey")).ok_or_else(no_keys)?;
+    Ok(Keys {
+        access_key_id,
+        secret_access_key,
+        token: text("SessionToken"),
+        expiration: text("Expiration"),
+    })
+}
+
+fn no_keys() -> Error {
+    Error::Login("AWS's reply holds no credentials".into())
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `post-vanilla`, from AWS's test suite for Signature Version 4.
+    #[test]
+    fn a_request_is_signed_as_in_aws_s_own_example() {
+        let aws = Aws { service: "service", region: "us-east-1".into(), role: None };
+        let keys = Keys {
+            access_key_id: "AKIDEXAMPLE".into(),
+            secret_access_key: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(),
+            token: None,
+            expiration: None,
+        };
+        let request = Request::new("POST", "https://example.amazonaws.com/".into());
+        let signed = aws.sign(request, &keys, "2015-08-30T12:36:00Z".parse().unwrap());
+        assert_eq!(
+            signed.headers.last().unwrap().1,
+            "AWS4-HMAC-SHA256 Credential=AKIDEXAMPLE/20150830/us-east-1/service/aws4_request, \
+             SignedHeaders=host;x-amz-date, \
+             Signature=5da7c1a2acd57cee7505fc6676e4e544621c30862966e37dddb68e92efbe5d6b"
+        );
+    }
+}

@@ -1,0 +1,287 @@
+//! HTTP requests. Redirects are left to the caller, who must vet each origin.
+//!
+//! Equal requests with equal credentials share an answer, and one that has aged is asked for again
+//! on condition that it has changed.
+
+mod aws;
+mod github_app;
+mod throttle;
+mod transport;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use base64::prelude::*;
+use parking_lot::Mutex;
+use quick_cache::Weighter;
+use quick_cache::sync::{Cache, GuardResult};
+
+pub use self::aws::Aws;
+pub use self::github_app::GitHubApp;
+use self::throttle::Throttle;
+use self::transport::Clients;
+pub use self::transport::Transport;
+use crate::{Fingerprint, Window};
+
+/// Answers are kept up to this many bytes in all.
+const KEPT_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Response {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+}
+
+/// A server, and how to get into it. The default is any server, anonymously.
+#[derive(Default)]
+pub struct Service {
+    /// The login goes only to this URL's origin.
+    pub url: String,
+    pub login: Login,
+    pub transport: Transport,
+    pub timeout: Option<Duration>,
+    pub observer: Option<Box<Observer>>,
+}
+
+/// Is shown each request that reaches the network, its reply if it got one, and how long it took.
+pub type Observer = dyn Fn(&Request, Option<&Response>, Duration) + Send + Sync;
+
+/// It has no `Debug`, on purpose.
+#[derive(Default, Hash)]
+pub enum Login {
+    #[default]
+    Anonymous,
+    Header(&'static str, String),
+    GitHubApp(GitHubApp),
+    Aws(Aws),
+}
+
+/// No message holds the URL, whose query may be a token.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the request is malformed: {0}")]
+    Malformed(String),
+    #[error("{0}")]
+    Transport(String),
+    #[error("the server replied {0}")]
+    Unavailable(u16),
+    #[error("the rate limit is used up, and strew waits for as long as the server asks")]
+    Throttled,
+    #[error("cannot log in: {0}")]
+    Login(String),
+    #[error("the reply is longer than {0} bytes (--max-output)")]
+    TooLong(usize),
+}
+
+pub struct Http {
+    clients: Clients,
+    throttle: Throttle,
+    answers: Cache<Fingerprint, Answer, BySize>,
+    /// Held while a request is under way, so that those who come meanwhile share its answer.
+    turns: Cache<Fingerprint, Arc<Mutex<()>>>,
+    github_tokens: Leases<String>,
+    aws_keys: Leases<aws::Keys>,
+}
+
+#[derive(Clone)]
+struct Answer {
+    asked: Instant,
+    response: Arc<Response>,
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<Fingerprint, Answer> for BySize {
+    fn weight(&self, _: &Fingerprint, Answer { response, .. }: &Answer) -> u64 {
+        (response.body.len() + 128 * (1 + response.headers.len())) as u64
+    }
+}
+
+impl Http {
+    pub fn new(body_limit: usize) -> Self {
+        Self {
+            clients: Clients::new(body_limit),
+            throttle: Throttle::default(),
+            answers: Cache::with_weighter(1024, KEPT_BYTES, BySize),
+            turns: Cache::new(1024),
+            github_tokens: Leases::new(),
+            aws_keys: Leases::new(),
+        }
+    }
+
+    pub fn send(
+        &self,
+        service: &Service,
+        request: &Request,
+        window: Window,
+    ) -> Result<Arc<Response>, Error> {
+        let login = if origin(&request.url) == origin(&service.url) {
+            &service.login
+        } else {
+            &Login::Anonymous
+        };
+        let key = Fingerprint::of((login, &service.transport, request));
+        let turn = self.turns.get_or_insert_with(&key, || Ok(Arc::default()))?;
+        let _turn = turn.try_lock_until(window.deadline).ok_or_else(too_slow)?;
+
+        let (asked, mut request) = (Instant::now(), request.clone());
+        let earlier = match self.answers.get(&key) {
+            Some(answer) if answer.asked >= window.not_before => return Ok(answer.response),
+            earlier => earlier
+                .map(|answer| answer.response)
+                .filter(|kept| kept.status == 200 && request.method == "GET"),
+        };
+        if let Some(tag) = earlier.as_ref().and_then(|earlier| earlier.header("etag")) {
+            request.headers.push(("if-none-match".into(), tag.into()));
+        }
+        let account = Fingerprint::of((login, origin(&request.url)));
+        let response = self.throttle.within_limit(account, window, || {
+            self.exchange(
+                service,
+                &self.authorize(login, service, request.clone(), window)?,
+                window,
+            )
+        })?;
+        let response = match (response.status, earlier) {
+            (304, Some(earlier)) => Arc::new(earlier.renewed_by(response)),
+            (status @ 500.., _) => return Err(Error::Unavailable(status)),
+            _ => Arc::new(response),
+        };
+        self.answers.insert(key, Answer { asked, response: response.clone() });
+        Ok(response)
+    }
+
+    fn authorize(
+        &self,
+        login: &Login,
+        service: &Service,
+        request: Request,
+        window: Window,
+    ) -> Result<Request, Error> {
+        Ok(match login {
+            Login::Anonymous => request,
+            Login::Header(name, value) => request.with(name, value),
+            Login::GitHubApp(app) => request.with(
+                "authorization",
+                &format!("token {}", self.github_token(app, service, window)?),
+            ),
+            Login::Aws(aws) => {
+                aws.sign(request, &self.aws_keys(aws, window)?, jiff::Timestamp::now())
+            }
+        })
+    }
+
+    fn exchange(
+        &self,
+        service: &Service,
+        request: &Request,
+        mut window: Window,
+    ) -> Result<Response, Error> {
+        let started = Instant::now();
+        window.deadline = (service.timeout.and_then(|timeout| started.checked_add(timeout)))
+            .map_or(window.deadline, |own| own.min(window.deadline));
+        let response = self.clients.exchange(&service.transport, request, window);
+        if let Some(observe) = &service.observer {
+            observe(request, response.as_ref().ok(), started.elapsed());
+        }
+        response
+    }
+}
+
+impl Request {
+    pub fn new(method: &str, url: String) -> Self {
+        Self { method: method.into(), url, ..Self::default() }
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    /// A page may be unchanged while another has appeared after it, so a 304's headers count.
+    fn renewed_by(&self, mut unchanged: Self) -> Self {
+        let kept = self.headers.iter().filter(|(name, _)| unchanged.header(name).is_none());
+        unchanged.headers.extend(kept.cloned().collect::<Vec<_>>());
+        Self { headers: unchanged.headers, ..self.clone() }
+    }
+}
+
+impl Login {
+    /// An empty token is no login. One encoded with `echo | base64` ends in a newline.
+    pub fn token(header: &'static str, prefix: &str, token: &str) -> Self {
+        match token.trim() {
+            "" => Self::Anonymous,
+            token => Self::Header(header, format!("{prefix}{token}")),
+        }
+    }
+
+    pub fn bearer(token: &str) -> Self {
+        Self::token("authorization", "Bearer ", token)
+    }
+
+    pub fn basic(user: &str, password: &str) -> Self {
+        let pair = format!("{user}:{}", password.trim_end_matches(['\r', '\n']));
+        Self::token("authorization", "Basic ", &BASE64_STANDARD.encode(pair))
+    }
+}
+
+impl Error {
+    /// Whether trying again, with nothing else changed, could help.
+    pub fn is_transient(&self) -> bool {
+        !matches!(self, Self::Malformed(_) | Self::TooLong(_))
+    }
+}
+
+/// `scheme://host:port`, which is all of a URL that is safe to show.
+pub fn origin(url: &str) -> String {
+    url::Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+}
+
+fn too_slow() -> Error {
+    Error::Transport("the reply took too long".into())
+}
+
+/// Credentials that a server lends for a while.
+struct Leases<T>(Cache<Fingerprint, (T, jiff::Timestamp)>);
+
+impl<T: Clone> Leases<T> {
+    /// One is renewed this long before it ends, so that it outlasts the read that it is for.
+    const MARGIN: Duration = Duration::from_secs(300);
+
+    fn new() -> Self {
+        Self(Cache::new(1024))
+    }
+
+    fn get(
+        &self,
+        key: Fingerprint,
+        window: Window,
+        renew: impl FnOnce() -> Result<(T, jiff::Timestamp), Error>,
+    ) -> Result<T, Error> {
+        self.0.remove_if(&key, |(_, end)| *end < jiff::Timestamp::now() + Self::MARGIN);
+        match self.0.get_value_or_guard(&key, Some(window.remaining())) {
+            GuardResult::Value((kept, _)) => Ok(kept),
+            GuardResult::Guard(place) => {
+                renew().inspect(|lease| drop(place.insert(lease.clone()))).map(|(new, _)| new)
+            }
+            GuardResult::Timeout => Err(too_slow()),
+        }
+    }
+}
