@@ -6,8 +6,6 @@ mod controller;
 mod git;
 mod manifests;
 mod namespace;
-pub mod pipeline;
-pub mod policy;
 mod process;
 mod server;
 mod strew;

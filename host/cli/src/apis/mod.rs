@@ -1,8 +1,6 @@
 //! One file for each API: its flags, and how it is rendered and run.
 
 mod applicationset;
-mod pipeline;
-mod policy;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -13,7 +11,7 @@ use clap::{Args, Subcommand};
 use serde_json::Value;
 use strew_engine::{Engine, Kind, Object, Rendering};
 
-pub static APIS: [&Api; 3] = [&applicationset::API, &policy::API, &pipeline::API];
+pub static APIS: [&Api; 1] = [&applicationset::API];
 
 /// What the commands need to know of an API.
 pub struct Api {
@@ -43,22 +41,14 @@ pub struct Stage<'a> {
 pub struct RenderOptions {
     #[command(flatten)]
     applicationset: applicationset::RenderOptions,
-    #[command(flatten)]
-    policy: policy::RenderOptions,
-    #[command(flatten)]
-    pipeline: pipeline::RenderOptions,
 }
 
 type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
 
 impl RenderOptions {
     /// An API comes before those whose parents it makes. None reads anything until it is needed.
-    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 3] {
-        [
-            (&pipeline::API, Box::new(|stage| self.pipeline.renderer(stage))),
-            (&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage))),
-            (&policy::API, Box::new(|stage| self.policy.renderer(stage))),
-        ]
+    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 1] {
+        [(&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage)))]
     }
 }
 
@@ -66,10 +56,6 @@ impl RenderOptions {
 pub enum Run {
     /// In place of Argo CD's ApplicationSet controller
     Applicationset(Box<applicationset::Run>),
-    /// In place of Open Cluster Management's policy propagator
-    Policy(Box<policy::Run>),
-    /// In place of KubeRocketCI's CD pipeline operator
-    Pipeline(Box<pipeline::Run>),
 }
 
 impl Run {
@@ -79,8 +65,6 @@ impl Run {
         let outcome = runtime.block_on(async {
             match self {
                 Self::Applicationset(command) => command.run().await,
-                Self::Policy(command) => command.run().await,
-                Self::Pipeline(command) => command.run().await,
             }
         });
         // Workers may still be waiting on it, with nothing left that they may write.
