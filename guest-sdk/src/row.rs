@@ -14,7 +14,7 @@ impl Row {
         if !parameters.starts_with('{') {
             return Err(Error::invalid("a row's parameters must be an object"));
         }
-        Ok(Self { parameters, string_collections: Vec::new(), provenance: Vec::new() })
+        Ok(Self { parameters, typed: Vec::new(), provenance: Vec::new() })
     }
 
     /// Notes where the row came from, such as `cluster prod-1`.

@@ -124,10 +124,10 @@ fn renderers(peer: Option<&Path>, folder: &Folder) {
     let parameters: Vec<_> = pairs().map(|(app, cluster)| parameters(app, cluster)).collect();
     let job = folder
         .write("job.json", json!({"template": yaml(TEMPLATE), "rows": parameters}).to_string());
-    let string_collections = vec!["/metadata/labels".to_owned(), "/path/segments".to_owned()];
+    let typed = vec!["/metadata/labels".to_owned(), "/path/segments".to_owned()];
     let row = |parameters: &Value| Row {
         parameters: parameters.to_string(),
-        string_collections: string_collections.clone(),
+        typed: typed.clone(),
         provenance: Vec::new(),
     };
     let document = yaml(TEMPLATE).to_string();

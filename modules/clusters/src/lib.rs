@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use strew_parameters::{ParameterSet, Values, is_go};
+use strew_parameters::{LOCAL_NAME, LOCAL_SERVER, ParameterSet, Values, is_go};
 use strew_sdk::host::clusters::{self, Cluster};
 use strew_sdk::{
     Context, Generated, Generator, LabelSelector, Map, Result, ResultExt, Selector, Value,
 };
-
-const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +35,7 @@ impl Generator for Clusters {
             by_name.into_values().map(|cluster| registered(cluster, context)).collect();
         // The local cluster has no Secret, and so no labels to be selected by.
         if selector.is_empty() && lacks_local {
-            sets.push(identity("in-cluster", LOCAL_SERVER, ""));
+            sets.push(identity(LOCAL_NAME, LOCAL_SERVER, ""));
         }
         spec.values.add_to(&mut sets, context)?;
         if spec.flat_list.unwrap_or_default() {
@@ -66,7 +64,7 @@ fn registered(cluster: Cluster, context: &Context) -> ParameterSet {
             }
         } else if !pairs.is_empty() {
             metadata.insert(field.to_owned(), pairs.into_iter().collect());
-            set.string_collections.push(format!("/metadata/{field}"));
+            set.typed.push(format!("/metadata/{field}"));
         }
     }
     if is_go(context) {
@@ -77,10 +75,10 @@ fn registered(cluster: Cluster, context: &Context) -> ParameterSet {
 
 fn flat_list(sets: Vec<ParameterSet>) -> ParameterSet {
     let mut all = ParameterSet::new(Map::new(), "all clusters".to_owned());
-    all.string_collections.push("/clusters".to_owned());
+    all.typed.push("/clusters".to_owned());
     for (index, set) in sets.iter().enumerate() {
-        let moved = set.string_collections.iter().map(|at| format!("/clusters/{index}{at}"));
-        all.string_collections.extend(moved);
+        let moved = set.typed.iter().map(|at| format!("/clusters/{index}{at}"));
+        all.typed.extend(moved);
     }
     let clusters: Vec<_> = sets.into_iter().map(|set| set.parameters).collect();
     // With none, it is Go's nil slice: `len` gives 0 and `toJson` gives null.

@@ -32,10 +32,10 @@ impl PathParameters<'_> {
         path.insert("segments".to_owned(), directory.split('/').collect());
         if self.prefix.is_empty() {
             set.insert("path", path);
-            set.string_collections.push("/path/segments".to_owned());
+            set.typed.push("/path/segments".to_owned());
         } else {
             set.insert(self.prefix, json!({"path": path}));
-            set.string_collections.push(format!("{}/path/segments", step(self.prefix)));
+            set.typed.push(format!("{}/path/segments", step(self.prefix)));
         }
     }
 

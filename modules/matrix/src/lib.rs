@@ -88,7 +88,9 @@ fn combine(left: &ParameterSet, right: &ParameterSet, context: &Context) -> Resu
         both.clone_from(right);
         both.overlay(left);
     } else {
-        for (key, value) in left.parameters.iter().chain(&right.parameters) {
+        let mut sides = [left.clone(), right.clone()];
+        sides.iter_mut().for_each(ParameterSet::print_typed);
+        for (key, value) in sides.iter().flat_map(|side| &side.parameters) {
             let text = go_string(value);
             match both.parameters.get(key) {
                 Some(earlier) if *earlier != text => {

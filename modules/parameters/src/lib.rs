@@ -13,6 +13,10 @@ pub use set::ParameterSet;
 use strew_sdk::{Context, Dialect};
 pub use values::Values;
 
+/// The cluster that Argo CD runs in, which needs no Secret.
+pub const LOCAL_NAME: &str = "in-cluster";
+pub const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
+
 pub fn is_go(context: &Context) -> bool {
     matches!(context.dialect, Dialect::Go(_))
 }

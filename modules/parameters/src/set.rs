@@ -6,26 +6,26 @@ use crate::{flatten, go_string, step};
 #[derive(Clone, Debug, Default)]
 pub struct ParameterSet {
     pub parameters: Map<String, Value>,
-    pub string_collections: Vec<String>,
+    pub typed: Vec<String>,
     pub provenance: Vec<String>,
 }
 
 impl ParameterSet {
     pub fn new(parameters: Map<String, Value>, source: String) -> Self {
-        Self { parameters, string_collections: Vec::new(), provenance: vec![source] }
+        Self { parameters, typed: Vec::new(), provenance: vec![source] }
     }
 
     pub fn parse(row: &Row) -> Result<Self> {
         Ok(Self {
             parameters: row.parse()?,
-            string_collections: row.string_collections.clone(),
+            typed: row.typed.clone(),
             provenance: row.provenance.clone(),
         })
     }
 
     pub fn to_row(&self) -> Result<Row> {
         Ok(Row {
-            string_collections: self.string_collections.clone(),
+            typed: self.typed.clone(),
             provenance: self.provenance.clone(),
             ..Row::new(&self.parameters)?
         })
@@ -41,21 +41,32 @@ impl ParameterSet {
         let mut merged = Vec::new();
         let mut marked = |pointer: &str| merged.push(pointer.to_owned());
         overlay(&mut self.parameters, &winner.parameters, "", &mut marked);
-        self.string_collections
+        self.typed
             .retain(|pointer| merged.contains(pointer) || winner.find(pointer).is_none());
-        let adopted = winner.string_collections.iter().filter(|pointer| !merged.contains(pointer));
-        self.string_collections.extend(adopted.cloned());
+        let adopted = winner.typed.iter().filter(|pointer| !merged.contains(pointer));
+        self.typed.extend(adopted.cloned());
     }
 
     /// The parameters as a selector sees them. A typed list is one value there, not one per item.
     pub fn labels(mut self) -> Map<String, Value> {
+        self.print_typed();
+        flatten(&self.parameters)
+    }
+
+    /// Turns into text what Go prints otherwise than it would print the same JSON.
+    pub fn print_typed(&mut self) {
         let mut all = Value::Object(std::mem::take(&mut self.parameters));
-        for pointer in &self.string_collections {
-            if let Some(list) = all.pointer_mut(pointer).filter(|value| value.is_array()) {
-                *list = go_string(list).into();
+        for pointer in &self.typed {
+            match all.pointer_mut(pointer) {
+                Some(list @ Value::Array(_)) => *list = go_string(list).into(),
+                Some(list @ Value::Null) => *list = "[]".into(),
+                Some(integer @ Value::Number(_)) => *integer = integer.to_string().into(),
+                _ => {}
             }
         }
-        all.as_object().map(flatten).unwrap_or_default()
+        if let Value::Object(all) = all {
+            self.parameters = all;
+        }
     }
 
     /// The value at a JSON pointer.

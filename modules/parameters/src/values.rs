@@ -23,21 +23,31 @@ impl Values {
             error.at(key.map(|key| step(key)).unwrap_or_default())
         });
         for (set, texts) in sets.iter_mut().zip(filled.context("values").at("/values")?) {
-            let pairs = values.keys().cloned().zip(texts);
-            if is_go(context) {
-                set.insert("values", pairs.collect::<strew_sdk::Value>());
-                set.string_collections.push("/values".to_owned());
-            } else {
-                pairs.for_each(|(key, text)| set.insert(format!("values.{key}"), text));
-            }
+            add(set, values.keys().cloned().zip(texts), context);
         }
         Ok(())
+    }
+
+    /// For the one generator whose values are not templates.
+    pub fn add_as_written(&self, set: &mut ParameterSet, context: &Context) {
+        if let Some(values) = self.0.clone().filter(|values| !values.is_empty()) {
+            add(set, values.into_iter().map(|(key, text)| (key, text.unwrap_or_default())), context);
+        }
     }
 
     /// Adds the values, and makes rows of the result.
     pub fn finish(&self, mut sets: Vec<ParameterSet>, context: &Context) -> Result<Vec<Row>> {
         self.add_to(&mut sets, context)?;
         sets.into_iter().map(|set| set.to_row()).collect()
+    }
+}
+
+fn add(set: &mut ParameterSet, pairs: impl Iterator<Item = (String, String)>, context: &Context) {
+    if is_go(context) {
+        set.insert("values", pairs.collect::<strew_sdk::Value>());
+        set.typed.push("/values".to_owned());
+    } else {
+        pairs.for_each(|(key, text)| set.insert(format!("values.{key}"), text));
     }
 }
 

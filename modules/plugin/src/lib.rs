@@ -1,9 +1,14 @@
-//! The `plugin` generator: runs a custom module, and shapes its rows as a plugin's are shaped.
+//! The `plugin` generator: asks an HTTP service or a custom module, whichever its ConfigMap holds.
 
-use serde::Deserialize;
+mod service;
+
+use serde::{Deserialize, Serialize};
 use strew_parameters::{ParameterSet, Values, flatten, is_go, refresh_seconds};
 use strew_sdk::host::generators::{self, Name};
+use strew_sdk::host::http::Session;
 use strew_sdk::{Context, Generated, Generator, Map, Result, ResultExt, Value, json};
+
+const NAME: &str = "/configMapRef/name";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,7 +20,7 @@ struct Spec {
     values: Values,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Reference {
     name: String,
 }
@@ -31,33 +36,34 @@ impl Generator for Plugin {
     type Spec = Spec;
 
     fn generate(spec: Spec, context: &Context) -> Result<Generated> {
-        let input = spec.input.and_then(|input| input.parameters).unwrap_or_default();
-        let name = Name::Custom(spec.config_map_ref.name);
-        let generated =
-            generators::generate(&name, &input, &context.dialect, None).or_else(|error| {
-                let part = if error.pointer.is_some() {
-                    "/input/parameters"
-                } else {
-                    "/configMapRef/name"
-                };
-                Err(error).at(part)
-            })?;
-
-        let mut sets = Vec::with_capacity(generated.rows.len());
-        for row in &generated.rows {
-            let mut set = ParameterSet::parse(row)?;
+        let input = Value::from(spec.input.and_then(|input| input.parameters).unwrap_or_default());
+        let name = &spec.config_map_ref.name;
+        let (mut sets, dropped) = match Session::open("plugin", &spec.config_map_ref).at(NAME)? {
+            Some(session) => (service::ask(&session, name, &context.parent.name, &input).at(NAME)?, Vec::new()),
+            None => {
+                let Generated { rows, dropped, .. } = run_module(name, &input, context)?;
+                (rows.iter().map(ParameterSet::parse).collect::<Result<_>>()?, dropped)
+            }
+        };
+        for set in &mut sets {
             if !is_go(context) {
                 set.parameters = flatten(&set.parameters);
             }
             set.insert("generator", json!({"input": {"parameters": input}}));
-            sets.push(set);
         }
         Ok(Generated {
             rows: spec.values.finish(sets, context)?,
-            dropped: generated.dropped,
+            dropped,
             refresh_seconds: refresh_seconds(spec.requeue_after_seconds),
         })
     }
+}
+
+fn run_module(name: &str, input: &Value, context: &Context) -> Result<Generated> {
+    generators::generate(&Name::Custom(name.to_owned()), input, &context.dialect, None).map_err(|error| {
+        let part = if error.pointer.is_some() { "/input/parameters" } else { NAME };
+        error.at(part)
+    })
 }
 
 strew_sdk::generator!(Plugin);

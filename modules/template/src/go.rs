@@ -45,7 +45,7 @@ impl Language for Go {
 
     fn load(row: &Row) -> Result<Value> {
         let data = json::decode(row.parameters.as_bytes()).map_err(Error::invalid)?;
-        for pointer in &row.string_collections {
+        for pointer in &row.typed {
             narrow(&data, pointer);
         }
         Ok(data)
@@ -57,14 +57,20 @@ impl Language for Go {
     }
 }
 
-/// The one typed list that holds no strings, or may be nil, is `flatList`'s list of maps.
+/// The one typed list that holds no strings is `flatList`'s list of maps.
 fn narrow(data: &Value, pointer: &str) {
     if data.narrow(pointer, Element::String) || data.narrow(pointer, Element::Map) {
         return;
     }
-    if let (Value::Map(row), Some(Value::Nil), "/clusters") = (data, data.pointer(pointer), pointer)
-    {
-        row.insert("clusters".into(), List::nil_of(Element::Map).into()).ok();
+    let Some((parent, key)) = pointer.rsplit_once('/') else { return };
+    let narrowed = match data.pointer(pointer) {
+        Some(Value::Nil) if key == "clusters" => List::nil_of(Element::Map).into(),
+        Some(Value::Nil) => List::nil_of(Element::String).into(),
+        Some(Value::Float(number)) if number.fract() == 0.0 => Value::Int64(number as i64),
+        _ => return,
+    };
+    if let Some(Value::Map(parent)) = data.pointer(parent) {
+        parent.insert(key.replace("~1", "/").replace("~0", "~").as_str().into(), narrowed).ok();
     }
 }
 

@@ -32,10 +32,14 @@ static ONLY_DATA: Trim =
 /// Whether an object that names no namespace is meant for Argo CD's.
 pub fn lives_with_argocd(object: &Object) -> bool {
     let labelled = |key| object.metadata.labels.get(key).is_some();
+    let configures_a_generator = || {
+        let data = object.get::<BTreeMap<String, String>>("data").unwrap_or_default();
+        ["baseUrl", "matchKey"].iter().any(|key| data.contains_key(*key))
+    };
     object.kind.group() == APPLICATION_SET.group()
         || (object.kind == Kind::SECRET && labelled(SECRET_TYPE))
         || (object.kind == Kind::CONFIG_MAP
-            && (labelled(MODULE_LABEL) || object.name().starts_with("argocd-")))
+            && (labelled(MODULE_LABEL) || object.name().starts_with("argocd-") || configures_a_generator()))
         || (object.kind == Kind::SECRET && object.name() == ARGOCD_SECRET)
 }
 

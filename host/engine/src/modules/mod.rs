@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use go_labels::{Condition, Selector};
+use heck::ToLowerCamelCase;
 use strew_sandbox::{Error, Limits, Module, Sandbox};
 
 use self::custom::Compiler;
@@ -19,7 +20,8 @@ pub const MODULE_LABEL: &str = "strew.dev/module";
 pub struct Modules {
     sandbox: Arc<Sandbox>,
     /// Each is compiled when it is first needed.
-    built_in: HashMap<&'static str, (&'static strew_builtins::Module, Loaded)>,
+    /// By their names in camel case, as generators' kinds are spelt.
+    built_in: HashMap<String, (&'static strew_builtins::Module, Loaded)>,
     files: Arc<Collection>,
     namespace: String,
     config_maps: Source,
@@ -38,7 +40,7 @@ impl Modules {
         files: ModuleFiles,
     ) -> std::io::Result<Self> {
         let built_in =
-            strew_builtins::MODULES.iter().map(|each| (each.name, (each, Loaded::new())));
+            strew_builtins::MODULES.iter().map(|each| (each.name.to_lower_camel_case(), (each, Loaded::new())));
         let labelled = Selector::on(MODULE_LABEL, Condition::Present);
         Ok(Self {
             built_in: built_in.collect(),
