@@ -34,6 +34,7 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
+            - {name: webhook, containerPort: 7000}
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
           readinessProbe:

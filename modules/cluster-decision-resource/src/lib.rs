@@ -7,7 +7,9 @@ use serde::Deserialize;
 use strew_parameters::{LOCAL_NAME, LOCAL_SERVER, ParameterSet, Values, go_string};
 use strew_sdk::host::clusters;
 use strew_sdk::host::objects::Query;
-use strew_sdk::{Context, Error, Generated, Generator, LabelSelector, Map, Result, ResultExt, Selector, Value};
+use strew_sdk::{
+    Context, Error, Generated, Generator, LabelSelector, Map, Result, ResultExt, Selector, Value,
+};
 
 /// It has no use for `requeueAfterSeconds`: the decisions are watched.
 #[derive(Deserialize)]
@@ -54,8 +56,12 @@ impl Spec {
         let name = &self.config_map_ref;
         match Query::new("v1", "ConfigMap").within(namespace).get(name)? {
             None => Err(Error::invalid(format_args!("there is no ConfigMap {namespace}/{name}"))),
-            Some(ConfigMap { data }) if data.kind.is_empty() || data.api_version.find('/') < Some(1) => {
-                Err(Error::invalid(format_args!("ConfigMap {name} needs a kind, and an apiVersion with a group")))
+            Some(ConfigMap { data })
+                if data.kind.is_empty() || data.api_version.find('/') < Some(1) =>
+            {
+                Err(Error::invalid(format_args!(
+                    "ConfigMap {name} needs a kind, and an apiVersion with a group"
+                )))
             }
             Some(ConfigMap { data }) => Ok(data),
         }
@@ -63,14 +69,18 @@ impl Spec {
 
     fn resources(&self, shape: &Shape, namespace: &str) -> Result<Vec<Resource>> {
         let query = Query::new(&shape.api_version, &shape.kind).within(namespace);
-        let selector = Selector::try_from(self.label_selector.clone().unwrap_or_default()).at("/labelSelector")?;
+        let selector = Selector::try_from(self.label_selector.clone().unwrap_or_default())
+            .at("/labelSelector")?;
         let resources = match (&*self.name, selector.is_empty()) {
             ("", false) => query.list(&selector)?,
             (name, true) if !name.is_empty() => query.get(name)?.into_iter().collect(),
             _ => return Err(Error::invalid("give either a name or a labelSelector")),
         };
         if resources.is_empty() {
-            return Err(Error::invalid(format_args!("no clusterDecisionResources found among the {} of namespace {namespace}", shape.kind)));
+            return Err(Error::invalid(format_args!(
+                "no clusterDecisionResources found among the {} of namespace {namespace}",
+                shape.kind
+            )));
         }
         Ok(resources)
     }
@@ -79,7 +89,8 @@ impl Spec {
 /// Each cluster's server, by its name.
 fn servers() -> Result<BTreeMap<String, String>> {
     let clusters = clusters::list(&Selector::default())?.into_iter().rev();
-    let mut servers: BTreeMap<_, _> = clusters.map(|cluster| (cluster.name, cluster.server)).collect();
+    let mut servers: BTreeMap<_, _> =
+        clusters.map(|cluster| (cluster.name, cluster.server)).collect();
     if servers.values().all(|server| server != LOCAL_SERVER) {
         servers.entry(LOCAL_NAME.to_owned()).or_insert(LOCAL_SERVER.to_owned());
     }
@@ -100,13 +111,16 @@ impl Generator for Decisions {
         let namespace = clusters::namespace();
         let shape = spec.shape(&namespace).at("/configMapRef")?;
         let (resources, servers) = (spec.resources(&shape, &namespace)?, servers()?);
-        let list_key = if shape.status_list_key.is_empty() { "clusters" } else { &shape.status_list_key };
+        let list_key =
+            if shape.status_list_key.is_empty() { "clusters" } else { &shape.status_list_key };
         let mut generated = Generated::default();
         for Resource { metadata, status } in resources {
             let status = status.filter(|status| !status.is_empty() && !shape.match_key.is_empty());
             let Some(status) = status else { continue };
             let origin = format!("{} {}", shape.kind, metadata.name);
-            let decisions = status.get(list_key).and_then(|list| Vec::<Map<String, Value>>::deserialize(list).ok());
+            let decisions = status
+                .get(list_key)
+                .and_then(|list| Vec::<Map<String, Value>>::deserialize(list).ok());
             let decisions = decisions.ok_or_else(|| {
                 Error::invalid(format_args!("{origin}: status.{list_key} is not a list of objects"))
             })?;

@@ -15,10 +15,15 @@ impl Expression for Jq {
         let modules = loader.load(&arena, File { code, path: () });
         let modules = modules.map_err(|_| Error::invalid("this is not jq's syntax"))?;
         let functions = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs());
-        let filter = Compiler::default().with_funs(functions).compile(modules).map_err(|files| {
-            let names: Vec<_> = files.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).collect();
-            Error::invalid(format_args!("not defined: {}", names.join(", ")))
-        })?;
+        let filter =
+            Compiler::default().with_funs(functions).compile(modules).map_err(|files| {
+                let names: Vec<_> = files
+                    .iter()
+                    .flat_map(|(_, undefined)| undefined)
+                    .map(|(name, _)| *name)
+                    .collect();
+                Error::invalid(format_args!("not defined: {}", names.join(", ")))
+            })?;
         Ok(Self(filter))
     }
 

@@ -41,8 +41,7 @@ impl ParameterSet {
         let mut merged = Vec::new();
         let mut marked = |pointer: &str| merged.push(pointer.to_owned());
         overlay(&mut self.parameters, &winner.parameters, "", &mut marked);
-        self.typed
-            .retain(|pointer| merged.contains(pointer) || winner.find(pointer).is_none());
+        self.typed.retain(|pointer| merged.contains(pointer) || winner.find(pointer).is_none());
         let adopted = winner.typed.iter().filter(|pointer| !merged.contains(pointer));
         self.typed.extend(adopted.cloned());
     }

@@ -31,7 +31,11 @@ impl Values {
     /// For the one generator whose values are not templates.
     pub fn add_as_written(&self, set: &mut ParameterSet, context: &Context) {
         if let Some(values) = self.0.clone().filter(|values| !values.is_empty()) {
-            add(set, values.into_iter().map(|(key, text)| (key, text.unwrap_or_default())), context);
+            add(
+                set,
+                values.into_iter().map(|(key, text)| (key, text.unwrap_or_default())),
+                context,
+            );
         }
     }
 

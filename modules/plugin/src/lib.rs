@@ -39,7 +39,9 @@ impl Generator for Plugin {
         let input = Value::from(spec.input.and_then(|input| input.parameters).unwrap_or_default());
         let name = &spec.config_map_ref.name;
         let (mut sets, dropped) = match Session::open("plugin", &spec.config_map_ref).at(NAME)? {
-            Some(session) => (service::ask(&session, name, &context.parent.name, &input).at(NAME)?, Vec::new()),
+            Some(session) => {
+                (service::ask(&session, name, &context.parent.name, &input).at(NAME)?, Vec::new())
+            }
             None => {
                 let Generated { rows, dropped, .. } = run_module(name, &input, context)?;
                 (rows.iter().map(ParameterSet::parse).collect::<Result<_>>()?, dropped)
@@ -60,10 +62,12 @@ impl Generator for Plugin {
 }
 
 fn run_module(name: &str, input: &Value, context: &Context) -> Result<Generated> {
-    generators::generate(&Name::Custom(name.to_owned()), input, &context.dialect, None).map_err(|error| {
-        let part = if error.pointer.is_some() { "/input/parameters" } else { NAME };
-        error.at(part)
-    })
+    generators::generate(&Name::Custom(name.to_owned()), input, &context.dialect, None).map_err(
+        |error| {
+            let part = if error.pointer.is_some() { "/input/parameters" } else { NAME };
+            error.at(part)
+        },
+    )
 }
 
 strew_sdk::generator!(Plugin);

@@ -21,10 +21,16 @@ pub fn ask(session: &Session, plugin: &str, set: &str, input: &Value) -> Result<
     let url = format!("{}/api/v1/getparams.execute", session.url);
     let input = Some(input).filter(|input| **input != json!({}));
     let body = json!({"applicationSetName": set, "input": {"parameters": input}});
-    let response = Request::post(&url, "application/json", body.to_string()).within(session).send()?;
+    let response =
+        Request::post(&url, "application/json", body.to_string()).within(session).send()?;
     let Reply { output } = response.json().map_err(|error| {
-        Error::unavailable(format_args!("plugin {plugin} gave no output.parameters: {}", error.message))
+        Error::unavailable(format_args!(
+            "plugin {plugin} gave no output.parameters: {}",
+            error.message
+        ))
     })?;
     let rows = output.parameters.into_iter().flatten().enumerate();
-    Ok(rows.map(|(index, row)| ParameterSet::new(row, format!("item {index} of plugin {plugin}"))).collect())
+    Ok(rows
+        .map(|(index, row)| ParameterSet::new(row, format!("item {index} of plugin {plugin}")))
+        .collect())
 }

@@ -31,7 +31,8 @@ pub(crate) struct Reply {
 impl Api {
     pub(crate) fn open(provider: &str, block: &Value) -> Result<Self> {
         let session = Session::open(provider, block)?;
-        let session = session.ok_or_else(|| Error::invalid(format_args!("{provider} has no API")))?;
+        let session =
+            session.ok_or_else(|| Error::invalid(format_args!("{provider} has no API")))?;
         Ok(Self { session, block: block.clone() })
     }
 
@@ -105,7 +106,9 @@ impl Get<'_> {
             all.extend(items);
             let Some(next) = next else { return Ok(Some(all)) };
             let following = next.send()?;
-            if next.url == reply.url || (!is_empty && following.response.body == reply.response.body) {
+            if next.url == reply.url
+                || (!is_empty && following.response.body == reply.response.body)
+            {
                 return Err(following.fault("repeats the page before it"));
             }
             reply = following;
@@ -113,7 +116,11 @@ impl Get<'_> {
     }
 
     /// A listing by `page=N`, as GitHub, GitLab and Gitea have it.
-    pub fn numbered_pages<T: DeserializeOwned>(&self, size_key: &str, size: usize) -> Result<Option<Vec<T>>> {
+    pub fn numbered_pages<T: DeserializeOwned>(
+        &self,
+        size_key: &str,
+        size: usize,
+    ) -> Result<Option<Vec<T>>> {
         let first = self.clone().with(size_key, size);
         let (mut page, mut seen, mut first_total) = (1, 0, None);
         first.pages(|reply| {

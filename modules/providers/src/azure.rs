@@ -73,11 +73,20 @@ impl Project {
     }
 
     /// None for a repository that is disabled.
-    fn heads<T: DeserializeOwned>(&self, api: &Api, repository: &Repository, name: Option<&str>) -> Result<Option<T>> {
+    fn heads<T: DeserializeOwned>(
+        &self,
+        api: &Api,
+        repository: &Repository,
+        name: Option<&str>,
+    ) -> Result<Option<T>> {
         let heads = self.repositories(api).then([&repository.name, "stats", "branches"]);
         let heads = name.into_iter().fold(heads, |heads, name| heads.with("name", name));
         let reply = heads.with("api-version", VERSION).send()?;
-        if is_refused(&reply, "GitRepositoryNotFoundException") { Ok(None) } else { reply.json().map(Some) }
+        if is_refused(&reply, "GitRepositoryNotFoundException") {
+            Ok(None)
+        } else {
+            reply.json().map(Some)
+        }
     }
 }
 
@@ -112,7 +121,11 @@ impl Repositories for Project {
         let item = self.repositories(api).then([id, "items"]).with("path", path);
         let item = item.with("versionDescriptor.version", &branch.name);
         let reply = item.with("api-version", VERSION).send()?;
-        if is_refused(&reply, "GitItemNotFoundException") { Ok(false) } else { reply.check().map(|()| true) }
+        if is_refused(&reply, "GitItemNotFoundException") {
+            Ok(false)
+        } else {
+            reply.check().map(|()| true)
+        }
     }
 }
 
@@ -161,7 +174,11 @@ impl PullRequests for Pulls {
         })?;
         let Some(pulls) = pulls else {
             let reply = first.send()?;
-            return if is_refused(&reply, "ProjectDoesNotExist") { Ok(None) } else { first.required(None) };
+            return if is_refused(&reply, "ProjectDoesNotExist") {
+                Ok(None)
+            } else {
+                first.required(None)
+            };
         };
         let own = pulls.into_iter().filter(|pull| pull.repository.name == self.repo);
         let pulls = own.filter_map(|pull| {

@@ -5,7 +5,9 @@ use serde::de::DeserializeOwned;
 use strew_sdk::Result;
 
 use crate::api::Get;
-use crate::{Api, Branch, Links, Named, PullRequest, PullRequests, Repositories, Repository, clone_url};
+use crate::{
+    Api, Branch, Links, Named, PullRequest, PullRequests, Repositories, Repository, clone_url,
+};
 
 #[derive(Deserialize)]
 pub struct Workspace {

@@ -87,7 +87,12 @@ struct Entry {
 }
 
 /// AWS gives the kind of a refusal in its body. Those in `absent` are None.
-fn call<T: DeserializeOwned>(api: &Api, target: &str, input: &Value, absent: &[&str]) -> Result<Option<T>> {
+fn call<T: DeserializeOwned>(
+    api: &Api,
+    target: &str,
+    input: &Value,
+    absent: &[&str],
+) -> Result<Option<T>> {
     let url = format!("{}/", api.session.url);
     let request = Request::post(&url, "application/x-amz-json-1.1", input.to_string());
     let reply = Reply::to(&request.header("x-amz-target", target).within(&api.session))?;
@@ -98,7 +103,12 @@ fn call<T: DeserializeOwned>(api: &Api, target: &str, input: &Value, absent: &[&
     }
 }
 
-fn all<T: DeserializeOwned>(api: &Api, target: &str, mut input: Value, token: &str) -> Result<Vec<T>> {
+fn all<T: DeserializeOwned>(
+    api: &Api,
+    target: &str,
+    mut input: Value,
+    token: &str,
+) -> Result<Vec<T>> {
     let mut all = Vec::new();
     while let Some(Page { items, next }) = call(api, target, &input, &[])? {
         all.extend(items);
@@ -114,7 +124,9 @@ fn all<T: DeserializeOwned>(api: &Api, target: &str, mut input: Value, token: &s
 }
 
 fn fips(url: &str) -> Result<String> {
-    let rest = ["https://git-codecommit.", "https://git-codecommit-fips."].into_iter().find_map(|start| url.strip_prefix(start));
+    let rest = ["https://git-codecommit.", "https://git-codecommit-fips."]
+        .into_iter()
+        .find_map(|start| url.strip_prefix(start));
     let rest = rest.ok_or_else(|| Error::invalid(format_args!("{url} has no FIPS endpoint")))?;
     Ok(format!("https://git-codecommit-fips.{rest}"))
 }
@@ -122,8 +134,12 @@ fn fips(url: &str) -> Result<String> {
 impl Account {
     fn names(&self, api: &Api) -> Result<Vec<String>> {
         if self.tag_filters.is_empty() {
-            let listed = all(api, &format!("{CODECOMMIT}.ListRepositories"), json!({}), "nextToken")?;
-            return Ok(listed.into_iter().map(|Listed { repository_name }| repository_name).collect());
+            let listed =
+                all(api, &format!("{CODECOMMIT}.ListRepositories"), json!({}), "nextToken")?;
+            return Ok(listed
+                .into_iter()
+                .map(|Listed { repository_name }| repository_name)
+                .collect());
         }
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
         for TagFilter { key, value } in &self.tag_filters {
@@ -131,8 +147,17 @@ impl Account {
         }
         let filters = by_key.iter().map(|(key, values)| json!({"Key": key, "Values": values}));
         let input = json!({"ResourceTypeFilters": ["codecommit:repository"], "TagFilters": filters.collect::<Value>()});
-        let tagged: Vec<Tagged> = all(&api.sibling("awsTagging")?, &format!("{TAGGING}.GetResources"), input, "PaginationToken")?;
-        Ok(tagged.iter().filter_map(|each| each.arn.splitn(6, ':').nth(5)).map(str::to_owned).collect())
+        let tagged: Vec<Tagged> = all(
+            &api.sibling("awsTagging")?,
+            &format!("{TAGGING}.GetResources"),
+            input,
+            "PaginationToken",
+        )?;
+        Ok(tagged
+            .iter()
+            .filter_map(|each| each.arn.splitn(6, ':').nth(5))
+            .map(str::to_owned)
+            .collect())
     }
 }
 
@@ -141,9 +166,14 @@ impl Repositories for Account {
         let mut repositories = Vec::new();
         for name in self.names(api)? {
             let input = json!({"repositoryName": name});
-            let described: Option<Described> = call(api, &format!("{CODECOMMIT}.GetRepository"), &input, &[])?;
-            let Some(each) = described.map(|described| described.repository_metadata) else { continue };
-            let Some(default_branch) = each.default_branch.filter(|name| !name.is_empty()) else { continue };
+            let described: Option<Described> =
+                call(api, &format!("{CODECOMMIT}.GetRepository"), &input, &[])?;
+            let Some(each) = described.map(|described| described.repository_metadata) else {
+                continue;
+            };
+            let Some(default_branch) = each.default_branch.filter(|name| !name.is_empty()) else {
+                continue;
+            };
             repositories.push(Repository {
                 organization: each.account_id,
                 name: each.repository_name,

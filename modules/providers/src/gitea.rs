@@ -58,7 +58,8 @@ impl Repositories for Organization {
     }
 
     fn default_branch(&self, api: &Api, repository: &Repository) -> Result<Option<Branch>> {
-        let head = self.within(api, &repository.name, "branches").then([&*repository.default_branch]);
+        let head =
+            self.within(api, &repository.name, "branches").then([&*repository.default_branch]);
         Ok(Some(head.get::<Head>()?.into()))
     }
 

@@ -4,7 +4,10 @@ use serde::Deserialize;
 use strew_sdk::Result;
 
 use crate::api::Get;
-use crate::{Api, Branch, Named, PullRequest, PullRequests, Repositories, Repository, clone_url, gitea, names};
+use crate::{
+    Api, Branch, Named, PullRequest, PullRequests, Repositories, Repository, clone_url, gitea,
+    names,
+};
 
 const PAGE: usize = 100;
 
@@ -59,7 +62,8 @@ impl Repositories for Organization {
     fn list(&self, api: &Api, protocol: &str) -> Result<Vec<Repository>> {
         let listing = api.at(["orgs", &self.organization, "repos"]);
         let listed: Vec<Listed> = listing.required(listing.numbered_pages("per_page", PAGE)?)?;
-        let kept = listed.into_iter().filter(|each| !(each.archived && self.exclude_archived_repos));
+        let kept =
+            listed.into_iter().filter(|each| !(each.archived && self.exclude_archived_repos));
         kept.map(|each| {
             Ok(Repository {
                 organization: each.owner.login,

@@ -135,7 +135,9 @@ struct Author {
 impl PullRequests for MergeRequests {
     fn list(&self, api: &Api) -> Result<Option<Vec<PullRequest>>> {
         let mut listing = api.at(["projects", &self.project, "merge_requests"]);
-        for (key, value) in [("labels", &self.labels.join(",")), ("state", &self.pull_request_state)] {
+        for (key, value) in
+            [("labels", &self.labels.join(",")), ("state", &self.pull_request_state)]
+        {
             if !value.is_empty() {
                 listing = listing.with(key, value);
             }

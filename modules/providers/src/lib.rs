@@ -118,7 +118,8 @@ impl<T: ?Sized> Provider<T> {
     fn first_of(blocks: &Map<String, Value>, choices: &[Choice<T>]) -> Result<Self> {
         for &(key, provider, read) in choices {
             if let Some(block) = blocks.get(key).filter(|block| !block.is_null()) {
-                let open = || Ok(Self { key, source: read(block)?, api: Api::open(provider, block)? });
+                let open =
+                    || Ok(Self { key, source: read(block)?, api: Api::open(provider, block)? });
                 return open().map_err(|error: Error| error).at(format_args!("/{key}"));
             }
         }
@@ -146,7 +147,9 @@ fn clone_url(protocol: &str, ssh: String, https: String) -> Result<String> {
     match protocol {
         "" | "ssh" => Ok(ssh),
         "https" => Ok(https),
-        _ => Err(Error::invalid(format_args!("cloneProtocol {protocol:?} is neither ssh nor https"))),
+        _ => {
+            Err(Error::invalid(format_args!("cloneProtocol {protocol:?} is neither ssh nor https")))
+        }
     }
 }
 

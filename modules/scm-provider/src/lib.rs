@@ -34,7 +34,9 @@ type Source = Provider<dyn Repositories>;
 
 impl Filter {
     fn is_for_branches(&self) -> bool {
-        self.branch_match.is_some() || self.paths_exist.is_some() || self.paths_do_not_exist.is_some()
+        self.branch_match.is_some()
+            || self.paths_exist.is_some()
+            || self.paths_do_not_exist.is_some()
     }
 
     fn is_for_repositories(&self) -> bool {
@@ -46,7 +48,12 @@ impl Filter {
             && Pattern::admits(&self.label_match, &repository.labels)
     }
 
-    fn admits_branch(&self, provider: &Source, repository: &Repository, branch: &Branch) -> Result<bool> {
+    fn admits_branch(
+        &self,
+        provider: &Source,
+        repository: &Repository,
+        branch: &Branch,
+    ) -> Result<bool> {
         if !self.admits(repository) || !Pattern::admits(&self.branch_match, [&branch.name]) {
             return Ok(false);
         }
@@ -87,9 +94,13 @@ impl Spec {
             };
             for branch in branches {
                 let origin = format!("branch {} of {origin}", branch.name);
-                let mut verdicts = groups[1].iter().map(|filter| filter.admits_branch(provider, &repository, &branch));
+                let mut verdicts = groups[1]
+                    .iter()
+                    .map(|filter| filter.admits_branch(provider, &repository, &branch));
                 match verdicts.find(|verdict| !matches!(verdict, Ok(false))).transpose()? {
-                    None if !groups[1].is_empty() => generated.drop_row(vec![origin], "no filter admits it"),
+                    None if !groups[1].is_empty() => {
+                        generated.drop_row(vec![origin], "no filter admits it")
+                    }
                     _ => sets.push(parameters(&repository, &branch, origin)),
                 }
             }

@@ -6,8 +6,10 @@ mod input;
 mod limits;
 mod modules;
 mod output;
+mod providers;
 mod recorded;
 mod remotes;
+mod signatures;
 
 use serde_json::Value;
 use strew_test_support::*;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use strew_test_support::*;
 
-use super::{by_environment, moved, path_of, refresh, settled};
+use super::{by_environment, moved, path_of, settled};
 
 fn handmade(name: &str) -> Value {
     let spec = json!({"project": "default", "source": {"repoURL": "https://git.test", "path": "handmade"}, "destination": {}});
@@ -69,7 +69,7 @@ fn a_refresh_finds_a_commit_over_ssh_without_waiting_for_a_poll() {
     let (namespace, _controller) = settled(&[key, hosts, set], &[]);
 
     repository.commit(&[("apps/b/file", "")]);
-    refresh(&namespace, "s");
+    namespace.refresh("s");
     assert_eq!(namespace.applications(), ["s-a", "s-b"]);
 }
 
@@ -176,7 +176,7 @@ fn each_policy_allows_what_its_name_says() {
         settled(&policies.map(|(policy, ..)| set(policy, &["kept", "gone"])), &[]);
     for (policy, updates, deletes) in policies {
         namespace.apply(&[moved(set(policy, &["kept", "new"]))]);
-        refresh(&namespace, policy);
+        namespace.refresh(policy);
         let exists = |name| namespace.applications().contains(&format!("{policy}-{name}"));
         let updated = path_of(&namespace, &format!("{policy}-kept")) == "moved";
         assert_eq!((exists("new"), updated, !exists("gone")), (true, updates, deletes), "{policy}");
@@ -196,7 +196,7 @@ fn a_policy_from_the_environment_cannot_be_overridden() {
     namespace.apply(&[set(&["a"])]);
     namespace.await_up_to_date("s");
     namespace.apply(&[set(&["b"])]);
-    refresh(&namespace, "s");
+    namespace.refresh("s");
     assert_eq!(namespace.applications(), ["s-a", "s-b"]);
 }
 

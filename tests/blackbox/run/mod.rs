@@ -1,11 +1,16 @@
 mod deletion;
 mod failures;
+mod flags;
+mod ignoring;
 mod lifecycle;
 mod modules;
 mod process;
+mod providers;
 mod quiet;
 mod recorded;
+mod rollouts;
 mod status;
+mod webhooks;
 
 use serde_json::Value;
 use strew_test_support::*;
@@ -30,16 +35,6 @@ fn moved(set: Value) -> Value {
 
 fn path_of(namespace: &Namespace, application: &str) -> Value {
     namespace.get("Application", application)["spec"]["source"]["path"].take()
-}
-
-/// Has the controller make a whole pass over a set, and waits for its end.
-fn refresh(namespace: &Namespace, set: &str) {
-    namespace.patch(
-        "ApplicationSet",
-        set,
-        "metadata: {annotations: {argocd.argoproj.io/application-set-refresh: 'true'}}",
-    );
-    becomes(|| namespace.get("ApplicationSet", set)["metadata"]["annotations"].is_null(), true);
 }
 
 fn by_environment(name: &str, environment: &str) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use strew_test_support::*;
 
-use super::{by_environment, refresh, settled};
+use super::{by_environment, settled};
 
 fn work(controller: &Controller) -> [f64; 2] {
     ["strew_module_calls_total", "strew_writes_total"].map(|metric| controller.metric(metric, ""))
@@ -91,7 +91,7 @@ fn a_change_of_health_reaches_the_status_without_a_call() {
 #[test]
 fn a_refresh_evaluates_once() {
     let (namespace, controller) = settled(&[list_set("s", &["a"])], &[]);
-    refresh(&namespace, "s");
+    namespace.refresh("s");
     controller.await_idle(0);
     assert_eq!(controller.metric("strew_module_calls_total", r#"module="list""#), 2.0);
 }

@@ -3,9 +3,9 @@ use strew_test_support::*;
 
 fn check(suite: &Suite, namespace: &Namespace) {
     let server = GitServer::http(&suite.repository);
-    let _controller = namespace.start(&[]);
-    let results = suite.reconcile(namespace, &server.url).into_iter();
-    suite.assert_as_recorded(&results.map(|(case, (result, _))| (case, result)).collect());
+    suite.install(namespace, &server.url);
+    let _controller = namespace.launch(namespace.controller().envs(suite.forge.environment()));
+    suite.assert_as_recorded(&suite.reconcile(namespace, &server.url));
 }
 
 #[test]

@@ -24,3 +24,15 @@ stringData: {name: specific, server: "https://some-specific-cluster"}
 {apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: dev}, spec: {}}
 ---
 {apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: prod}, spec: {}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: github-token, labels: {argocd.argoproj.io/secret-type: scm-creds}}, stringData: {token: t0ken}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: ocm-placement}
+data: {apiVersion: cluster.open-cluster-management.io/v1beta1, kind: placementdecisions, statusListKey: decisions, matchKey: clusterName}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: PlacementDecision
+metadata: {name: test-placement}
+status: {decisions: [{clusterName: dev}, {clusterName: prod}]}

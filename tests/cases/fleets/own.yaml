@@ -17,3 +17,28 @@ apiVersion: argoproj.io/v1alpha1
 kind: AppProject
 metadata: {name: team}
 spec: {}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: forge, labels: {app.kubernetes.io/part-of: argocd, argocd.argoproj.io/secret-type: scm-creds}}, stringData: {token: t0ken, wrong: guess}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: inventory}, data: {baseUrl: "https://forge.example.com/plugin", token: "$forge:token"}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: locked-inventory}, data: {baseUrl: "https://forge.example.com/plugin", token: "$forge:wrong"}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: placement}
+data: {apiVersion: cluster.open-cluster-management.io/v1beta1, kind: placementdecisions, statusListKey: decisions, matchKey: clusterName}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: PlacementDecision
+metadata: {name: first, labels: {placement: all}}
+status: {decisions: [{clusterName: prod, score: 1000000, ratio: 0.5, reasons: [a, b]}, {clusterName: unknown}, {clusterName: in-cluster}]}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: PlacementDecision
+metadata: {name: second, labels: {placement: all}}
+status: {decisions: [{clusterName: Dev_One}]}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: PlacementDecision
+metadata: {name: undecided, labels: {placement: all}}

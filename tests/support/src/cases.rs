@@ -11,9 +11,10 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::forge::{self, Forge};
 use crate::{
-    Namespace, Outcome, Repository, documents, eventually, name_of, project, set, stream, upstream,
-    with,
+    Namespace, Outcome, Repository, documents, eventually, name_of, project, set, stream, strew,
+    upstream, with,
 };
 
 /// What the sets call the repository, besides upstream's examples, which name their own.
@@ -24,6 +25,7 @@ pub struct Suite {
     pub name: &'static str,
     pub fleet: Vec<Value>,
     pub repository: Repository,
+    pub forge: Forge,
     pub sets: BTreeMap<String, Value>,
     /// Other projects' sets are recorded as digests, since their text is not ours to keep.
     digests_only: bool,
@@ -57,12 +59,19 @@ impl Suite {
         Self::new("real-world", &root, "", sets_under(&root), true)
     }
 
-    /// Argo CD's examples, but for its design sketches and the generators that call other services.
+    /// Argo CD's examples, but for its design sketches. Their providers are pointed at the forge.
     pub fn examples() -> Self {
         let root = upstream().unwrap().join("argo-cd/examples");
         let mut sets = sets_under(&root);
-        let left_out = ["design-doc", "scm-provider", "pull-request", "clusterDecisionResource"];
-        sets.retain(|path, _| !left_out.iter().any(|folder| path.starts_with(folder)));
+        sets.retain(|path, _| !path.starts_with("design-doc"));
+        for set in sets.values_mut() {
+            for block in ["scmProvider/github", "scmProvider/gitlab", "pullRequest/github"] {
+                if let Some(settings) = set.pointer_mut(&format!("/spec/generators/0/{block}")) {
+                    let provider = block.split_once('/').unwrap().1;
+                    settings["api"] = format!("{}/{provider}", forge::URL).into();
+                }
+            }
+        }
         Self::new("examples", &root, "applicationset/examples", sets, true)
     }
 
@@ -82,41 +91,51 @@ impl Suite {
         let items = |document: &Value| {
             document["items"].as_array().cloned().unwrap_or_else(|| vec![document.clone()])
         };
-        let fleet = fleet.iter().flat_map(items).collect();
-        Self { name, fleet, repository, sets, digests_only }
+        let forge = Forge::http();
+        let fleet = fleet.iter().flat_map(items).map(|object| forge.serving(&object)).collect();
+        let sets = sets.into_iter().map(|(case, set)| (case, forge.serving(&set))).collect();
+        Self { name, fleet, repository, forge, sets, digests_only }
+    }
+
+    /// Renders a set beside the fleet.
+    pub fn outcome(&self, set: &Value) -> Outcome {
+        let mappings = URLS.map(|url| format!("--repo={url}={}", self.repository.path().display()));
+        let set = with(set.clone(), "metadata: {namespace: argocd}");
+        let mut command = strew();
+        command.current_dir("/").args(["render", "-", "-n", "argocd"]).args(mappings);
+        Outcome::of(
+            command.envs(self.forge.environment()),
+            &stream(self.fleet.iter().chain([&set])),
+        )
     }
 
     /// What `strew render` makes of each set.
     pub fn render(&self) -> BTreeMap<String, Value> {
-        let mappings = URLS.map(|url| format!("--repo={url}={}", self.repository.path().display()));
         let results = self.sets.iter().map(|(name, set)| {
-            let set = with(set.clone(), "metadata: {namespace: argocd}");
-            let input = stream(self.fleet.iter().chain([&set]));
-            let outcome = Outcome::of_rendering(&input, &mappings.each_ref().map(String::as_str));
+            let outcome = self.outcome(set);
             assert!(outcome.code < 2, "{name}: {}", outcome.stderr);
             (name.clone(), result(outcome.code != 0, &outcome.objects()))
         });
         results.collect()
     }
 
-    /// What the controller that runs in a namespace makes of each set, and the status that it gives.
-    /// `url` is where the repository is served.
-    pub fn reconcile(&self, namespace: &Namespace, url: &str) -> BTreeMap<String, (Value, Value)> {
+    /// Applies the fleet. `url` is where the repository is served.
+    pub fn install(&self, namespace: &Namespace, url: &str) {
+        let placement = fs::read_to_string(project("tests/cases/fleets/placement-crd.yaml"));
+        let placement = documents(&placement.unwrap());
+        namespace.plane.install_crds(&placement[..1]);
+        namespace.apply(&placement[1..]);
         namespace
             .apply(&self.fleet.iter().map(|object| served_at(object, url)).collect::<Vec<_>>());
+    }
+
+    /// What the controller that runs in a namespace makes of each set.
+    pub fn reconcile(&self, namespace: &Namespace, url: &str) -> BTreeMap<String, Value> {
         let results = self.sets.iter().map(|(case, set)| {
-            let name = name_of(set);
-            if let Err(refusal) = namespace.try_apply(&served_at(set, url)) {
-                panic!("{case}: {refusal}");
-            }
-            let (status, applications) = settled(namespace, &name);
-            let failed = status["health"]["status"] != "Healthy";
-            let applications = json!(applications).to_string().replace(url, URLS[0]);
-            clear(namespace, &name);
-            (
-                case.clone(),
-                (result(failed, &serde_json::from_str::<Vec<_>>(&applications).unwrap()), status),
-            )
+            namespace.apply(&[served_at(set, url)]);
+            let result = settled(namespace, &name_of(set), url);
+            clear(namespace);
+            (case.clone(), result)
         });
         results.collect()
     }
@@ -170,33 +189,28 @@ fn result(failed: bool, applications: &[Value]) -> Value {
     json!({"failed": failed, "applications": applications.collect::<Value>()})
 }
 
-fn served_at(object: &Value, url: &str) -> Value {
+pub fn served_at(object: &Value, url: &str) -> Value {
     serde_json::from_str(&URLS.iter().fold(object.to_string(), |text, own| text.replace(own, url)))
         .unwrap()
 }
 
 /// Upstream reports invalid Applications before it writes the valid ones, so the wait is for its
 /// acknowledgement of a refresh, which comes last, unless it has given up on the set.
-pub fn settled(namespace: &Namespace, set: &str) -> (Value, Vec<Value>) {
-    const REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
+pub fn settled(namespace: &Namespace, set: &str, url: &str) -> Value {
     let reason =
-        || eventually(|| namespace.verdict(set)["reason"].as_str().map(str::to_owned).ok_or(set));
-    if reason() == "ApplicationValidationError" {
-        namespace.patch(
-            "ApplicationSet",
-            set,
-            &format!("metadata: {{annotations: {{{REFRESH}: 'true'}}}}"),
-        );
-        crate::becomes(
-            || namespace.get("ApplicationSet", set)["metadata"]["annotations"][REFRESH].is_null(),
-            true,
-        );
+        eventually(|| namespace.verdict(set)["reason"].as_str().map(str::to_owned).ok_or(set));
+    if reason == "ApplicationValidationError" {
+        namespace.refresh(set);
     }
-    (namespace.get("ApplicationSet", set)["status"].take(), namespace.list("Application"))
+    let applications = json!(namespace.list("Application")).to_string().replace(url, URLS[0]);
+    result(
+        reason != "ApplicationSetUpToDate",
+        &serde_json::from_str::<Vec<_>>(&applications).unwrap(),
+    )
 }
 
-fn clear(namespace: &Namespace, set: &str) {
-    namespace.delete("ApplicationSet", set);
+/// Removes every set and Application, whatever finalizers they have.
+pub fn clear(namespace: &Namespace) {
     let remove = |kind: &str| {
         let left = namespace.list(kind);
         for object in &left {

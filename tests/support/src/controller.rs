@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
-use reqwest::blocking::Client;
+use reqwest::Method;
+use reqwest::blocking::{Client, RequestBuilder};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
@@ -63,7 +64,12 @@ impl Controller {
         eventually(|| self.child.try_wait().unwrap().ok_or("it is still running")).code()
     }
 
-    fn fetch(&self, server: &str, path: &str) -> reqwest::blocking::Response {
+    pub fn fetch(&self, server: &str, path: &str) -> reqwest::blocking::Response {
+        self.request(Method::GET, server, path).send().unwrap()
+    }
+
+    /// `server` is `metrics`, `probes` or `webhooks`.
+    pub fn request(&self, method: Method, server: &str, path: &str) -> RequestBuilder {
         static CLIENT: LazyLock<Client> =
             LazyLock::new(|| Client::builder().no_proxy().build().unwrap());
         let announcement = eventually(|| {
@@ -72,9 +78,7 @@ impl Controller {
             lines.find(|line| line["message"] == format!("serving {server}")).ok_or(log.clone())
         });
         CLIENT
-            .get(format!("http://{}{path}", announcement["address"].as_str().unwrap()))
-            .send()
-            .unwrap()
+            .request(method, format!("http://{}{path}", announcement["address"].as_str().unwrap()))
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod cases;
 mod control_plane;
 mod controller;
+pub mod forge;
 mod git;
 mod manifests;
 mod namespace;
@@ -18,9 +19,9 @@ pub use control_plane::{ControlPlane, Crds};
 pub use controller::Controller;
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
-pub use namespace::Namespace;
+pub use namespace::{Namespace, REFRESH};
 pub use process::{Daemon, free_port, provision, succeed};
-pub use server::Server;
+pub use server::{Server, rsa_key};
 pub use strew::{Folder, Outcome, strew};
 
 /// Far longer than anything takes, even in a debug build on a busy machine.
@@ -68,10 +69,14 @@ pub fn upstream() -> Option<PathBuf> {
 }
 
 /// Says that a test had nothing to run on. It writes past the harness, which would hide it.
-pub fn announce_no_upstream() {
+pub fn announce_not_run(why: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let notice = format!("NOT RUN: {test} needs STREW_UPSTREAM; see docs/testing.md\n");
+    let notice = format!("NOT RUN: {test}: {why}; see docs/testing.md\n");
     std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+}
+
+pub fn announce_no_upstream() {
+    announce_not_run("STREW_UPSTREAM is not set");
 }
 
 struct Module {

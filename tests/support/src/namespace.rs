@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 
 use crate::control_plane::ADMIN_TOKEN;
 use crate::{
-    ControlPlane, Controller, app_project, documents, eventually, name_of, project, provision,
-    strew, succeed, yaml,
+    ControlPlane, Controller, app_project, becomes, documents, eventually, name_of, project,
+    provision, strew, succeed, yaml,
 };
+
+pub const REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
 
 /// One test's own Argo CD namespace, with the chart installed and the project `default`.
 pub struct Namespace<'a> {
@@ -44,7 +46,11 @@ impl<'a> Namespace<'a> {
 
     /// Starts `strew run applicationset` as the chart's ServiceAccount, and waits until it is ready.
     pub fn start(&self, flags: &[&str]) -> Controller {
-        let controller = Controller::start(self.controller().args(flags), self.plane.scratch());
+        self.launch(self.controller().args(flags))
+    }
+
+    pub fn launch(&self, command: &mut Command) -> Controller {
+        let controller = Controller::start(command, self.plane.scratch());
         controller.await_ready();
         controller
     }
@@ -64,7 +70,11 @@ impl<'a> Namespace<'a> {
 
     /// For the chart's ServiceAccount.
     pub fn kubeconfig(&self) -> PathBuf {
-        let path = format!("{}/strew/token", self.path("ServiceAccount"));
+        self.kubeconfig_of("strew")
+    }
+
+    pub fn kubeconfig_of(&self, account: &str) -> PathBuf {
+        let path = format!("{}/{account}/token", self.path("ServiceAccount"));
         let reply = self.plane.expect(Method::POST, &path, &json!({"spec": {}}));
         self.plane.kubeconfig(&self.name, reply["status"]["token"].as_str().unwrap())
     }
@@ -100,6 +110,20 @@ impl<'a> Namespace<'a> {
     #[track_caller]
     pub fn delete(&self, kind: &str, name: &str) {
         self.plane.expect(Method::DELETE, &format!("{}/{name}", self.path(kind)), &Value::Null);
+    }
+
+    /// Has the controller make a whole pass over a set, and waits for its end.
+    #[track_caller]
+    pub fn refresh(&self, set: &str) {
+        self.patch(
+            "ApplicationSet",
+            set,
+            &format!("metadata: {{annotations: {{{REFRESH}: 'true'}}}}"),
+        );
+        becomes(
+            || self.get("ApplicationSet", set)["metadata"]["annotations"][REFRESH].is_null(),
+            true,
+        );
     }
 
     /// Null if there is no such object.
@@ -159,6 +183,7 @@ impl<'a> Namespace<'a> {
             "Role" | "RoleBinding" => "apis/rbac.authorization.k8s.io/v1",
             "Lease" => "apis/coordination.k8s.io/v1",
             "Deployment" => "apis/apps/v1",
+            "PlacementDecision" => "apis/cluster.open-cluster-management.io/v1beta1",
             _ => "api/v1",
         };
         format!("/{group}/namespaces/{}/{}s", self.name, kind.to_lowercase())

@@ -72,3 +72,8 @@ impl Listener for Tls {
         self.0.local_addr()
     }
 }
+
+/// A new private key, in PEM.
+pub fn rsa_key() -> String {
+    rcgen::KeyPair::generate_for(&rcgen::PKCS_RSA_SHA256).unwrap().serialize_pem()
+}

@@ -39,7 +39,9 @@ pub fn lives_with_argocd(object: &Object) -> bool {
     object.kind.group() == APPLICATION_SET.group()
         || (object.kind == Kind::SECRET && labelled(SECRET_TYPE))
         || (object.kind == Kind::CONFIG_MAP
-            && (labelled(MODULE_LABEL) || object.name().starts_with("argocd-") || configures_a_generator()))
+            && (labelled(MODULE_LABEL)
+                || object.name().starts_with("argocd-")
+                || configures_a_generator()))
         || (object.kind == Kind::SECRET && object.name() == ARGOCD_SECRET)
 }
 

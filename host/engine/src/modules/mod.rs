@@ -39,8 +39,9 @@ impl Modules {
         namespace: &str,
         files: ModuleFiles,
     ) -> std::io::Result<Self> {
-        let built_in =
-            strew_builtins::MODULES.iter().map(|each| (each.name.to_lower_camel_case(), (each, Loaded::new())));
+        let built_in = strew_builtins::MODULES
+            .iter()
+            .map(|each| (each.name.to_lower_camel_case(), (each, Loaded::new())));
         let labelled = Selector::on(MODULE_LABEL, Condition::Present);
         Ok(Self {
             built_in: built_in.collect(),

@@ -1,0 +1,105 @@
+//! Starts either controller in the same way: with the same name, flags, Role and repo-server.
+
+use std::fs;
+use std::net::TcpStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use strew_test_support::cases::Suite;
+use strew_test_support::*;
+
+const NAME: &str = "argocd-applicationset-controller";
+
+pub struct Peers<'a> {
+    plane: &'a ControlPlane,
+    controller: PathBuf,
+    role: Value,
+    repo_port: u16,
+    _daemons: [Daemon; 2],
+    _scratch: Folder,
+}
+
+impl<'a> Peers<'a> {
+    pub fn start(
+        plane: &'a ControlPlane,
+        controller: PathBuf,
+        repo_server: &Path,
+        role: &Path,
+    ) -> Self {
+        let ([redis_port, repo_port], scratch) = ([free_port(), free_port()], Folder::with(&[]));
+        let mut redis = Command::new("redis-server");
+        redis.args(["--bind", "127.0.0.1", "--save", "", "--port", &redis_port.to_string()]);
+        let mut repos = Command::new(repo_server);
+        repos.args([
+            "--address=127.0.0.1",
+            "--metrics-address=127.0.0.1",
+            "--metrics-port=0",
+            "--client-ca-path=",
+        ]);
+        repos.args([format!("--port={repo_port}"), format!("--redis=127.0.0.1:{redis_port}")]);
+        repos.env("ARGOCD_GPG_ENABLED", "false").env("TMPDIR", scratch.path());
+        let log = plane.scratch();
+        let daemons = [Daemon::start(&redis, &plane.scratch()), Daemon::start(&repos, &log)];
+        eventually(|| {
+            TcpStream::connect(("127.0.0.1", repo_port)).map_err(|_| fs::read_to_string(&log))
+        });
+        let role = yaml(&fs::read_to_string(role).unwrap());
+        Self { plane, controller, role, repo_port, _daemons: daemons, _scratch: scratch }
+    }
+
+    /// With what Argo CD installs for the controller, and the suite's fleet.
+    pub fn namespace(&self, suite: &Suite, url: &str) -> Namespace<'a> {
+        let namespace = Namespace::on(self.plane);
+        suite.install(&namespace, url);
+        let part_of = "metadata: {labels: {app.kubernetes.io/part-of: argocd}}";
+        let binding = |role: &str| {
+            json!({
+                "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "RoleBinding",
+                "metadata": {"name": format!("stock-{role}")},
+                "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": role},
+                "subjects": [{"kind": "ServiceAccount", "name": NAME}],
+            })
+        };
+        namespace.apply(&[
+            with(config_map("argocd-cm", json!({})), part_of),
+            with(
+                argo_secret("argocd-secret", "none", json!({"server.secretkey": "test"})),
+                part_of,
+            ),
+            json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": NAME}}),
+            self.role.clone(),
+            binding(&name_of(&self.role)),
+            binding("decisions"),
+        ]);
+        namespace
+    }
+
+    pub fn argo_cd(&self, suite: &Suite, namespace: &Namespace) -> Controller {
+        let mut command = Command::new(&self.controller);
+        command.env_clear();
+        Controller::start(self.configure(&mut command, suite, namespace), self.plane.scratch())
+    }
+
+    pub fn strew(&self, suite: &Suite, namespace: &Namespace) -> Controller {
+        namespace.launch(self.configure(strew().arg0(NAME), suite, namespace))
+    }
+
+    fn configure<'c>(
+        &self,
+        command: &'c mut Command,
+        suite: &Suite,
+        namespace: &Namespace,
+    ) -> &'c mut Command {
+        command
+            .args(
+                ["metrics", "probe", "webhook"]
+                    .map(|server| format!("--{server}-addr=127.0.0.1:0")),
+            )
+            .args(["--argocd-repo-server", &format!("127.0.0.1:{}", self.repo_port)])
+            .env("ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS", "true")
+            .env("KUBECONFIG", namespace.kubeconfig_of(NAME))
+            .envs(suite.forge.environment())
+    }
+}

@@ -1,0 +1,75 @@
+use std::process::Command;
+
+use serde_json::json;
+use strew_test_support::*;
+
+use super::render;
+
+struct Signer {
+    home: Folder,
+    id: String,
+}
+
+impl Signer {
+    fn new() -> Self {
+        let mut signer = Self { home: Folder::with(&[]), id: String::new() };
+        signer.gpg(&["--passphrase=", "--quick-generate-key", "dev@example.com", "ed25519"]);
+        let listing = signer.gpg(&["--list-keys", "--with-colons"]);
+        let key = listing.lines().find(|line| line.starts_with("pub:")).unwrap();
+        signer.id = key.split(':').nth(4).unwrap().to_owned();
+        signer
+    }
+
+    fn gpg(&self, arguments: &[&str]) -> String {
+        succeed(
+            Command::new("gpg").env("GNUPGHOME", self.home.path()).arg("--batch").args(arguments),
+        )
+    }
+
+    fn commit(&self, repository: &Repository) {
+        let mut git = Command::new("git");
+        git.current_dir(repository.path()).env("GNUPGHOME", self.home.path());
+        git.args(["-c", "user.name=dev", "-c", "user.email=dev@example.com"]);
+        succeed(git.args([
+            "commit",
+            "--allow-empty",
+            "--message=signed",
+            &format!("--gpg-sign={}", self.id),
+        ]));
+    }
+}
+
+impl Drop for Signer {
+    fn drop(&mut self) {
+        Command::new("gpgconf")
+            .env("GNUPGHOME", self.home.path())
+            .args(["--kill", "all"])
+            .status()
+            .ok();
+    }
+}
+
+#[test]
+fn a_project_gets_only_what_its_keys_have_signed() {
+    if Command::new("gpg").arg("--version").output().is_err() {
+        return announce_not_run("gpg is not installed");
+    }
+    let (ours, other) = (Signer::new(), Signer::new());
+    let repository = Repository::with(&[("apps/a/file", "")]);
+    let server = GitServer::http(&repository);
+    let keys = [&ours, &other].map(|signer| (&signer.id, signer.gpg(&["--armor", "--export"])));
+    let keyring = config_map("argocd-gpg-keys-cm", keys.into_iter().collect());
+    let under = |spec: &serde_json::Value| {
+        let project = with(app_project("default"), &json!({"spec": spec}).to_string());
+        render(&[git_set("s", &server.url), project, keyring.clone()], &[])
+    };
+    let tip = json!({"signatureKeys": [{"keyID": ours.id}]});
+    let policy = json!({"repos": [{"url": "*"}], "gpg": {"mode": "strict", "keys": [ours.id]}});
+
+    under(&tip).exits(1).says("signed");
+    other.commit(&repository);
+    under(&tip).exits(1).says("signed");
+    ours.commit(&repository);
+    assert_eq!(under(&tip).exits(0).names(), ["s-a"]);
+    under(&json!({"sourceIntegrity": {"git": {"policies": [policy]}}})).exits(1).says("signed");
+}

@@ -1,0 +1,73 @@
+use serde_json::{Value, json};
+use strew_test_support::*;
+
+use super::{moved, path_of, settled};
+
+fn with_parameters(tag: &str, rule: &str) -> Value {
+    let helm = format!(
+        "helm: {{parameters: [{{name: port, value: '80'}}, {{name: tag, value: '{tag}'}}]}}"
+    );
+    with(
+        list_set("s", &["a"]),
+        &format!(
+            "spec: {{ignoreApplicationDifferences: [{rule}], template: {{spec: {{source: {{{helm}}}}}}}}}"
+        ),
+    )
+}
+
+#[test]
+fn an_ignored_field_survives_a_change_in_its_list() {
+    let rule = r#"jqPathExpressions: ['.spec.source.helm.parameters[] | select(.name == "port") | .value']"#;
+    let (namespace, controller) = settled(&[with_parameters("1", rule)], &[]);
+    namespace.patch("Application", "s-a", "spec: {source: {helm: {parameters: [{name: port, value: '81'}, {name: tag, value: '1'}]}}}");
+    namespace.refresh("s");
+    namespace.apply(&[with_parameters("2", rule)]);
+    becomes(
+        || namespace.get("Application", "s-a")["spec"]["source"]["helm"]["parameters"].take(),
+        json!([{"name": "port", "value": "81"}, {"name": "tag", "value": "2"}]),
+    );
+
+    let version = namespace.get("Application", "s-a")["metadata"]["resourceVersion"].take();
+    drop(controller);
+    let _restarted = namespace.start(&[]);
+    namespace.refresh("s");
+    assert_eq!(namespace.get("Application", "s-a")["metadata"]["resourceVersion"], version);
+}
+
+#[test]
+fn a_pointer_keeps_the_live_value_of_the_application_that_it_names() {
+    let set = with(
+        list_set("s", &["a", "b"]),
+        "spec: {ignoreApplicationDifferences: [{name: s-a, jsonPointers: [/spec/source/path]}]}",
+    );
+    let (namespace, _controller) = settled(std::slice::from_ref(&set), &[]);
+    namespace.apply(&[moved(set)]);
+    becomes(|| path_of(&namespace, "s-b"), "moved");
+    assert_eq!(path_of(&namespace, "s-a"), "app");
+}
+
+#[test]
+fn a_malformed_expression_is_an_error_and_overwrites_nothing() {
+    let rule = "jqPathExpressions: ['.spec[']";
+    let (namespace, _controller) = settled(&[with_parameters("1", "{}")], &[]);
+    namespace.apply(&[moved(with_parameters("1", rule))]);
+    namespace.await_verdict("s", "UpdateApplicationError", "ignoreApplicationDifferences");
+    assert_eq!(path_of(&namespace, "s-a"), "app");
+}
+
+#[test]
+fn a_set_may_let_its_good_rows_go_on_while_nothing_is_pruned() {
+    let of = |elements: &str| {
+        let set = set("s", &format!("list: {{elements: [{elements}]}}"), "{{.id}}");
+        with(
+            set,
+            "metadata: {annotations: {strew.dev/skip-bad-rows: 'true'}}\nspec: {goTemplateOptions: [missingkey=error]}",
+        )
+    };
+    let (namespace, _controller) = settled(&[of("id: a, id: b")], &[]);
+    namespace.apply(&[of("idd: a, id: c")]);
+    namespace.await_verdict("s", "RenderTemplateParamsError", "no entry for key");
+    becomes(|| namespace.applications(), ["s-a", "s-b", "s-c"]);
+    namespace.apply(&[of("id: a, id: c")]);
+    becomes(|| namespace.applications(), ["s-a", "s-c"]);
+}
