@@ -10,7 +10,7 @@ fn a_pruned_application_keeps_its_finalizer_for_argo_cd() {
     let (namespace, controller) = settled(&[list_set("s", &["a"])], &[]);
     namespace.apply(&[list_set("s", &[])]);
     becomes(|| namespace.applications(), NONE);
-    super::namespace.refresh("s");
+    namespace.refresh("s");
     assert_eq!(namespace.get("Application", "s-a")["metadata"]["finalizers"], json!([FINALIZER]));
     assert_eq!(controller.metric("strew_writes_total", r#"verb="delete""#), 1.0);
 }
