@@ -87,11 +87,10 @@ impl Write {
     /// Changes only what differs, so that whatever the cache left out of `live` survives.
     pub fn update(live: Arc<Object>, revised: &Object) -> Self {
         let mut patch = difference(&to_value(&*live), &to_value(revised));
-        let metadata = &mut patch["metadata"];
-        metadata["uid"] = json!(live.metadata.uid);
-        // A merge patch replaces a list whole, and other controllers write to these two.
-        if metadata.get("finalizers").or(metadata.get("ownerReferences")).is_some() {
-            metadata["resourceVersion"] = json!(live.metadata.resource_version);
+        let is_guarded = rests_on_what_was_seen(&patch);
+        patch["metadata"]["uid"] = json!(live.metadata.uid);
+        if is_guarded {
+            patch["metadata"]["resourceVersion"] = json!(live.metadata.resource_version);
         }
         Self::Patch { live, patch }
     }
@@ -119,6 +118,22 @@ impl Write {
         | Self::Delete(object)) = self;
         object
     }
+}
+
+/// A merge patch replaces a list whole, with whatever others have since put in it, and a field
+/// beside `spec` is a request that the status called for. Other patches need not conflict with a
+/// status that changes all the time.
+fn rests_on_what_was_seen(patch: &Value) -> bool {
+    fn has_list(value: &Value) -> bool {
+        value.is_array() || value.as_object().is_some_and(|map| map.values().any(has_list))
+    }
+    let mut fields = patch.as_object().into_iter().flat_map(|map| map.keys());
+    has_list(patch)
+        || patch["metadata"]
+            .get("finalizers")
+            .or(patch["metadata"].get("ownerReferences"))
+            .is_some()
+        || fields.any(|field| field != "metadata" && field != "spec")
 }
 
 fn to_value(value: &impl Serialize) -> Value {

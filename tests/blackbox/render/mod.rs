@@ -9,7 +9,6 @@ mod output;
 mod providers;
 mod recorded;
 mod remotes;
-mod signatures;
 
 use serde_json::Value;
 use strew_test_support::*;

@@ -45,11 +45,6 @@ fn a_broken_edit_changes_nothing() {
             GENERATING,
             "transport 'file' not allowed",
         ),
-        (
-            "spec: {ignoreApplicationDifferences: [jsonPointers: [/spec/source]]}",
-            "UpdateApplicationError",
-            "ignoreApplicationDifferences",
-        ),
     ] {
         namespace.apply(&[with(moved(list_set("s", &["b"])), edit)]);
         namespace.await_verdict("s", reason, cause);
@@ -92,16 +87,6 @@ fn one_refused_write_lets_the_others_go_on_and_stops_the_pruning() {
     namespace.apply(&[list_set("s", &["Refused", "new"])]);
     namespace.await_verdict("s", "UpdateApplicationError", r#""s-Refused" is invalid"#);
     assert_eq!(namespace.applications(), ["s-new", "s-old"]);
-}
-
-#[test]
-fn a_project_that_asks_for_signatures_gets_no_unverified_commit() {
-    let repository = Repository::with(&[("apps/a/file", "")]);
-    let server = GitServer::http(&repository);
-    let (namespace, _controller) = settled(&[git_set("s", &server.url)], &[]);
-    namespace.patch("AppProject", "default", "spec: {signatureKeys: [keyID: 4AEE18F83AFDEB23]}");
-    namespace.await_verdict("s", GENERATING, "asks for signed commits");
-    assert_eq!(namespace.applications(), ["s-a"]);
 }
 
 /// Gives the chart's Role these verbs on Secrets and ConfigMaps.

@@ -9,6 +9,7 @@ mod providers;
 mod quiet;
 mod recorded;
 mod rollouts;
+mod signatures;
 mod status;
 mod webhooks;
 

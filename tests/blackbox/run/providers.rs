@@ -25,7 +25,10 @@ fn an_unchanged_organisation_is_only_revalidated() {
     assert_eq!(statuses.iter().filter(|status| **status != 304).count(), pass);
     assert_eq!(controller.metric("strew_module_calls_total", ""), calls);
     assert!(controller.metric("argocd_github_api_requests_total", r#"status="304""#) > 250.0);
-    assert_eq!(controller.metric("argocd_github_api_rate_limit_limit", ""), 5000.0);
+    assert_eq!(
+        controller.metric("argocd_github_api_rate_limit_limit", "/orgs/public/repos"),
+        5000.0
+    );
 
     forge.world().repositories.pop();
     becomes(|| namespace.applications().len(), 249);
@@ -83,6 +86,6 @@ fn a_changed_decision_is_followed_at_once() {
     namespace.apply(&[suite.sets["decisions: decisions are given to a legacy template"].clone()]);
     let _controller = namespace.start(&[]);
     becomes(|| namespace.applications(), ["case-in-cluster", "case-prod"]);
-    namespace.patch("PlacementDecision", "first", "status: {decisions: [clusterName: prod]}");
+    namespace.patch("Decision", "first", "status: {decisions: [clusterName: prod]}");
     becomes(|| namespace.applications(), ["case-prod"]);
 }

@@ -30,9 +30,9 @@ stringData: {name: specific, server: "https://some-specific-cluster"}
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: ocm-placement}
-data: {apiVersion: cluster.open-cluster-management.io/v1beta1, kind: placementdecisions, statusListKey: decisions, matchKey: clusterName}
+data: {apiVersion: example.com/v1, kind: decisions, statusListKey: decisions, matchKey: clusterName}
 ---
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: PlacementDecision
+apiVersion: example.com/v1
+kind: Decision
 metadata: {name: test-placement}
 status: {decisions: [{clusterName: dev}, {clusterName: prod}]}

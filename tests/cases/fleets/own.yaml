@@ -27,18 +27,18 @@ spec: {}
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: placement}
-data: {apiVersion: cluster.open-cluster-management.io/v1beta1, kind: placementdecisions, statusListKey: decisions, matchKey: clusterName}
+data: {apiVersion: example.com/v1, kind: decisions, statusListKey: decisions, matchKey: clusterName}
 ---
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: PlacementDecision
+apiVersion: example.com/v1
+kind: Decision
 metadata: {name: first, labels: {placement: all}}
 status: {decisions: [{clusterName: prod, score: 1000000, ratio: 0.5, reasons: [a, b]}, {clusterName: unknown}, {clusterName: in-cluster}]}
 ---
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: PlacementDecision
+apiVersion: example.com/v1
+kind: Decision
 metadata: {name: second, labels: {placement: all}}
 status: {decisions: [{clusterName: Dev_One}]}
 ---
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: PlacementDecision
+apiVersion: example.com/v1
+kind: Decision
 metadata: {name: undecided, labels: {placement: all}}

@@ -121,10 +121,10 @@ impl Suite {
 
     /// Applies the fleet. `url` is where the repository is served.
     pub fn install(&self, namespace: &Namespace, url: &str) {
-        let placement = fs::read_to_string(project("tests/cases/fleets/placement-crd.yaml"));
-        let placement = documents(&placement.unwrap());
-        namespace.plane.install_crds(&placement[..1]);
-        namespace.apply(&placement[1..]);
+        let decisions = fs::read_to_string(project("tests/cases/fleets/decision-crd.yaml"));
+        let decisions = documents(&decisions.unwrap());
+        namespace.plane.install_crds(&decisions[..1]);
+        namespace.apply(&decisions[1..]);
         namespace
             .apply(&self.fleet.iter().map(|object| served_at(object, url)).collect::<Vec<_>>());
     }

@@ -183,7 +183,7 @@ impl<'a> Namespace<'a> {
             "Role" | "RoleBinding" => "apis/rbac.authorization.k8s.io/v1",
             "Lease" => "apis/coordination.k8s.io/v1",
             "Deployment" => "apis/apps/v1",
-            "PlacementDecision" => "apis/cluster.open-cluster-management.io/v1beta1",
+            "Decision" => "apis/example.com/v1",
             _ => "api/v1",
         };
         format!("/{group}/namespaces/{}/{}s", self.name, kind.to_lowercase())

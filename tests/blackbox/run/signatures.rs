@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::json;
 use strew_test_support::*;
 
-use super::render;
+use super::settled;
 
 struct Signer {
     home: Folder,
@@ -59,17 +59,31 @@ fn a_project_gets_only_what_its_keys_have_signed() {
     let server = GitServer::http(&repository);
     let keys = [&ours, &other].map(|signer| (&signer.id, signer.gpg(&["--armor", "--export"])));
     let keyring = config_map("argocd-gpg-keys-cm", keys.into_iter().collect());
-    let under = |spec: &serde_json::Value| {
-        let project = with(app_project("default"), &json!({"spec": spec}).to_string());
-        render(&[git_set("s", &server.url), project, keyring.clone()], &[])
+    let (namespace, _controller) = settled(&[git_set("s", &server.url), keyring], &[]);
+    let is_refused = |commit: &str| {
+        namespace.await_verdict(
+            "s",
+            "ApplicationGenerationFromParamsError",
+            &format!("{} is not signed", commit.trim()),
+        );
     };
-    let tip = json!({"signatureKeys": [{"keyID": ours.id}]});
-    let policy = json!({"repos": [{"url": "*"}], "gpg": {"mode": "strict", "keys": [ours.id]}});
+    let head = || repository.git(&["rev-parse", "HEAD"]);
 
-    under(&tip).exits(1).says("signed");
+    namespace.patch(
+        "AppProject",
+        "default",
+        &format!("spec: {{signatureKeys: [keyID: '{}']}}", ours.id),
+    );
+    is_refused(&head());
+    repository.commit(&[("apps/b/file", "")]);
     other.commit(&repository);
-    under(&tip).exits(1).says("signed");
+    is_refused(&head());
+    assert_eq!(namespace.applications(), ["s-a"]);
     ours.commit(&repository);
-    assert_eq!(under(&tip).exits(0).names(), ["s-a"]);
-    under(&json!({"sourceIntegrity": {"git": {"policies": [policy]}}})).exits(1).says("signed");
+    becomes(|| namespace.applications(), ["s-a", "s-b"]);
+
+    let policy = json!({"repos": [{"url": "*"}], "gpg": {"mode": "strict", "keys": [ours.id]}});
+    let spec = json!({"signatureKeys": null, "sourceIntegrity": {"git": {"policies": [policy]}}});
+    namespace.patch("AppProject", "default", &json!({"spec": spec}).to_string());
+    is_refused("");
 }

@@ -1,13 +1,13 @@
-# As much of Open Cluster Management's CRD as the cases need, and a Role by which strew reads it.
+# A kind for the clusterDecisionResource generator, and a Role by which strew reads it.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: placementdecisions.cluster.open-cluster-management.io}
+metadata: {name: decisions.example.com}
 spec:
-  group: cluster.open-cluster-management.io
-  names: {kind: PlacementDecision, plural: placementdecisions}
+  group: example.com
+  names: {kind: Decision, plural: decisions}
   scope: Namespaced
   versions:
-    - name: v1beta1
+    - name: v1
       served: true
       storage: true
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
@@ -15,7 +15,7 @@ spec:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: decisions}
-rules: [{apiGroups: [cluster.open-cluster-management.io], resources: [placementdecisions], verbs: [get, list, watch]}]
+rules: [{apiGroups: [example.com], resources: [decisions], verbs: [get, list, watch]}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
