@@ -86,11 +86,12 @@ impl Spec {
     }
 }
 
-/// Each cluster's server, by its name.
+/// Each cluster's server, by its name. Here, unlike in `clusters`, Argo CD drops a final slash.
 fn servers() -> Result<BTreeMap<String, String>> {
     let clusters = clusters::list(&Selector::default())?.into_iter().rev();
-    let mut servers: BTreeMap<_, _> =
-        clusters.map(|cluster| (cluster.name, cluster.server)).collect();
+    let mut servers: BTreeMap<_, _> = clusters
+        .map(|cluster| (cluster.name, cluster.server.trim_end_matches('/').to_owned()))
+        .collect();
     if servers.values().all(|server| server != LOCAL_SERVER) {
         servers.entry(LOCAL_NAME.to_owned()).or_insert(LOCAL_SERVER.to_owned());
     }

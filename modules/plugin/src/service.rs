@@ -19,8 +19,8 @@ struct Output {
 
 pub fn ask(session: &Session, plugin: &str, set: &str, input: &Value) -> Result<Vec<ParameterSet>> {
     let url = format!("{}/api/v1/getparams.execute", session.url);
-    let input = Some(input).filter(|input| **input != json!({}));
-    let body = json!({"applicationSetName": set, "input": {"parameters": input}});
+    let input = if *input == json!({}) { json!({}) } else { json!({"parameters": input}) };
+    let body = json!({"applicationSetName": set, "input": input});
     let response =
         Request::post(&url, "application/json", body.to_string()).within(session).send()?;
     let Reply { output } = response.json().map_err(|error| {

@@ -38,6 +38,10 @@ pub fn compare(peers: &Peers, suite: &Suite, tally: &mut Tally) -> BTreeMap<Stri
             let [expected, found] = converged(both, name);
             tally.compare(format_args!("{case}: after {stage}, the state"), &expected, &found);
         };
+        // Upstream starts a rollout once something else has touched the new Applications.
+        if set["spec"]["strategy"].is_object() {
+            each(&|namespace| namespace.refresh(name));
+        }
         compare("creation");
         let applies = |verdict: &Value| {
             matches!(
@@ -47,7 +51,7 @@ pub fn compare(peers: &Peers, suite: &Suite, tally: &mut Tally) -> BTreeMap<Stri
         };
         if verdicts.iter().all(applies) {
             let renamed = format!(
-                "{}-2",
+                "{}2",
                 set["spec"]["template"]["metadata"]["name"].as_str().unwrap_or_default()
             );
             for (stage, template) in [
