@@ -15,6 +15,14 @@ cluster/cluster-example.yaml:
   applications: 4
   digest: c8b158f1723bc026196b7695
   failed: false
+clusterDecisionResource/ducktype-example-fasttemplate.yaml:
+  applications: 2
+  digest: 5ba1d0e7b47b5565a4f4feac
+  failed: false
+clusterDecisionResource/ducktype-example.yaml:
+  applications: 2
+  digest: 5ba1d0e7b47b5565a4f4feac
+  failed: false
 git-generator-directory/excludes/git-directories-exclude-example-fasttemplate.yaml:
   applications: 2
   digest: 990e2277431ccb494efae0d0
@@ -102,6 +110,26 @@ merge/merge-two-matrixes-fasttemplate.yaml:
 merge/merge-two-matrixes.yaml:
   applications: 8
   digest: 4f8ae0f5c0fa5f185e5c10f7
+  failed: false
+pull-request-generator/pull-request-example-fasttemplate.yaml:
+  applications: 1
+  digest: cffaf0fb22656fccc338992c
+  failed: false
+pull-request-generator/pull-request-example.yaml:
+  applications: 1
+  digest: e7dcce3f351e25cdcec54adf
+  failed: false
+scm-provider-generator/scm-provider-example-fasttemplate-gitlab.yaml:
+  applications: 1
+  digest: d237459dd5b01bc96413f08c
+  failed: false
+scm-provider-generator/scm-provider-example-fasttemplate.yaml:
+  applications: 1
+  digest: 65d97fcddcbe4ad10f398e45
+  failed: false
+scm-provider-generator/scm-provider-example.yaml:
+  applications: 1
+  digest: 65d97fcddcbe4ad10f398e45
   failed: false
 template-override/template-overrides-example-fasttemplate.yaml:
   applications: 1

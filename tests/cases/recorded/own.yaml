@@ -1,4 +1,109 @@
 # What Argo CD's controller made of each set. Written by the differential benchmark.
+'decisions: a missing ConfigMap is an error':
+  applications: {}
+  failed: true
+'decisions: a missing resource is an error':
+  applications: {}
+  failed: true
+'decisions: a name and a selector are an error':
+  applications: {}
+  failed: true
+'decisions: a resource without a status has no decisions':
+  applications: {}
+  failed: false
+'decisions: decisions are given to a legacy template':
+  applications:
+    case-in-cluster:
+      annotations:
+        row: in-cluster https://kubernetes.default.svc {{score}} x
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        row: prod https://prod.test 1000000 x
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'decisions: decisions are selected by label':
+  applications:
+    case-dev-one:
+      annotations:
+        row: '{"clusterName":"Dev_One","name":"Dev_One","server":"https://dev.test"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-in-cluster:
+      annotations:
+        row: '{"clusterName":"in-cluster","name":"in-cluster","server":"https://kubernetes.default.svc"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        row: '{"clusterName":"prod","name":"prod","ratio":"0.5","reasons":"[a b]","score":"1000000","server":"https://prod.test"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'decisions: decisions that name a known cluster are rows':
+  applications:
+    case-in-cluster:
+      annotations:
+        row: '{"clusterName":"in-cluster","name":"in-cluster","server":"https://kubernetes.default.svc","values":{"v":"{{.name}}"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-prod:
+      annotations:
+        row: '{"clusterName":"prod","name":"prod","ratio":"0.5","reasons":"[a b]","score":"1000000","server":"https://prod.test","values":{"v":"{{.name}}"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
 'generators: a broken file fails the set':
   applications: {}
   failed: true
@@ -863,6 +968,2281 @@
           path: app
           repoURL: https://git.example.com/apps.git
   failed: false
+'lifecycle: a jq path ignores a difference in one Application':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: dev
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: prod
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: other
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'lifecycle: a pointer ignores a difference':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'lifecycle: a rollout keeps to maxUpdate':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: dev
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: prod
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: other
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'lifecycle: a rollout starts with its first step':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: dev
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          retry:
+            limit: 2
+          syncOptions:
+          - CreateNamespace=true
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: prod
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          retry:
+            limit: 2
+          syncOptions:
+          - CreateNamespace=true
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      labels:
+        env: other
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+        syncPolicy:
+          retry:
+            limit: 2
+          syncOptions:
+          - CreateNamespace=true
+  failed: false
+'lifecycle: create-delete does not update':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'lifecycle: create-only neither updates nor prunes':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'lifecycle: create-update does not prune':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-c:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'plugin: a plugin gets its input and gives rows':
+  applications:
+    case-api:
+      annotations:
+        id: "1.296269e+06"
+        row: '{"asked":{"applicationSetName":"case","input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"generator":{"input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"id":1296269,"name":"api","topics":["service","go"],"values":{"v":"api!"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty:
+      annotations:
+        id: "4"
+        row: '{"asked":{"applicationSetName":"case","input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"generator":{"input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"id":4,"name":"empty","topics":[],"values":{"v":"empty!"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        id: "2"
+        row: '{"asked":{"applicationSetName":"case","input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"generator":{"input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"id":2,"name":"example-apps","topics":[],"values":{"v":"example-apps!"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        id: "3"
+        row: '{"asked":{"applicationSetName":"case","input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"generator":{"input":{"parameters":{"count":3,"deep":{"list":[1,"x"]},"text":"a
+          \"b\"\nc"}}},"id":3,"name":"test-app","topics":["web"],"values":{"v":"test-app!"}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'plugin: a plugin is asked for each row of a matrix':
+  applications:
+    case-api-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-b:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'plugin: a plugin needs no input':
+  applications:
+    case-api:
+      annotations:
+        asked: '{"applicationSetName":"case","input":{}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty:
+      annotations:
+        asked: '{"applicationSetName":"case","input":{}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        asked: '{"applicationSetName":"case","input":{}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        asked: '{"applicationSetName":"case","input":{}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'plugin: a plugin that refuses is an error':
+  applications: {}
+  failed: true
+'plugin: a plugin without a ConfigMap is an error':
+  applications: {}
+  failed: true
+'plugin: a plugin''s rows are flattened for a legacy template':
+  applications:
+    case-api:
+      annotations:
+        row: |-
+          1.296269e+06 service a "b"
+          c {{generator.input.parameters.count}} api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty:
+      annotations:
+        row: |-
+          4 {{topics.0}} a "b"
+          c {{generator.input.parameters.count}} empty!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        row: |-
+          2 {{topics.0}} a "b"
+          c {{generator.input.parameters.count}} example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        row: |-
+          3 web a "b"
+          c {{generator.input.parameters.count}} test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: a missing repository is an error':
+  applications: {}
+  failed: true
+'pull-request: azuredevops gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":[],"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: azuredevops gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3def90d93e2c0bef8847d94b894e5b1 cc893a0f cc893a0 {{labels}}
+          7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d32180a93c67e6f2aecbf2cd6dce5797e 1d88123d 1d88123 {{labels}}
+          1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: azuredevops may find no repository':
+  applications: {}
+  failed: false
+'pull-request: azuredevops wants every label':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: bitbucket gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3de","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":null,"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d3218","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":null,"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: bitbucket gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3de cc893a0f cc893a0 {{labels}} 7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d3218 1d88123d 1d88123 {{labels}} 1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: bitbucket may find no repository':
+  applications: {}
+  failed: false
+'pull-request: bitbucketServer gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":[],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":[],"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: bitbucketServer gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3def90d93e2c0bef8847d94b894e5b1 cc893a0f cc893a0 {{labels}}
+          7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d32180a93c67e6f2aecbf2cd6dce5797e 1d88123d 1d88123 {{labels}}
+          1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: bitbucketServer may find no repository':
+  applications: {}
+  failed: false
+'pull-request: everything in a filter must match':
+  applications:
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":null,"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitea gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":null,"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitea gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3def90d93e2c0bef8847d94b894e5b1 cc893a0f cc893a0 {{labels}}
+          7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d32180a93c67e6f2aecbf2cd6dce5797e 1d88123d 1d88123 {{labels}}
+          1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitea may find no repository':
+  applications: {}
+  failed: false
+'pull-request: gitea wants every label':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: github gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":null,"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: github gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3def90d93e2c0bef8847d94b894e5b1 cc893a0f cc893a0 {{labels}}
+          7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d32180a93c67e6f2aecbf2cd6dce5797e 1d88123d 1d88123 {{labels}}
+          1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: github may find no repository':
+  applications: {}
+  failed: false
+'pull-request: github wants every label':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitlab gives pull requests':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        labels: '0 [] '
+        row: '{"author":"dev","branch":"Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":[],"number":"1000000","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}"}'
+        title: |-
+          Say "hi"\
+          to {{.author}} & {{author}}
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitlab gives them to a legacy template':
+  applications:
+    case-7:
+      annotations:
+        more: cc893a0ff3def90d93e2c0bef8847d94b894e5b1 cc893a0f cc893a0 {{labels}}
+          7!
+        row: Change 7 dev change-7 change-7 main main
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-1000000:
+      annotations:
+        more: 1d88123d32180a93c67e6f2aecbf2cd6dce5797e 1d88123d 1d88123 {{labels}}
+          1000000!
+        row: |-
+          Say "hi"\
+          to {{.author}} & {{author}} dev Fix/Über_long-branch-name-that-goes-on-and-on-beyond-fifty-characters fix-uber-long-branch-name-that-goes-on-and-on release/1.0 release-1-0
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'pull-request: gitlab may find no repository':
+  applications: {}
+  failed: false
+'pull-request: gitlab selects by state':
+  applications: {}
+  failed: false
+'pull-request: gitlab wants every label':
+  applications:
+    case-7:
+      annotations:
+        labels: 2 [preview team a] preview+team a
+        row: '{"author":"dev","branch":"change-7","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":["preview","team
+          a"],"number":"7","target_branch":"main","target_branch_slug":"main","title":"Change
+          7"}'
+        title: Change 7
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: a branch must pass one filter of each group':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"feature/Big_One","branchNormalized":"feature-big-one","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"79b414b11ebad42025b5cc259dbf40a183278cfd","short_sha":"79b414b1","short_sha_7":"79b414b","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: a legacy matrix prints a numeric id':
+  applications:
+    case-api:
+      annotations:
+        id: "1296269"
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        id: "2"
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        id: "3"
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: a malformed pattern is an error':
+  applications: {}
+  failed: true
+'scm-provider: a missing organisation is an error':
+  applications: {}
+  failed: true
+'scm-provider: a missing token is an error':
+  applications: {}
+  failed: true
+'scm-provider: a numeric id is selected by its digits':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: a numeric id stays literal in a legacy template':
+  applications:
+    case-api:
+      annotations:
+        id: '{{repository_id}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        id: '{{repository_id}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        id: '{{repository_id}}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: a refused login is an error':
+  applications: {}
+  failed: true
+'scm-provider: an empty filter is no filter':
+  applications:
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: an empty repository fails gitea':
+  applications: {}
+  failed: true
+'scm-provider: an unknown protocol is an error':
+  applications: {}
+  failed: true
+'scm-provider: archived repositories can be left out':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: awsCodeCommit filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000001296269
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"111111111111","repository":"api","repository_id":"00000000-0000-4000-8000-000001296269","sha":"","short_sha":"","short_sha_7":"","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000000000003
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"111111111111","repository":"test-app","repository_id":"00000000-0000-4000-8000-000000000003","sha":"","short_sha":"","short_sha_7":"","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: awsCodeCommit gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: 111111111111 https://git-codecommit.eu-west-1.amazonaws.com/v1/repos/api
+          feature/Big_One     api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: 111111111111 https://git-codecommit.eu-west-1.amazonaws.com/v1/repos/api
+          main     api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: 111111111111 https://git-codecommit.eu-west-1.amazonaws.com/v1/repos/example-apps
+          trunk     example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: 111111111111 https://git-codecommit.eu-west-1.amazonaws.com/v1/repos/test-app
+          main     test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: awsCodeCommit gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000001296269
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"111111111111","repository":"api","repository_id":"00000000-0000-4000-8000-000001296269","sha":"","short_sha":"","short_sha_7":"","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: 00000000-0000-4000-8000-000000000002
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"111111111111","repository":"example-apps","repository_id":"00000000-0000-4000-8000-000000000002","sha":"","short_sha":"","short_sha_7":"","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000000000003
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"111111111111","repository":"test-app","repository_id":"00000000-0000-4000-8000-000000000003","sha":"","short_sha":"","short_sha_7":"","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: awsCodeCommit selects by tag under a role':
+  applications:
+    case-api-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000001296269
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"222222222222","repository":"api","repository_id":"00000000-0000-4000-8000-000001296269","sha":"","short_sha":"","short_sha_7":"","url":"https://git-codecommit-fips.eu-west-1.amazonaws.com/v1/repos/api"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: azureDevOps filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000001296269
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":"00000000-0000-4000-8000-000001296269","sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"https://git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000000000003
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":"00000000-0000-4000-8000-000000000003","sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"https://git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: azureDevOps gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme https://git.example.com/acme/api.git feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme https://git.example.com/acme/api.git main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme https://git.example.com/acme/test-app.git main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384  test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: azureDevOps gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000001296269
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":"00000000-0000-4000-8000-000001296269","sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"https://git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: 00000000-0000-4000-8000-000000000003
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":"00000000-0000-4000-8000-000000000003","sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"https://git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucket filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: '{00000000-0000-4000-8000-000001296269}'
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":"{00000000-0000-4000-8000-000001296269}","sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: '{00000000-0000-4000-8000-000000000003}'
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":"{00000000-0000-4000-8000-000000000003}","sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucket gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme https://git.example.com/acme/api.git feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme https://git.example.com/acme/api.git main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: acme https://git.example.com/acme/example-apps.git trunk d641d5068b61c7f58936db642e1b3152f60fca7f
+          d641d506 d641d50  example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme https://git.example.com/acme/test-app.git main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384  test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucket gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: '{00000000-0000-4000-8000-000001296269}'
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":"{00000000-0000-4000-8000-000001296269}","sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: '{00000000-0000-4000-8000-000000000002}'
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme","repository":"example-apps","repository_id":"{00000000-0000-4000-8000-000000000002}","sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: '{00000000-0000-4000-8000-000000000003}'
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":"{00000000-0000-4000-8000-000000000003}","sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucketServer filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucketServer gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme https://git.example.com/acme/api.git feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme https://git.example.com/acme/api.git main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a  api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: acme https://git.example.com/acme/example-apps.git trunk d641d5068b61c7f58936db642e1b3152f60fca7f
+          d641d506 d641d50  example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme https://git.example.com/acme/test-app.git main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384  test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucketServer gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: bitbucketServer takes a password':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: each repository''s pull requests':
+  applications:
+    case-api-7:
+      annotations:
+        row: '{"author":"dev","branch":"main","branchNormalized":"main","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":"service,go","number":"7","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","target_branch":"main","target_branch_slug":"main","title":"Change
+          7","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-1000000:
+      annotations:
+        row: '{"author":"dev","branch":"main","branchNormalized":"main","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":"service,go","number":"1000000","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-7:
+      annotations:
+        row: '{"author":"dev","branch":"main","branchNormalized":"main","branch_slug":"change-7","head_sha":"cc893a0ff3def90d93e2c0bef8847d94b894e5b1","head_short_sha":"cc893a0f","head_short_sha_7":"cc893a0","labels":"web","number":"7","organization":"acme/platform/web","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","target_branch":"main","target_branch_slug":"main","title":"Change
+          7","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-1000000:
+      annotations:
+        row: '{"author":"dev","branch":"main","branchNormalized":"main","branch_slug":"fix-uber-long-branch-name-that-goes-on-and-on","head_sha":"1d88123d32180a93c67e6f2aecbf2cd6dce5797e","head_short_sha":"1d88123d","head_short_sha_7":"1d88123","labels":"web","number":"1000000","organization":"acme/platform/web","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","target_branch":"release/1.0","target_branch_slug":"release-1-0","title":"Say
+          \"hi\"\\\nto {{.author}} \u0026 {{author}}","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitea filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitea gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme https://git.example.com/acme/api feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme https://git.example.com/acme/api main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: acme https://git.example.com/acme/example-apps trunk d641d5068b61c7f58936db642e1b3152f60fca7f
+          d641d506 d641d50  example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme https://git.example.com/acme/test-app main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384 web test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitea gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: github filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: github gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme https://git.example.com/acme/api.git feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme https://git.example.com/acme/api.git main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: acme https://git.example.com/acme/example-apps.git trunk d641d5068b61c7f58936db642e1b3152f60fca7f
+          d641d506 d641d50  example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme https://git.example.com/acme/test-app.git main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384 web test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: github gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab filters by path':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme/platform/web","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab gives all branches to a legacy template':
+  applications:
+    case-api-feature-big-one:
+      annotations:
+        row: acme/platform https://git.example.com/acme/api.git feature/Big_One 79b414b11ebad42025b5cc259dbf40a183278cfd
+          79b414b1 79b414b service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-api-main:
+      annotations:
+        row: acme/platform https://git.example.com/acme/api.git main 6c0099a9fecbd455f4ee7cb752ca604aa5651014
+          6c0099a9 6c0099a service,go api!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        row: acme/platform https://git.example.com/acme/example-apps.git trunk d641d5068b61c7f58936db642e1b3152f60fca7f
+          d641d506 d641d50  example-apps!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        row: acme/platform/web https://git.example.com/acme/test-app.git main f96f3843041bd62a3d3f2ba37107674166b55ffc
+          f96f3843 f96f384 web test-app!
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab gives default branches':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme/platform","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme/platform/web","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab gives only archived projects when asked to include them':
+  applications:
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme/platform","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab leaves out subgroups':
+  applications:
+    case-api-main:
+      annotations:
+        id: "1296269"
+        row: '{"branch":"main","branchNormalized":"main","labels":"service,go","organization":"acme/platform","repository":"api","repository_id":1296269,"sha":"6c0099a9fecbd455f4ee7cb752ca604aa5651014","short_sha":"6c0099a9","short_sha_7":"6c0099a","url":"ssh://git@git.example.com/acme/api.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps-trunk:
+      annotations:
+        id: "2"
+        row: '{"branch":"trunk","branchNormalized":"trunk","labels":"","organization":"acme/platform","repository":"example-apps","repository_id":2,"sha":"d641d5068b61c7f58936db642e1b3152f60fca7f","short_sha":"d641d506","short_sha_7":"d641d50","url":"ssh://git@git.example.com/acme/example-apps.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: gitlab selects by topic':
+  applications:
+    case-test-app-main:
+      annotations:
+        id: "3"
+        row: '{"branch":"main","branchNormalized":"main","labels":"web","organization":"acme/platform/web","repository":"test-app","repository_id":3,"sha":"f96f3843041bd62a3d3f2ba37107674166b55ffc","short_sha":"f96f3843","short_sha_7":"f96f384","url":"ssh://git@git.example.com/acme/test-app.git"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'scm-provider: no provider is an error':
+  applications: {}
+  failed: true
 'templates: a character that is cut in two':
   applications:
     case-a:
