@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 
 pub use capabilities::strew::module::*;
 
-use crate::{Context, Error, Expression, Functions, Generated, Generator, Result, Template};
+use crate::{
+    Context, Error, Expression, Functions, Generated, Generator, Result, Template, Transform,
+};
 
 mod capabilities {
     wit_bindgen::generate!({
@@ -35,6 +37,7 @@ macro_rules! exporting_world {
                     "strew:module/generators@0.1.0": crate::bindings::generators,
                     "strew:module/templates@0.1.0": crate::bindings::templates,
                     "strew:module/library@0.1.0": crate::bindings::library,
+                    "strew:module/cipher@0.1.0": crate::bindings::cipher,
                     "strew:module/clock@0.1.0": crate::bindings::clock,
                     "strew:module/random@0.1.0": crate::bindings::random,
                     "strew:module/log@0.1.0": crate::bindings::log,
@@ -46,6 +49,7 @@ macro_rules! exporting_world {
 
 exporting_world!(generator, "generator", "export_generator");
 exporting_world!(template, "template", "export_template");
+exporting_world!(transform, "transform", "export_transform");
 exporting_world!(expression, "expression", "export_expression");
 exporting_world!(functions, "functions", "export_functions");
 
@@ -66,6 +70,18 @@ impl<T: Template> template::exports::strew::module::render::Guest for Exported<T
         report_panics();
         let mut template = T::parse(&request.document, &request.dialect)?;
         Ok(request.rows.iter().map(|row| template.render(row)).collect())
+    }
+}
+
+impl<T: Transform> transform::exports::strew::module::judge::Guest for Exported<T> {
+    fn judge(
+        parent: types::Parent,
+        config: String,
+        candidates: Vec<types::Candidate>,
+    ) -> Result<Vec<Result<types::Verdict>>> {
+        report_panics();
+        let mut transform = T::new(crate::row::parse_spec(&config)?, &parent)?;
+        Ok(candidates.iter().map(|candidate| transform.transform(candidate)).collect())
     }
 }
 

@@ -191,6 +191,14 @@ pub mod library {
     }
 }
 
+/// The parent's encryption key, which the module never sees. Needs the `credentials` grant.
+pub mod cipher {
+    /// Encrypts a value so that only the cluster that it is meant for can read it.
+    pub fn protect(plain: &[u8]) -> crate::Result<String> {
+        crate::bindings::cipher::protect(plain)
+    }
+}
+
 /// The time. Its passing never causes an evaluation.
 pub mod clock {
     use std::time::{Duration, SystemTime};

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | parameter sets from a spec | [`Generator`] | [`generator!`] |
 //! | documents from parameter sets | [`Template`] | [`template!`] |
+//! | verdicts on objects | [`Transform`] | [`transform!`] |
 //! | values from an expression | [`Expression`] | [`expression!`] |
 //! | functions for templates | [`Functions`] | [`functions!`] |
 //!
@@ -45,9 +46,10 @@ mod row;
 mod worlds;
 
 pub use bindings::types::{
-    Dialect, DroppedRow, Error, ErrorKind, Generated, Parent, Position, Row,
+    Candidate, Dialect, DroppedRow, Error, ErrorKind, Generated, HubOptions, Parent, Position, Row,
+    Verdict,
 };
 pub use error::{Result, ResultExt};
 pub use go_labels::{Condition, LabelSelector, Requirement, Selector};
 pub use serde_json::{Map, Value, json};
-pub use worlds::{Context, Expression, Functions, Generator, Template};
+pub use worlds::{Context, Expression, Functions, Generator, Template, Transform};

@@ -1,6 +1,7 @@
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Dialect, Generated, Parent, Result, Row, Value};
+use crate::{Candidate, Dialect, Generated, Parent, Result, Row, Value, Verdict};
 
 /// Turns a spec into parameter sets. Export it with [`generator!`](crate::generator).
 pub trait Generator {
@@ -35,6 +36,37 @@ pub trait Template: Sized {
     fn render(&mut self, row: &Row) -> Result<String>;
 }
 
+/// Judges objects before they are written. Export it with [`transform!`](crate::transform).
+pub trait Transform: Sized {
+    /// The module's settings.
+    type Config: DeserializeOwned;
+
+    /// Prepares for a whole batch of one parent's objects.
+    fn new(config: Self::Config, parent: &Parent) -> Result<Self>;
+
+    /// What is to become of one object.
+    fn transform(&mut self, candidate: &Candidate) -> Result<Verdict>;
+}
+
+impl Candidate {
+    /// The object, as any type that can hold it.
+    pub fn object<T: DeserializeOwned>(&self) -> Result<T> {
+        crate::row::parse_spec(&self.object)
+    }
+
+    /// The parameters that it is made for.
+    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(serde_json::from_str(&self.parameters)?)
+    }
+}
+
+impl Verdict {
+    /// Has this object written in the candidate's place.
+    pub fn change(object: &impl Serialize) -> Result<Self> {
+        Ok(Self::Change(serde_json::to_string(object)?))
+    }
+}
+
 /// A language for users' expressions. Export it with [`expression!`](crate::expression).
 pub trait Expression: Sized {
     /// Prepares an expression, once for a whole batch of inputs.
@@ -66,6 +98,14 @@ macro_rules! generator {
 macro_rules! template {
     ($implementation:ty) => {
         $crate::export!($implementation, template, export_template);
+    };
+}
+
+/// Makes a [`Transform`] the module's export.
+#[macro_export]
+macro_rules! transform {
+    ($implementation:ty) => {
+        $crate::export!($implementation, transform, export_transform);
     };
 }
 

@@ -78,8 +78,16 @@ impl Plan {
 /// One request to the API server. Each fails if it is not meeting the object that it was made for.
 pub enum Write {
     Create(Arc<Object>),
-    Patch { live: Arc<Object>, patch: Value },
-    PatchStatus { live: Arc<Object>, patch: Value },
+    /// All but the status, on condition that the resourceVersion is still this object's.
+    Replace(Arc<Object>),
+    Patch {
+        live: Arc<Object>,
+        patch: Value,
+    },
+    PatchStatus {
+        live: Arc<Object>,
+        patch: Value,
+    },
     Delete(Arc<Object>),
 }
 
@@ -113,6 +121,7 @@ impl Write {
 
     pub fn object(&self) -> &Arc<Object> {
         let (Self::Create(object)
+        | Self::Replace(object)
         | Self::Patch { live: object, .. }
         | Self::PatchStatus { live: object, .. }
         | Self::Delete(object)) = self;

@@ -29,6 +29,8 @@ pub trait Host: Send + Sync {
     /// Makes one request. It must not follow a redirect: the next origin needs a grant too.
     fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error>;
 
+    fn protect(&self, plain: &[u8]) -> Result<String, Error>;
+
     fn generate(&self, call: &Call, input: GeneratorInput) -> Result<Generated, Error>;
 
     fn render(

@@ -7,8 +7,8 @@ use go_labels::{Condition, Requirement, Selector};
 use url::Url;
 
 use crate::bindings::{
-    clock, clusters, generators, git, http, library, log, objects, random, selectors, templates,
-    types,
+    cipher, clock, clusters, generators, git, http, library, log, objects, random, selectors,
+    templates, types,
 };
 use crate::grants::Access;
 use crate::instance::{Aborted, Instance};
@@ -142,6 +142,12 @@ impl library::Host for Instance {
     /// A function's refusal of its arguments is an answer, which a template may survive.
     fn call(&mut self, name: String, arguments: Vec<String>) -> Result<String, Error> {
         self.nested(|call| call.host().call_function(call, &name, &arguments))
+    }
+}
+
+impl cipher::Host for Instance {
+    fn protect(&mut self, plain: Vec<u8>) -> Result<String, Error> {
+        self.read(Access::Credentials, |host| host.protect(&plain))
     }
 }
 

@@ -26,8 +26,8 @@ pub use bindings::git::{File, Repository};
 pub use bindings::http::{Request as HttpRequest, Response as HttpResponse, Session};
 pub use bindings::objects::Query;
 pub use bindings::types::{
-    Dialect, DroppedRow, Error, ErrorKind, Generated, GeneratorRequest, Parent, Position, Row,
-    TemplateRequest,
+    Candidate, Dialect, DroppedRow, Error, ErrorKind, Generated, GeneratorRequest, HubOptions,
+    Parent, Position, Row, TemplateRequest, Verdict,
 };
 pub use call::Call;
 pub use grants::{Grants, SecretData};

@@ -7,7 +7,10 @@ use wasmtime::{Store, Trap, UpdateDeadline};
 use crate::bindings::WIT_VERSION;
 use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
-use crate::{Call, Error, Generated, GeneratorRequest, Grants, Sandbox, TemplateRequest};
+use crate::{
+    Call, Candidate, Error, Generated, GeneratorRequest, Grants, Parent, Sandbox, TemplateRequest,
+    Verdict,
+};
 
 /// A compiled component. Each call to it gets a fresh instance.
 pub struct Module {
@@ -24,13 +27,14 @@ pub struct Module {
 pub enum World {
     Generator,
     Template,
+    Transform,
     Expression,
     Functions,
 }
 
 impl World {
     pub(crate) fn of(component: &Component) -> Option<Self> {
-        [Self::Generator, Self::Template, Self::Expression, Self::Functions]
+        [Self::Generator, Self::Template, Self::Transform, Self::Expression, Self::Functions]
             .into_iter()
             .find(|world| component.get_export_index(None, world.interface().as_str()).is_some())
     }
@@ -39,6 +43,7 @@ impl World {
         let name = match self {
             Self::Generator => "generate",
             Self::Template => "render",
+            Self::Transform => "judge",
             Self::Expression => "evaluate",
             Self::Functions => "provide",
         };
@@ -51,6 +56,7 @@ impl Display for World {
         f.write_str(match self {
             Self::Generator => "generator",
             Self::Template => "template",
+            Self::Transform => "transform",
             Self::Expression => "expression",
             Self::Functions => "functions",
         })
@@ -81,6 +87,19 @@ impl Module {
             request.rows.len(),
             self.invoke(caller, World::Template, "render", (request,))?,
         )
+    }
+
+    /// Gives one result for each candidate.
+    pub fn transform(
+        &self,
+        caller: &Call,
+        parent: &Parent,
+        config: &str,
+        candidates: &[Candidate],
+    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
+        let results =
+            self.invoke(caller, World::Transform, "judge", (parent, config, candidates))?;
+        self.one_each(candidates.len(), results)
     }
 
     /// Gives one result for each input.

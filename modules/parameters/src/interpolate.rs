@@ -87,9 +87,9 @@ fn fill_early(text: &str, rows: &[Row], context: &Context) -> Result<Vec<String>
     if !text.contains("{{") {
         return Ok(vec![text.to_owned(); rows.len()]);
     }
-    let strict = match context.dialect {
+    let strict = match &context.dialect {
         Dialect::Go(_) => Dialect::Go(vec!["missingkey=error".to_owned()]),
-        Dialect::Legacy => Dialect::Legacy,
+        other => other.clone(),
     };
     let filled = rows.iter().zip(templates::render(&text, &strict, rows)?);
     filled

@@ -24,7 +24,8 @@ const QUEUE: usize = 1000;
 /// Records events in the background. They are hints, so one that cannot be sent is dropped.
 pub struct Events {
     component: &'static str,
-    histories: Mutex<HashMap<Box<str>, History>>,
+    /// By UID and severity, so that a flood of good news crowds out no warning.
+    histories: Mutex<HashMap<(Box<str>, &'static str), History>>,
     queue: mpsc::Sender<Pending>,
 }
 
@@ -71,12 +72,26 @@ impl Events {
     }
 
     pub fn normal(&self, about: &Object, reason: &'static str, message: String) {
+        self.record("Normal", about, reason, message);
+    }
+
+    pub fn warning(&self, about: &Object, reason: &'static str, message: String) {
+        self.record("Warning", about, reason, message);
+    }
+
+    fn record(
+        &self,
+        severity: &'static str,
+        about: &Object,
+        reason: &'static str,
+        message: String,
+    ) {
         let (moment, metadata) = (Instant::now(), &about.metadata);
         let mut histories = self.histories.lock();
         if histories.len() == histories.capacity() {
             histories.retain(|_, history| moment < history.refilled + SIMILAR_FOR);
         }
-        let history = histories.entry(metadata.uid.clone().unwrap_or_default());
+        let history = histories.entry((metadata.uid.clone().unwrap_or_default(), severity));
         let history = history.or_insert_with(|| History::new(moment));
         let fresh_name =
             || format!("{:.235}.{:x}", about.name(), jiff::Timestamp::now().as_nanosecond());
@@ -88,7 +103,7 @@ impl Events {
                 "namespace": about.namespace(), "name": about.name(),
                 "uid": metadata.uid, "resourceVersion": metadata.resource_version,
             },
-            "type": "Normal", "reason": reason, "message": admitted.message, "count": admitted.count,
+            "type": severity, "reason": reason, "message": admitted.message, "count": admitted.count,
             "firstTimestamp": now(), "lastTimestamp": now(),
             "source": {"component": self.component}, "reportingComponent": self.component,
         });

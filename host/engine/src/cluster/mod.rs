@@ -1,5 +1,6 @@
 //! The conversation with the API server.
 
+mod accounts;
 mod events;
 mod lease;
 mod pace;
@@ -33,6 +34,10 @@ pub struct ApiServer {
     client: kube::Client,
     runtime: Handle,
     resources: Arc<Mutex<HashMap<Kind, Resource>>>,
+    /// How to reach the server, without strew's own credentials.
+    anonymous: Arc<kube::Config>,
+    /// Whom requests are made as, if not as strew.
+    account: Option<Arc<accounts::Account>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -91,7 +96,11 @@ impl ApiServer {
         config.default_retry = false;
         let agent = http::HeaderValue::from_static(concat!("strew/", env!("CARGO_PKG_VERSION")));
         config.headers.push((http::header::USER_AGENT, agent));
+        let mut anonymous = config.clone();
+        anonymous.auth_info = kube::config::AuthInfo::default();
         Ok(Self {
+            anonymous: Arc::new(anonymous),
+            account: None,
             client: config.try_into()?,
             runtime: Handle::current(),
             resources: Arc::default(),
@@ -110,7 +119,7 @@ impl ApiServer {
     async fn send(&self, method: Method, path: &str, body: &str) -> Result<String, ApiError> {
         let mut tries = 1..THROTTLED_TRIES;
         loop {
-            let reply = self.client.request_text(request(method.clone(), path, body)?);
+            let reply = self.client.request_text(self.request(method.clone(), path, body).await?);
             match tokio::time::timeout(TIMEOUT, reply).await.map_err(ApiError::unreachable)? {
                 Err(kube::Error::Api(status)) if status.code == 429 && tries.next().is_some() => {
                     let seconds = status.details.map_or(1, |details| details.retry_after_seconds);

@@ -41,6 +41,10 @@ impl ApiServer {
         Ok(format!("{}/{}", self.collection_path(kind, &key.namespace).await?, segment(&key.name)?))
     }
 
+    pub async fn is_namespaced(&self, kind: &Kind) -> Result<bool, ApiError> {
+        Ok(self.resource(kind).await?.namespaced)
+    }
+
     /// A kind that is missing is asked for anew each time, since its CRD may yet be installed.
     async fn resource(&self, kind: &Kind) -> Result<Resource, ApiError> {
         if let Some(known) = self.resources.lock().get(kind) {

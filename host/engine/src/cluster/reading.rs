@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::paths::escape;
-use super::{ApiError, ApiServer, TIMEOUT, request};
+use super::{ApiError, ApiServer, TIMEOUT};
 use crate::{Key, Kind, Object, Source};
 
 const PAGE: usize = 500;
@@ -83,8 +83,9 @@ impl ApiServer {
             escape(version),
         );
         let watch = async {
-            let mut stream =
-                pin!(self.client.request_stream(request(Method::GET, &path, "")?).await?);
+            let mut stream = pin!(
+                self.client.request_stream(self.request(Method::GET, &path, "").await?).await?
+            );
             let mut text = String::new();
             while stream.read_line(&mut text).await.map_err(ApiError::unreachable)? > 0 {
                 let Line { r#type, object } = serde_json::from_str(&text)?;

@@ -38,13 +38,18 @@ impl Writer {
     }
 
     pub fn write(&self, write: &Write) -> Result<(), ApiError> {
+        self.write_and_read(write).map(drop)
+    }
+
+    /// Gives the object as the API server stored it, or as it was if nothing is stored.
+    pub fn write_and_read(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
         self.api.runtime().block_on(self.send(write))
     }
 
     /// Starts the writes in order, `concurrency` at a time, and gives each one's result.
     pub fn write_all(&self, writes: &[Write], concurrency: usize) -> Vec<Result<(), ApiError>> {
         let results = stream::iter(writes).map(|write| self.send(write)).buffered(concurrency);
-        self.api.runtime().block_on(results.collect())
+        self.api.runtime().block_on(results.map(|result| result.map(drop)).collect())
     }
 
     /// Asks the API server, not the cache, whether the object still exists and is not being deleted.
@@ -61,7 +66,7 @@ impl Writer {
         *self.open.write().await = false;
     }
 
-    async fn send(&self, write: &Write) -> Result<(), ApiError> {
+    async fn send(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
         let Manner { pace, dry_run } = self.manner.get_or_init(Manner::default);
         if let Some(wait) =
             pace.as_ref().map(|pace| pace.reserve(Instant::now())).filter(|wait| !wait.is_zero())
@@ -79,6 +84,7 @@ impl Writer {
                 let path = self.api.collection_path(&object.kind, object.namespace()).await?;
                 ("create", Method::POST, path, object.to_json())
             }
+            Write::Replace(_) => ("update", Method::PUT, own_path?, object.to_json()),
             Write::Patch { patch, .. } => ("patch", Method::PATCH, own_path?, patch.to_string()),
             Write::PatchStatus { patch, .. } => {
                 ("status", Method::PATCH, own_path? + "/status", patch.to_string())
@@ -97,16 +103,16 @@ impl Writer {
         let path = if *dry_run { path + "?dryRun=All" } else { path };
         let reply = self.api.send(method, &path, &body).await;
         self.metrics.count_write(&object.kind, verb, reply.is_ok());
+        let reply = reply?;
         match write {
-            _ if *dry_run => reply.map(drop),
-            Write::Delete(_) => {
-                reply.map(|_| self.store.remember(object, Collection::remember_deletion))
-            }
+            _ if *dry_run => {}
+            Write::Delete(_) => self.store.remember(object, Collection::remember_deletion),
             _ => {
-                let written = Object::parse(object.kind.clone(), &reply?)?;
+                let written = Object::parse(object.kind.clone(), &reply)?;
                 self.store.remember(&written, Collection::remember);
-                Ok(())
+                return Ok(Arc::new(written));
             }
         }
+        Ok(object.clone())
     }
 }

@@ -9,7 +9,7 @@ use strew_sandbox::{
 };
 use strew_sources::http::Service;
 
-use super::{Scope, objects, polled};
+use super::{Scope, polled};
 use crate::{Engine, Reader};
 
 /// Answers the modules of one evaluation.
@@ -22,24 +22,13 @@ pub(super) struct Evaluating {
 }
 
 impl Evaluating {
-    fn built_in(&self, name: &str) -> Result<Arc<Module>, Error> {
+    pub(super) fn built_in(&self, name: &str) -> Result<Arc<Module>, Error> {
         self.engine.modules.built_in(name).unwrap_or_else(|| {
             Err(Error::invalid(format_args!("strew has no built-in module {name:?}")))
         })
     }
 
-    pub(super) fn evaluate(
-        &self,
-        call: &Call,
-        language: &str,
-        expression: &str,
-        inputs: &[String],
-    ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
-        let module = self.built_in(language)?;
-        self.counted(&module, || module.evaluate(call, expression, inputs))
-    }
-
-    fn counted<T>(
+    pub(super) fn counted<T>(
         &self,
         module: &Module,
         call: impl FnOnce() -> Result<T, Error>,
@@ -53,7 +42,7 @@ impl Evaluating {
 
 impl Host for Evaluating {
     fn get(&self, query: &Query, name: &str, data: SecretData) -> Result<Option<String>, Error> {
-        objects::get(&self.reader, query, name, data)
+        self.scope.get(&self.reader, query, name, data)
     }
 
     fn list(
@@ -62,11 +51,15 @@ impl Host for Evaluating {
         selector: Selector,
         data: SecretData,
     ) -> Result<Vec<String>, Error> {
-        objects::list(&self.reader, query, selector, data)
+        self.scope.list(&self.reader, query, selector, data)
     }
 
     fn clusters(&self, selector: Selector) -> Result<Vec<Cluster>, Error> {
         self.scope.clusters(&self.reader, selector)
+    }
+
+    fn protect(&self, plain: &[u8]) -> Result<String, Error> {
+        self.scope.protect(plain)
     }
 
     fn fleet_namespace(&self) -> String {

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use go_labels::Selector;
 use strew_sandbox::{
-    Call, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Parent, Row,
-    TemplateRequest,
+    Call, Candidate, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Parent,
+    Query, Row, SecretData, TemplateRequest, Verdict,
 };
 use strew_sources::Window;
 use strew_sources::git::{File, Globbing, Remote, Submodules};
@@ -26,9 +26,37 @@ const BATCH_BYTES: usize = 1 << 20;
 pub trait Scope: Send + Sync {
     fn parent(&self) -> Parent;
 
-    fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error>;
+    fn get(
+        &self,
+        reader: &Reader,
+        query: &Query,
+        name: &str,
+        data: SecretData,
+    ) -> Result<Option<String>, Error> {
+        objects::get(reader, query, name, data)
+    }
 
-    fn git(&self, reader: &Reader, url: &str) -> Result<GitAccess, Error>;
+    fn list(
+        &self,
+        reader: &Reader,
+        query: &Query,
+        labels: Selector,
+        data: SecretData,
+    ) -> Result<Vec<String>, Error> {
+        objects::list(reader, query, labels, data)
+    }
+
+    fn clusters(&self, _: &Reader, _: Selector) -> Result<Vec<Cluster>, Error> {
+        Err(lacks(self, "clusters"))
+    }
+
+    fn protect(&self, _plain: &[u8]) -> Result<String, Error> {
+        Err(lacks(self, "encryption key"))
+    }
+
+    fn git(&self, _: &Reader, _url: &str) -> Result<GitAccess, Error> {
+        Err(lacks(self, "access to git"))
+    }
 
     fn fleet_namespace(&self) -> String {
         self.parent().namespace
@@ -41,11 +69,12 @@ pub trait Scope: Send + Sync {
         provider: &str,
         _settings: &str,
     ) -> Result<Option<Service>, Error> {
-        Err(Error::invalid(format_args!(
-            "a {} has no credentials for {provider}",
-            self.parent().kind
-        )))
+        Err(lacks(self, &format!("credentials for {provider}")))
     }
+}
+
+fn lacks(scope: &(impl Scope + ?Sized), what: &str) -> Error {
+    Error::invalid(format_args!("a {} has no {what}", scope.parent().kind))
 }
 
 /// How a parent reads one repository.
@@ -119,6 +148,36 @@ impl Evaluation {
         self.complete(self.call.host().render(&self.call, request)?)
     }
 
+    /// Fills a document with one row. If a read fails, the error is of the read's kind, but in the
+    /// template's words, which say where it was made.
+    pub fn render_one(
+        &self,
+        dialect: Dialect,
+        document: String,
+        row: Row,
+    ) -> Result<String, Error> {
+        let request = TemplateRequest { dialect, document, rows: vec![row] };
+        let filled = self.call.host().render(&self.call, &request)?.into_iter().collect();
+        match (filled, self.call.failure()) {
+            (Err(error), Some(failure)) => Err(Error { kind: failure.kind, ..error }),
+            (filled, _) => self.complete(filled?),
+        }
+    }
+
+    /// Runs a built-in transform on each of a batch of objects.
+    pub fn transform(
+        &self,
+        name: &str,
+        config: &str,
+        candidates: &[Candidate],
+    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
+        let (host, module) = (&self.host, self.host.built_in(name)?);
+        let parent = host.scope.parent();
+        self.complete(
+            host.counted(&module, || module.transform(&self.call, &parent, config, candidates))?,
+        )
+    }
+
     /// Runs an expression of a built-in language, such as `jq`, on each of a batch of JSON values.
     pub fn evaluate(
         &self,
@@ -126,7 +185,10 @@ impl Evaluation {
         expression: &str,
         inputs: &[String],
     ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
-        self.complete(self.host.evaluate(&self.call, language, expression, inputs)?)
+        let module = self.host.built_in(language)?;
+        self.complete(
+            self.host.counted(&module, || module.evaluate(&self.call, expression, inputs))?,
+        )
     }
 
     /// A module that went on after a failed read has not seen everything, whatever it says.

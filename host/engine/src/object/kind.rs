@@ -25,6 +25,26 @@ impl Kind {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
+    /// For when there is no server to ask.
+    pub fn is_known_as_cluster_scoped(&self) -> bool {
+        const KINDS: [&str; 13] = [
+            "ClusterClaim",
+            "ClusterRole",
+            "ClusterRoleBinding",
+            "ClusterVersion",
+            "CustomResourceDefinition",
+            "Infrastructure",
+            "ManagedCluster",
+            "ManagedClusterSet",
+            "Namespace",
+            "Node",
+            "PersistentVolume",
+            "PriorityClass",
+            "StorageClass",
+        ];
+        KINDS.contains(&&*self.name)
+    }
+
     /// Whether it is this kind, in any version.
     pub fn is(&self, other: &Self) -> bool {
         self.name == other.name && self.group() == other.group()

@@ -51,3 +51,11 @@ impl<'de> Deserialize<'de> for StringMap {
         Ok(Self(entries))
     }
 }
+
+impl<'a> FromIterator<(&'a str, &'a str)> for StringMap {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(entries: I) -> Self {
+        let mut map = Self::default();
+        entries.into_iter().for_each(|(key, value)| map.insert(key, value));
+        map
+    }
+}

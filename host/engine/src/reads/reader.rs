@@ -53,7 +53,8 @@ impl Reader {
         Reads { alarm: self.alarm.clone(), notes, patience: self.patience }
     }
 
-    pub(crate) fn list_of(
+    /// For a collection that may be another store's.
+    pub fn list_of(
         &self,
         collection: &Arc<Collection>,
         filter: Filter,
@@ -93,7 +94,7 @@ impl Reader {
     }
 
     /// Keeps something alive for as long as the reads are.
-    pub(crate) fn keep(&self, thing: Arc<dyn Any + Send + Sync>) {
+    pub fn keep(&self, thing: Arc<dyn Any + Send + Sync>) {
         let kept = &mut self.notes.lock().kept;
         if !kept.iter().any(|other| Arc::ptr_eq(other, &thing)) {
             kept.push(thing);

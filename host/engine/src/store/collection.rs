@@ -10,6 +10,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::contents::{Contents, Ticket};
 use super::source::Topic;
 use super::{Filter, Source, View};
+use crate::ApiError;
 use crate::reads::Alarm;
 use crate::{Key, Object};
 
@@ -28,7 +29,7 @@ type Follower = Box<dyn Fn(Option<&Object>, Option<&Object>) + Send>;
 struct State {
     contents: Contents,
     /// How the last attempt to list went. Until one succeeds, having no objects means nothing.
-    listing: Option<Result<(), String>>,
+    listing: Option<Result<(), Arc<dyn std::error::Error + Send + Sync>>>,
     /// How far the watch has got.
     version: u64,
 }
@@ -53,7 +54,12 @@ impl Collection {
     }
 
     pub fn is_synced(&self) -> bool {
-        self.state.lock().listing == Some(Ok(()))
+        matches!(self.state.lock().listing, Some(Ok(())))
+    }
+
+    /// Why the API server did not list it at the last attempt.
+    pub fn failure(&self) -> Option<ApiError> {
+        self.state.lock().listing.as_ref()?.as_ref().err()?.downcast_ref().cloned()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -86,7 +92,7 @@ impl Collection {
             |cause| Error::unavailable(format_args!("cannot read {}: {cause}", self.source));
         let (answer, topic) = match state.listing.clone() {
             Some(Ok(())) => (Ok(state.contents.select(&filter)), filter.topic()),
-            Some(Err(cause)) => (Err(failed(cause)), Topic::Recovery),
+            Some(Err(cause)) => (Err(failed(cause.to_string())), Topic::Recovery),
             None => (Err(failed("the API server has not listed them yet".into())), Topic::Recovery),
         };
         let labels = if let Filter::Labels(labels) = filter { labels } else { Selector::default() };
@@ -112,7 +118,7 @@ impl Collection {
                 }
             }
             state.version = version;
-            if state.listing.replace(Ok(())) != Some(Ok(())) {
+            if !matches!(state.listing.replace(Ok(())), Some(Ok(()))) {
                 news.woken.extend(state.contents.awaiting_recovery());
             }
         });
@@ -120,8 +126,8 @@ impl Collection {
     }
 
     /// Reads fail from now until the next listing. Those already answered are left in peace.
-    pub(crate) fn fail(&self, cause: String) {
-        self.state.lock().listing = Some(Err(cause));
+    pub(crate) fn fail(&self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) {
+        self.state.lock().listing = Some(Err(cause.into().into()));
         self.listed.notify_all();
     }
 

@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 pub use self::collection::Collection;
 pub(crate) use self::collection::Registration;
 pub use self::source::{Filter, Index, Source, Trim, View};
+use crate::{ApiError, Kind};
 use crate::{ApiServer, Object};
 
 pub struct Store {
@@ -56,6 +57,21 @@ impl Store {
         self.open.lock().keys().any(|source| source.includes(object))
     }
 
+    /// Files cannot say for a kind that they have none of, so there the kind's name decides.
+    pub fn is_namespaced(&self, kind: &Kind) -> Result<bool, ApiError> {
+        match &self.origin {
+            Origin::Watches(api) | Origin::Files { fallback: Some(api), .. } => {
+                api.runtime().block_on(api.is_namespaced(kind))
+            }
+            Origin::Files { .. } => Ok(!kind.is_known_as_cluster_scoped()),
+        }
+    }
+
+    /// Whether a source is being watched, so that reading it costs nothing more.
+    pub fn is_open(&self, source: &Source) -> bool {
+        self.open.lock().get(source).is_some_and(|collection| collection.strong_count() > 0)
+    }
+
     pub fn open(&self, source: &Source) -> Arc<Collection> {
         let mut open = self.open.lock();
         if let Some(collection) = open.get(source).and_then(Weak::upgrade) {
@@ -94,7 +110,7 @@ impl Store {
 fn fill(collection: &Collection, files: &[Object], fallback: Option<&ApiServer>) {
     let source = &collection.source;
     let live = match fallback.map(|api| api.runtime().block_on(api.list(source))) {
-        Some(Err(error)) => return collection.fail(error.to_string()),
+        Some(Err(error)) => return collection.fail(error),
         Some(Ok((objects, _))) => objects,
         None => Vec::new(),
     };

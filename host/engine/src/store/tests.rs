@@ -76,7 +76,7 @@ fn a_new_version_or_listing_of_the_same_content_wakes_nobody() {
     let collection = listed(vec![object("a", "red", 1)]);
     let all = read(&collection, Filter::All);
     collection.observe(object("a", "red", 11), true);
-    collection.fail("an outage".into());
+    collection.fail("an outage");
     collection.replace(vec![object("a", "red", 11)], 12);
     assert!(!all.alarm.is_stale());
 }
@@ -85,7 +85,7 @@ fn a_new_version_or_listing_of_the_same_content_wakes_nobody() {
 fn an_unlisted_or_failed_source_is_an_error_until_it_recovers() {
     let collection = Collection::new(Source::new(Kind::CONFIG_MAP, None));
     assert!(read(&collection, Filter::All).names.unwrap_err().contains("not listed them yet"));
-    collection.fail("forbidden".into());
+    collection.fail("forbidden");
     let failed = read(&collection, Filter::All);
     assert_eq!(failed.names, Err("cannot read ConfigMap objects: forbidden".into()));
 

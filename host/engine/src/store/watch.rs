@@ -24,7 +24,7 @@ pub(super) async fn keep_current(api: ApiServer, source: Source, collection: Wea
             Ok(listing) => listing,
             Err(error) => {
                 tracing::warn!("cannot list {source}: {error}");
-                with(&mut |collection| collection.fail(error.to_string()));
+                with(&mut |collection| collection.fail(error.clone()));
                 sleep(retry).await;
                 retry = LAST_RETRY.min(retry * 2);
                 continue;
