@@ -1,4 +1,7 @@
-# Install into Argo CD's namespace, after scaling its ApplicationSet controller to zero.
+# Install into the namespace of the controller that strew replaces, after scaling that to zero.
+
+# applicationset or policy.
+api: applicationset
 
 image:
   # An image with strew as its entrypoint, and git and ssh on its PATH.
@@ -9,7 +12,7 @@ image:
 # Replicas elect a leader, and the others stand by.
 replicas: 1
 
-# More flags for `strew run applicationset`, such as --policy=create-update.
+# More flags for `strew run`, such as --policy=create-update.
 extraArgs: []
 
 # More rules for strew's Role: get, list and watch on whatever custom modules are granted.

@@ -24,8 +24,13 @@ spec:
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
           args:
             - run
-            - applicationset
+            - {{ .Values.api }}
+            {{- if eq .Values.api "policy" }}
+            - --metrics-bind-address=:8080
+            - --enable-webhooks=false
+            {{- else }}
             - --enable-leader-election
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -34,7 +39,9 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
+            {{- if eq .Values.api "applicationset" }}
             - {name: webhook, containerPort: 7000}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
           readinessProbe:

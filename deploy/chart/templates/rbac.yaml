@@ -10,6 +10,7 @@ metadata:
   name: {{ .Release.Name }}
   namespace: {{ .Release.Namespace }}
 rules:
+  {{- if eq .Values.api "applicationset" }}
   - apiGroups: [argoproj.io]
     resources: [applications]
     verbs: [list, watch, create, patch, delete]
@@ -32,12 +33,13 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  {{- end }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [58ac56fa.applicationsets.argoproj.io]
+    resourceNames: [58ac56fa.applicationsets.argoproj.io, policy-propagator.open-cluster-management.io]
     verbs: [get, update]
   {{- with .Values.extraRules }}
   {{- toYaml . | nindent 2 }}

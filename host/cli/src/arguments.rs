@@ -17,8 +17,10 @@ struct Strew {
 }
 
 /// Started under the name of an upstream program, strew is that program.
-const ALIASES: [(&str, &[&str]); 1] =
-    [("argocd-applicationset-controller", &["run", "applicationset", "--as-upstream"])];
+const ALIASES: [(&str, &[&str]); 2] = [
+    ("argocd-applicationset-controller", &["run", "applicationset", "--as-upstream"]),
+    ("governance-policy-propagator", &["run", "policy"]),
+];
 
 pub fn parse() -> Commands {
     let mut arguments: Vec<_> = std::env::args_os().collect();

@@ -18,6 +18,7 @@ use crate::diagnostic::remark;
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     Json,
+    #[value(alias = "console")]
     Text,
 }
 

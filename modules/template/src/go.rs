@@ -80,7 +80,7 @@ fn failure(doing: &str, source: &str, cause: &go_template::Error) -> Error {
     Error { position: Some(position), ..error }
 }
 
-struct Strew;
+pub struct Strew;
 
 impl go_sprig::Host for Strew {
     fn now(&self) -> Duration {

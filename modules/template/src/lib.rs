@@ -1,7 +1,8 @@
-//! The template module: Go templates with Sprig, and Argo CD's legacy `{{key}}`.
+//! The template module: Go templates with Sprig, Argo CD's legacy `{{key}}`, and hub templates.
 
 mod document;
 mod go;
+mod hub;
 mod legacy;
 
 use strew_sdk::{Dialect, Result, Row, Template};
@@ -25,6 +26,7 @@ trait Language {
 enum Renderer {
     Go(Document<go::Go>),
     Legacy(Document<legacy::Legacy>),
+    Hub(Box<hub::Hub>),
 }
 
 impl Template for Renderer {
@@ -32,6 +34,7 @@ impl Template for Renderer {
         Ok(match dialect {
             Dialect::Go(options) => Self::Go(Document::parse(document, &go::Go::new(options)?)?),
             Dialect::Legacy => Self::Legacy(Document::parse(document, &legacy::Legacy)?),
+            Dialect::Hub(options) => Self::Hub(hub::Hub::parse(document, options)?.into()),
         })
     }
 
@@ -39,6 +42,7 @@ impl Template for Renderer {
         match self {
             Self::Go(document) => document.render(row),
             Self::Legacy(document) => document.render(row),
+            Self::Hub(document) => document.render(row),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One file for each API: its flags, and how it is rendered and run.
 
 mod applicationset;
+mod policy;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use clap::{Args, Subcommand};
 use serde_json::Value;
 use strew_engine::{Engine, Kind, Object, Rendering};
 
-pub static APIS: [&Api; 1] = [&applicationset::API];
+pub static APIS: [&Api; 2] = [&applicationset::API, &policy::API];
 
 /// What the commands need to know of an API.
 pub struct Api {
@@ -41,14 +42,19 @@ pub struct Stage<'a> {
 pub struct RenderOptions {
     #[command(flatten)]
     applicationset: applicationset::RenderOptions,
+    #[command(flatten)]
+    policy: policy::RenderOptions,
 }
 
 type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
 
 impl RenderOptions {
     /// An API comes before those whose parents it makes. None reads anything until it is needed.
-    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 1] {
-        [(&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage)))]
+    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 2] {
+        [
+            (&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage))),
+            (&policy::API, Box::new(|stage| self.policy.renderer(stage))),
+        ]
     }
 }
 
@@ -56,6 +62,8 @@ impl RenderOptions {
 pub enum Run {
     /// In place of Argo CD's ApplicationSet controller
     Applicationset(Box<applicationset::Run>),
+    /// In place of Open Cluster Management's policy propagator
+    Policy(Box<policy::Run>),
 }
 
 impl Run {
@@ -65,6 +73,7 @@ impl Run {
         let outcome = runtime.block_on(async {
             match self {
                 Self::Applicationset(command) => command.run().await,
+                Self::Policy(command) => command.run().await,
             }
         });
         // Workers may still be waiting on it, with nothing left that they may write.

@@ -12,17 +12,6 @@ use super::{File, Place};
 use crate::apis::{APIS, parent_kind};
 use crate::diagnostic::Diagnostic;
 
-const CLUSTER_SCOPED: [&str; 8] = [
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "CustomResourceDefinition",
-    "ManagedCluster",
-    "Namespace",
-    "Node",
-    "PersistentVolume",
-    "StorageClass",
-];
-
 pub struct Manifest {
     pub object: Object,
     pub place: Place,
@@ -177,7 +166,7 @@ fn object(
 
     let mut object = Object::parse(kind.clone(), &value.to_string())
         .map_err(|_| fault("/metadata", "its metadata is malformed"))?;
-    if CLUSTER_SCOPED.contains(&&*kind.name) {
+    if kind.is_known_as_cluster_scoped() {
         object.metadata.namespace.clear();
     } else if object.namespace().is_empty() {
         let usual =

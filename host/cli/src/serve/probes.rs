@@ -1,18 +1,59 @@
+use std::fmt;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::Request;
 use axum::http::{StatusCode, header};
+use axum::middleware::{Next, from_fn};
 use axum::routing::get;
-use strew_engine::Metrics;
+use strew_engine::{ApiServer, Metrics};
+use tokio::sync::Semaphore;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub fn metrics(metrics: Metrics) -> Router {
+    metrics_with(metrics, Semaphore::new(Semaphore::MAX_PERMITS), |_| Ok(()))
+}
+
+/// With more series, which are written out at each scrape that has one of the `turns`.
+pub fn metrics_with(
+    metrics: Metrics,
+    turns: Semaphore,
+    more: impl Fn(&mut String) -> fmt::Result + Send + Sync + 'static,
+) -> Router {
+    let (turns, more) = (Arc::new(turns), Arc::new(more));
     let scrape = move || async move {
-        let text = metrics.encode().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
-        Ok::<_, StatusCode>(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
+        let _turn = turns.acquire().await;
+        let write = move || {
+            let mut text = String::new();
+            more(&mut text).and_then(|()| metrics.encode()).map(|own| text + &own).ok()
+        };
+        let text = tokio::task::spawn_blocking(write).await.ok().flatten();
+        text.map(|text| ([(header::CONTENT_TYPE, OPEN_METRICS)], text))
+            .ok_or(StatusCode::INTERNAL_SERVER_ERROR)
     };
     Router::new().route("/metrics", get(scrape))
+}
+
+/// Lets in only those whose bearer token the API server would let get the same path.
+pub fn under_rbac(routes: Router, api: ApiServer) -> Router {
+    routes.route_layer(from_fn(move |request: Request, next: Next| {
+        let api = api.clone();
+        async move {
+            let authorization = request.headers().get(header::AUTHORIZATION);
+            let token =
+                authorization.and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+            match api.may_get(token.ok_or(StatusCode::UNAUTHORIZED)?, request.uri().path()).await {
+                Ok(Some(true)) => Ok(next.run(request).await),
+                Ok(Some(false)) => Err(StatusCode::FORBIDDEN),
+                Ok(None) => Err(StatusCode::UNAUTHORIZED),
+                Err(error) => {
+                    tracing::warn!("cannot check a client of the metrics: {error}");
+                    Err(StatusCode::INTERNAL_SERVER_ERROR)
+                }
+            }
+        }
+    }))
 }
 
 pub fn probes(is_ready: impl Fn() -> bool + Send + Sync + 'static) -> Router {

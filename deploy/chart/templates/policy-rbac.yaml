@@ -1,0 +1,51 @@
+{{- if eq .Values.api "policy" }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}
+rules:
+  # Hub templates may look up any kind. strew confines them to their policy's namespace.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [get, list, watch]
+  - apiGroups: [policy.open-cluster-management.io]
+    resources: [policies, policyautomations]
+    verbs: [list, watch, create, update, patch, delete]
+  - apiGroups: [policy.open-cluster-management.io]
+    resources: [policies/status, policysets/status, policyautomations/status]
+    verbs: [patch]
+  # Some clusters ask for this of whoever sets blockOwnerDeletion.
+  - apiGroups: [policy.open-cluster-management.io]
+    resources: [policies/finalizers, policyautomations/finalizers]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [secrets, serviceaccounts/token]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [policy-encryption-key]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [tower.ansible.com]
+    resources: [ansiblejobs]
+    verbs: [create]
+  # For --secure-metrics.
+  - apiGroups: [authentication.k8s.io, authorization.k8s.io]
+    resources: [tokenreviews, subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Release.Name }}
+    namespace: {{ .Release.Namespace }}
+{{- end }}

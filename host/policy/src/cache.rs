@@ -1,0 +1,150 @@
+//! What is watched across the hub, and how little of it is kept.
+
+use aws_lc_rs::digest;
+use base64::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use strew_engine::{Filter, Index, Key, Kind, Metadata, Object, Source, StringMap, Trim};
+
+use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
+use crate::{CLUSTER, POLICY};
+
+/// Stands in a cached replica for its labels, annotations and spec.
+const DIGEST: &str = "digest";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Compliance {
+    Compliant,
+    Pending,
+    NonCompliant,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Reported {
+    compliant: Option<Compliance>,
+}
+
+#[derive(Default, Deserialize)]
+struct Switch {
+    #[serde(default)]
+    disabled: bool,
+}
+
+pub fn everywhere(kind: Kind) -> Source {
+    Source::new(kind, None)
+}
+
+/// Roots whole, and replicas as digests.
+pub fn policies() -> Source {
+    static TRIM: Trim = Trim { name: "policy", apply: trim_policy };
+    everywhere(POLICY).trimmed(&TRIM)
+}
+
+/// ManagedClusters' names and labels.
+pub fn clusters() -> Source {
+    static TRIM: Trim = Trim {
+        name: "cluster labels",
+        apply: |cluster| {
+            let Metadata { name, resource_version, labels, .. } =
+                std::mem::take(&mut cluster.metadata);
+            let kept = Metadata { name, resource_version, labels, ..Metadata::default() };
+            *cluster = Object::new(CLUSTER, kept);
+        },
+    };
+    everywhere(CLUSTER).trimmed(&TRIM)
+}
+
+pub fn keys() -> Source {
+    everywhere(Kind::SECRET).named(KEY_SECRET)
+}
+
+pub fn replicas_of(root: &Key) -> Filter {
+    static BY_NAME: Index = Index {
+        name: "replica name",
+        values: |policy| is_replica(policy).then(|| policy.name().to_owned()).into_iter().collect(),
+    };
+    Filter::Indexed(&BY_NAME, replica_name(root))
+}
+
+/// For readers that care only whether an object exists.
+pub fn any_state(_: &Object, _: &Object) -> bool {
+    true
+}
+
+pub fn same_spec(old: &Object, new: &Object) -> bool {
+    old.raw("spec") == new.raw("spec")
+}
+
+pub fn same_status(old: &Object, new: &Object) -> bool {
+    old.raw("status") == new.raw("status")
+}
+
+pub fn is_replica(cached: &Object) -> bool {
+    cached.raw(DIGEST).is_some()
+}
+
+pub fn is_disabled(policy: &Object) -> bool {
+    policy.get("spec").is_ok_and(|Switch { disabled }| disabled)
+}
+
+pub fn compliance(policy: &Object) -> Option<Compliance> {
+    policy.get::<Reported>("status").ok()?.compliant
+}
+
+/// Equal for two replicas exactly when all that the root decides is equal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Digest([u8; 15]);
+
+impl Digest {
+    pub fn of(replica: &Object) -> Self {
+        let mut spec: Value = replica.get("spec").unwrap_or_default();
+        unify_numbers(&mut spec);
+        let text = json!([replica.metadata.labels, replica.metadata.annotations, spec]).to_string();
+        let hash = digest::digest(&digest::SHA256, text.as_bytes());
+        Self(std::array::from_fn(|place| hash.as_ref()[place]))
+    }
+
+    pub fn of_cached(replica: &Object) -> Option<Self> {
+        let bytes = BASE64_STANDARD.decode(replica.get::<&str>(DIGEST).ok()?).ok()?;
+        bytes.try_into().ok().map(Self)
+    }
+}
+
+/// The API server gives `1.0` back as `1`.
+fn unify_numbers(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|float| *float == (*float as i64) as f64);
+            whole.into_iter().for_each(|float| *number = (float as i64).into());
+        }
+        Value::Array(items) => items.iter_mut().for_each(unify_numbers),
+        Value::Object(entries) => entries.values_mut().for_each(unify_numbers),
+        _ => {}
+    }
+}
+
+fn trim_policy(policy: &mut Object) {
+    if policy.metadata.labels.get(ROOT_LABEL).is_none() {
+        // Templates can tell no annotations from only this one, so its key stays.
+        if policy.metadata.annotations.get(Metadata::LAST_APPLIED).is_some() {
+            policy.metadata.annotations.insert(Metadata::LAST_APPLIED, "");
+        }
+        return;
+    }
+    policy.metadata.annotations.remove(Metadata::LAST_APPLIED);
+    let digest = BASE64_STANDARD.encode(Digest::of(policy).0);
+    let mut metadata = std::mem::take(&mut policy.metadata);
+    let vector = metadata.annotations.get(INITIALIZATION_VECTOR);
+    metadata.annotations = vector.map(|text| (INITIALIZATION_VECTOR, text)).into_iter().collect();
+    (metadata.labels, metadata.creation_timestamp) = (StringMap::default(), None);
+
+    let mut kept = Object::new(POLICY, metadata);
+    kept.set(DIGEST, &digest);
+    if let compliant @ Some(_) = compliance(policy) {
+        kept.set("status", &Reported { compliant });
+    }
+    if is_disabled(policy) {
+        kept.set("spec", &json!({"disabled": true}));
+    }
+    *policy = kept;
+}

@@ -1,0 +1,252 @@
+//! The controller: six reconcilers over one cache, named as upstream names them.
+//!
+//! A root's turn works out where it goes and publishes that, which wakes the replicas that it
+//! concerns. A replica's turn evaluates one root for one cluster, and is otherwise woken only by
+//! what its templates read and by changes to the replica itself.
+
+mod automation;
+mod keys;
+mod metrics;
+mod replicas;
+mod roots;
+mod sets;
+mod status;
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::{Args, value_parser};
+use parking_lot::RwLock;
+use strew_engine::{
+    ApiError, ApiServer, Collection, Controller, Engine, Events, Key, Next, Object, Reader, Reads,
+    Reconciler, Turn, Writer,
+};
+use tokio::runtime::Handle;
+
+use self::metrics::RootMetrics;
+use crate::cache::{self, everywhere};
+use crate::lookups::Identities;
+pub use crate::placement::Rules;
+use crate::placement::{Decisions, Placed};
+use crate::replica::Replicator;
+use crate::root::Root;
+use crate::{AUTOMATION, BINDING, DECISION, Options, PLACEMENT, POLICY_SET, RULE};
+
+/// Upstream's, so that the two never write at once.
+pub const LEASE: &str = "policy-propagator.open-cluster-management.io";
+
+/// The controller's settings that change only how it works.
+#[derive(Args, Clone)]
+#[group(id = "policy tuning")]
+#[command(next_help_heading = "Policies")]
+pub struct Tuning {
+    /// Days after which a cluster's encryption key is replaced
+    #[arg(long, value_name = "DAYS", default_value_t = 30)]
+    pub encryption_key_rotation: u32,
+
+    /// How many encryption keys are rotated at once
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub key_rotation_max_concurrency: u16,
+
+    /// How many roots' statuses are written at once
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(1..))]
+    policy_status_max_concurrency: u16,
+
+    /// How many roots are placed at once
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u16).range(1..))]
+    root_policy_max_concurrency: u16,
+
+    /// How many replicas are evaluated and written at once
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..))]
+    replicated_policy_max_concurrency: u16,
+}
+
+pub struct Operator {
+    engine: Arc<Engine>,
+    api: ApiServer,
+    runtime: Handle,
+    writer: Arc<Writer>,
+    propagation_events: Events,
+    set_events: Events,
+    replicator: Replicator,
+    tuning: Tuning,
+    rules: Rules,
+    /// A root that is missing here has not been placed yet, or is gone.
+    distributions: RwLock<HashMap<Key, Arc<Distribution>>>,
+    replica_queue: Controller<Key>,
+    status_queue: Controller<Key>,
+    root_metrics: RootMetrics,
+    /// Watched from the start, so that a standby that takes over is ready at once.
+    caches: Vec<Arc<Collection>>,
+}
+
+/// A root, and where it goes.
+struct Distribution {
+    root: Root,
+    placed: Placed,
+}
+
+/// Why a turn could not finish. It is tried again.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Read(String),
+    #[error(transparent)]
+    Request(#[from] ApiError),
+}
+
+impl From<strew_sandbox::Error> for Failure {
+    fn from(error: strew_sandbox::Error) -> Self {
+        Self::Read(error.message)
+    }
+}
+
+impl Operator {
+    /// Starts to watch, but not to write. Must be called within a runtime.
+    pub fn new(
+        engine: Arc<Engine>,
+        api: ApiServer,
+        writer: Arc<Writer>,
+        options: Options,
+        tuning: Tuning,
+        rules: Rules,
+    ) -> Self {
+        let kinds = [BINDING, POLICY_SET, AUTOMATION, PLACEMENT, DECISION].into_iter();
+        let kinds = kinds.chain((rules == Rules::Watched).then_some(RULE));
+        let sources =
+            kinds.map(everywhere).chain([cache::policies(), cache::clusters(), cache::keys()]);
+        let identities = Identities::new(engine.store.clone(), Some(api.clone()));
+        Self {
+            caches: sources.map(|source| engine.store.open(&source)).collect(),
+            propagation_events: Events::start(api.clone(), "policy-propagator"),
+            set_events: Events::start(api.clone(), sets::Sets::NAME),
+            replicator: Replicator { engine: engine.clone(), identities, options },
+            runtime: Handle::current(),
+            distributions: RwLock::default(),
+            replica_queue: Controller::default(),
+            status_queue: Controller::default(),
+            root_metrics: RootMetrics::default(),
+            engine,
+            api,
+            writer,
+            tuning,
+            rules,
+        }
+    }
+
+    /// The rules to follow when the operator has not said: watch them if the hub has the kind.
+    pub async fn detect_rules(api: &ApiServer) -> Result<Rules, ApiError> {
+        match api.is_namespaced(&RULE).await {
+            Err(ApiError::NoSuchKind(_)) => {
+                tracing::info!(
+                    "PlacementRules are not watched: restart strew if their CRD is installed"
+                );
+                Ok(Rules::Unwatched)
+            }
+            found => found.map(|_| Rules::Watched),
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.caches.iter().all(|cache| cache.is_synced())
+    }
+
+    pub fn start(self: Arc<Self>) -> io::Result<()> {
+        let tuning = &self.tuning;
+        let [roots, sets, automations, keys] = std::array::from_fn(|_| Controller::default());
+        self.launch(&roots, roots::Roots, tuning.root_policy_max_concurrency)?;
+        self.launch(
+            &self.replica_queue,
+            replicas::Replicas,
+            tuning.replicated_policy_max_concurrency,
+        )?;
+        self.launch(&self.status_queue, status::Statuses, tuning.policy_status_max_concurrency)?;
+        self.launch(&keys, keys::Keys, tuning.key_rotation_max_concurrency)?;
+        self.launch(&sets, sets::Sets, 1)?;
+        self.launch(&automations, automation::Automations, 1)?;
+
+        let store = &self.engine.store;
+        // A unit that has had a turn is woken by its own reads.
+        let firsts = [
+            (everywhere(POLICY_SET), sets),
+            (everywhere(AUTOMATION), automations),
+            (cache::keys(), keys),
+        ];
+        for (source, queue) in firsts {
+            store.open(&source).follow(move |old, new| {
+                if let (None, Some(new)) = (old, new) {
+                    queue.wake(&new.key());
+                }
+            });
+        }
+        let replicas = self.replica_queue.clone();
+        store.open(&cache::policies()).follow(move |old, new| {
+            let is_root = |policy: Option<&Object>| policy.is_some_and(|it| !cache::is_replica(it));
+            let Some(key) = new.or(old).map(Object::key) else { return };
+            if is_root(new) && !is_root(old) {
+                roots.wake(&key);
+            }
+            if replicas::is_concerned(old, new) {
+                replicas.wake(&key);
+            }
+        });
+        Ok(())
+    }
+
+    fn launch<R: Reconciler<Key = Key>>(
+        self: &Arc<Self>,
+        queue: &Controller<Key>,
+        reconciler: fn(Arc<Self>) -> R,
+        workers: u16,
+    ) -> io::Result<()> {
+        queue.start(Arc::new(reconciler(self.clone())), workers.into(), &self.engine.metrics)
+    }
+
+    /// Runs one turn, whose reads take the place of the last one's and wake the next.
+    fn pass(
+        &self,
+        turn: &Turn<Key>,
+        reads: &mut Option<Reads>,
+        work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
+    ) -> Next {
+        let reader = self.engine.reader(turn.since, turn.wake());
+        let outcome = work(&reader);
+        *reads = Some(reader.finish());
+        outcome.unwrap_or_else(retry)
+    }
+
+    /// A reader whose answers may change without waking anything.
+    fn glance(&self) -> Arc<Reader> {
+        self.engine.reader(Instant::now(), Arc::new(|| {}))
+    }
+
+    fn decisions<'a>(&'a self, reader: &'a Reader) -> Decisions<'a> {
+        Decisions { engine: &self.engine, reader, rules: self.rules }
+    }
+
+    fn distribution(&self, root: &Key) -> Option<Arc<Distribution>> {
+        self.distributions.read().get(root).cloned()
+    }
+
+    /// The root that wants a replica with this key.
+    fn owner(&self, replica: &Key) -> Option<Arc<Distribution>> {
+        let distribution = self.distribution(&crate::names::root_of(&replica.name)?)?;
+        distribution.placed.delivery(&replica.namespace).is_some().then_some(distribution)
+    }
+}
+
+fn is_cluster(reader: &Reader, namespace: &str) -> Result<bool, Failure> {
+    Ok(reader.get(&cache::clusters(), Key::new("", namespace), cache::any_state)?.is_some())
+}
+
+fn retry(failure: Failure) -> Next {
+    match failure {
+        Failure::Request(ApiError::Refused { code: 409, .. } | ApiError::Stopped) => {
+            tracing::debug!("{failure}");
+        }
+        _ => tracing::warn!("{failure}"),
+    }
+    Next::Retry(None)
+}

@@ -1,0 +1,200 @@
+//! Keeps one replica as its root wants it, or removes it.
+
+use std::sync::Arc;
+
+use strew_engine::{Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_sandbox::{Error, ErrorKind};
+
+use super::{Distribution, Failure, Operator, is_cluster, keys, retry};
+use crate::cache::{self, Digest, any_state};
+use crate::cipher::{Cipher, ClusterKey, Vector};
+use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, root_of};
+use crate::replica::{Order, Replica, brief};
+
+const REASON: &str = "PolicyPropagation";
+/// What events.k8s.io allows in a note.
+const EVENT_BYTES: usize = 1024;
+
+pub struct Replicas(pub Arc<Operator>);
+
+/// There is one for each replica, so it holds no object.
+#[derive(Default)]
+pub struct ReplicaState {
+    reads: Option<Reads>,
+    settled: Option<Settled>,
+}
+
+/// What the last evaluation started from, besides its reads, and what it left on the hub.
+struct Settled {
+    revision: u64,
+    enforcement: Option<Box<str>>,
+    key_fingerprint: Option<u64>,
+    digest: Digest,
+}
+
+/// Whether a change to a Policy is one that a replica's turn must look at.
+pub fn is_concerned(old: Option<&Object>, new: Option<&Object>) -> bool {
+    let gist = |policy: Option<&Object>| {
+        let Metadata { uid, deletion_timestamp, .. } = &policy?.metadata;
+        Some((Digest::of_cached(policy?)?, uid.clone(), deletion_timestamp.is_some()))
+    };
+    gist(old) != gist(new)
+}
+
+impl Reconciler for Replicas {
+    const NAME: &str = "replicated-policy";
+
+    type Key = Key;
+    type State = Box<ReplicaState>;
+
+    fn reconcile(&self, turn: &Turn<Key>, state: &mut Self::State) -> Next {
+        let (operator, key) = (&self.0, &turn.key);
+        let live = match operator.glance().get(&cache::policies(), key.clone(), any_state) {
+            Ok(live) => live,
+            Err(error) => return retry(error.into()),
+        };
+        let owner = operator.owner(key);
+        if let (Some(owner), Some(live)) = (&owner, &live)
+            && self.is_settled(state, owner, live)
+        {
+            return Next::Wait(None);
+        }
+        let ReplicaState { reads, settled } = &mut **state;
+        *settled = None;
+        operator.pass(turn, reads, |reader| match (owner, live) {
+            // Its going wakes this again.
+            (_, Some(live)) if live.metadata.is_terminating() => Ok(Next::Forget),
+            (Some(owner), live) => self.deliver(key, &owner, live, reader, settled),
+            (None, Some(live)) if cache::is_replica(&live) => self.withdraw(live, reader),
+            (None, _) => Ok(Next::Forget),
+        })
+    }
+}
+
+impl Replicas {
+    fn is_settled(&self, state: &ReplicaState, owner: &Distribution, live: &Object) -> bool {
+        let (Some(reads), Some(settled)) = (&state.reads, &state.settled) else { return false };
+        // A key that was deleted is made anew only when there is something new to encrypt.
+        let has_other_key = |used| {
+            let key = Key::new(live.namespace(), KEY_SECRET);
+            let secret = self.0.glance().get(&cache::keys(), key, any_state).ok().flatten();
+            let current = secret.and_then(|secret| ClusterKey::current(&secret).ok());
+            current.is_some_and(|current| current.fingerprint() != used)
+        };
+        let target = owner.placed.delivery(live.namespace());
+        !reads.is_stale()
+            && settled.revision == owner.root.revision
+            && target.is_some_and(|target| target.enforcement == settled.enforcement)
+            && Digest::of_cached(live) == Some(settled.digest)
+            && !settled.key_fingerprint.is_some_and(has_other_key)
+    }
+
+    fn deliver(
+        &self,
+        key: &Key,
+        owner: &Distribution,
+        live: Option<Arc<Object>>,
+        reader: &Arc<Reader>,
+        settled: &mut Option<Settled>,
+    ) -> Result<Next, Failure> {
+        let (operator, root, cluster) = (&self.0, &owner.root, &*key.namespace);
+        let enforcement = owner.placed.delivery(cluster).and_then(|it| it.enforcement.clone());
+        let vector =
+            live.as_ref().and_then(|live| live.metadata.annotations.get(INITIALIZATION_VECTOR));
+        let cluster_key = root.needs_key().then(|| keys::ensure(operator, cluster)).transpose()?;
+        let key_fingerprint = cluster_key.as_ref().map(ClusterKey::fingerprint);
+        let cipher = cluster_key.map(|cluster_key| {
+            let adopted = vector.or(root.policy.metadata.annotations.get(INITIALIZATION_VECTOR));
+            let vector = adopted.and_then(Vector::parse).map_or_else(Vector::generate, Ok)?;
+            Ok::<_, Error>(Cipher::Aes(cluster_key, vector))
+        });
+        let order = Order {
+            root,
+            cluster,
+            enforcement: enforcement.as_deref(),
+            vector,
+            cipher: cipher.transpose()?,
+        };
+
+        let report = |fault: &Error| {
+            let mut message =
+                format!("Failed to resolve templates for cluster {cluster}: {}", brief(fault));
+            message.truncate(message.floor_char_boundary(EVENT_BYTES));
+            operator.propagation_events.warning(&root.policy, REASON, message.clone());
+            message
+        };
+        let Replica { object, fault, .. } = operator
+            .replicator
+            .replicate(reader, &order)
+            .map_err(|error| Failure::Read(report(&error)))?;
+        let digest = Digest::of(&object);
+        let digest = match live {
+            Some(live) if Digest::of_cached(&live) == Some(digest) => digest,
+            live => {
+                fault.iter().for_each(|fault| tracing::warn!("{}", report(fault)));
+                self.write(&root.policy, object, live)?
+            }
+        };
+        // A lookup that is refused is woken when it is allowed. A token is not, so that is retried.
+        if fault.is_some_and(|fault| fault.kind == ErrorKind::Denied && is_about_account(&fault)) {
+            return Ok(Next::Retry(None));
+        }
+        *settled = Some(Settled { revision: root.revision, enforcement, key_fingerprint, digest });
+        Ok(Next::Wait(None))
+    }
+
+    /// Gives the digest of what the hub stored, which a mutating webhook may have altered.
+    fn write(
+        &self,
+        root: &Object,
+        mut replica: Object,
+        live: Option<Arc<Object>>,
+    ) -> Result<Digest, Failure> {
+        let outcome = format!(
+            "Policy {} was {} cluster {}",
+            root.key(),
+            if live.is_some() { "updated for" } else { "propagated to" },
+            replica.namespace()
+        );
+        let write = match live {
+            None => Write::Create(Arc::new(replica)),
+            Some(live) => {
+                let Metadata { labels, annotations, .. } = replica.metadata;
+                replica.metadata = Metadata { labels, annotations, ..live.metadata.clone() };
+                Write::Replace(Arc::new(replica))
+            }
+        };
+        let stored = self.0.writer.write_and_read(&write)?;
+        tracing::debug!("{outcome}");
+        self.0.propagation_events.normal(root, REASON, outcome);
+        Ok(Digest::of(&stored))
+    }
+
+    /// Deletes a replica that no root wants, if it is this hub's to delete.
+    fn withdraw(&self, live: Arc<Object>, reader: &Reader) -> Result<Next, Failure> {
+        let operator = &self.0;
+        if let Some(root) = root_of(live.name()) {
+            let distribution = operator.distribution(&root);
+            // The root has yet to be placed, or has just been, and wakes this when it is.
+            let exists = || operator.glance().get(&cache::policies(), root.clone(), any_state);
+            if (distribution.is_none() && exists()?.is_some())
+                || operator.owner(&live.key()).is_some()
+            {
+                return Ok(Next::Forget);
+            }
+            // Elsewhere it may be the work of a higher hub, or for a hosted cluster.
+            let is_disabled = distribution.is_some_and(|it| it.root.is_disabled);
+            if !is_disabled && !is_cluster(reader, live.namespace())? {
+                return Ok(Next::Wait(None));
+            }
+        }
+        match operator.writer.write(&Write::Delete(live)) {
+            Ok(()) | Err(strew_engine::ApiError::Refused { code: 404, .. }) => Ok(Next::Forget),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+fn is_about_account(fault: &Error) -> bool {
+    fault.pointer.as_deref().is_some_and(|pointer| pointer.starts_with("/spec/hubTemplateOptions"))
+}

@@ -1,0 +1,49 @@
+//! Open Cluster Management's Policies.
+//!
+//! A *root* Policy lives in a user's namespace. PlacementBindings tie it, directly or through a
+//! PolicySet, to a Placement or PlacementRule, whose decisions name clusters. Each such cluster's
+//! namespace gets a *replica*, with the root's hub templates filled in for that cluster. Agents
+//! report compliance on the replicas, and it is summed up on roots and sets, where it may set off
+//! a PolicyAutomation.
+
+mod admission;
+mod cache;
+mod cipher;
+mod control;
+mod crds;
+mod lookups;
+mod names;
+mod placement;
+mod render;
+mod replica;
+mod root;
+mod set;
+
+use clap::Args;
+use strew_engine::Kind;
+
+pub use crate::admission::{validate_new_policy, validate_policy, validate_set};
+pub use crate::control::{LEASE, Operator, Rules, Tuning};
+pub use crate::crds::crds;
+pub use crate::render::{Preview, summary};
+
+pub const POLICY: Kind = Kind::known("policy.open-cluster-management.io/v1", "Policy");
+pub const POLICY_SET: Kind = Kind::known("policy.open-cluster-management.io/v1beta1", "PolicySet");
+const BINDING: Kind = Kind::known("policy.open-cluster-management.io/v1", "PlacementBinding");
+const AUTOMATION: Kind =
+    Kind::known("policy.open-cluster-management.io/v1beta1", "PolicyAutomation");
+const CLUSTER: Kind = Kind::known("cluster.open-cluster-management.io/v1", "ManagedCluster");
+const PLACEMENT: Kind = Kind::known("cluster.open-cluster-management.io/v1beta1", "Placement");
+const DECISION: Kind =
+    Kind::known("cluster.open-cluster-management.io/v1beta1", "PlacementDecision");
+const RULE: Kind = Kind::known("apps.open-cluster-management.io/v1", "PlacementRule");
+
+/// The settings that change what replicas hold.
+#[derive(Args, Clone)]
+#[group(id = "policy options")]
+#[command(next_help_heading = "Policies")]
+pub struct Options {
+    /// Functions that hub templates may not call, besides env and expandenv
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    template_function_denylist: Vec<String>,
+}

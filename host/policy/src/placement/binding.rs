@@ -1,0 +1,153 @@
+//! PlacementBindings, and the clusters that their placements have decided on.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use serde::Deserialize;
+use strew_engine::{ApiError, Engine, Filter, Index, Key, Kind, Object, Reader};
+use strew_sandbox::Error;
+
+use crate::cache::{any_state, everywhere, same_status};
+use crate::names::PLACEMENT_LABEL;
+use crate::{DECISION, PLACEMENT, RULE};
+
+pub struct Binding {
+    pub key: Key,
+    pub subjects: Vec<Reference>,
+    pub placement: Reference,
+    /// It places nothing, and only overrides where other bindings have placed.
+    pub is_restricted: bool,
+    /// `enforce`, as the binding spells it.
+    pub enforcement: Option<Box<str>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reference {
+    api_group: String,
+    kind: String,
+    pub name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Overrides {
+    remediation_action: Option<Box<str>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Decided {
+    decisions: Option<Vec<Decision>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Decision {
+    #[serde(default)]
+    cluster_name: String,
+}
+
+/// Whether PlacementRules, which are deprecated, are watched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    Watched,
+    /// They are read when a binding needs one, and their changes wake nothing.
+    Unwatched,
+}
+
+/// Reads decisions for one piece of work.
+pub struct Decisions<'a> {
+    pub engine: &'a Engine,
+    pub reader: &'a Reader,
+    pub rules: Rules,
+}
+
+impl Reference {
+    pub fn is(&self, kind: &Kind) -> bool {
+        self.api_group == kind.group() && self.kind == kind.name
+    }
+}
+
+impl Binding {
+    /// None if it refers to no kind of placement.
+    pub fn new(binding: &Object) -> Result<Option<Self>, Error> {
+        let parse = || {
+            let action = binding.get::<Overrides>("bindingOverrides")?.remediation_action;
+            Ok(Self {
+                key: binding.key(),
+                subjects: binding.get("subjects")?,
+                placement: binding.get("placementRef")?,
+                is_restricted: binding.get::<String>("subFilter")? == "restricted",
+                enforcement: action.filter(|action| action.eq_ignore_ascii_case("enforce")),
+            })
+        };
+        let parsed = parse().map_err(|cause| malformed(binding, &cause))?;
+        Ok(Some(parsed).filter(|own| own.placement.is(&PLACEMENT) || own.placement.is(&RULE)))
+    }
+
+    /// The bindings that have a subject of this kind and key.
+    pub fn naming(kind: &Kind, subject: &Key) -> Filter {
+        // It is lenient, so that a binding with a broken field is found, and reported.
+        static BY_SUBJECT: Index = Index {
+            name: "subject",
+            values: |binding| {
+                let subjects: Vec<Reference> = binding.get("subjects").unwrap_or_default();
+                let entry = |each: &Reference| {
+                    format!("{}/{}/{}", each.kind, binding.namespace(), each.name)
+                };
+                subjects.iter().map(entry).collect()
+            },
+        };
+        Filter::Indexed(&BY_SUBJECT, format!("{kind}/{subject}"))
+    }
+}
+
+impl Decisions<'_> {
+    /// None if the binding's placement does not exist, whatever decisions it has left behind.
+    pub fn of(&self, binding: &Binding) -> Result<Option<BTreeSet<String>>, Error> {
+        static BY_PLACEMENT: Index = Index {
+            name: "placement",
+            values: |decision| {
+                let placement = decision.metadata.labels.get(PLACEMENT_LABEL).into_iter();
+                placement.map(|name| format!("{}/{name}", decision.namespace())).collect()
+            },
+        };
+        let key = Key::new(&binding.key.namespace, &binding.placement.name);
+        let deciders = if binding.placement.is(&RULE) {
+            let Some(rule) = self.rule(key)? else { return Ok(None) };
+            vec![rule]
+        } else if self.reader.get(&everywhere(PLACEMENT), key.clone(), any_state)?.is_some() {
+            let own = Filter::Indexed(&BY_PLACEMENT, key.to_string());
+            self.reader.list(&everywhere(DECISION), own, same_status)?
+        } else {
+            return Ok(None);
+        };
+        let mut clusters = BTreeSet::new();
+        for decider in deciders {
+            let Decided { decisions } =
+                decider.get("status").map_err(|cause| malformed(&decider, &cause))?;
+            clusters.extend(decisions.into_iter().flatten().map(|each| each.cluster_name));
+        }
+        clusters.remove("");
+        Ok(Some(clusters))
+    }
+
+    fn rule(&self, key: Key) -> Result<Option<std::sync::Arc<Object>>, Error> {
+        if self.rules == Rules::Watched {
+            return self.reader.get(&everywhere(RULE), key, same_status);
+        }
+        if let Err(ApiError::NoSuchKind(_)) = self.engine.store.is_namespaced(&RULE) {
+            return Ok(None);
+        }
+        let source = strew_engine::Source::new(RULE, Some(&key.namespace)).named(&key.name);
+        let glance = self.engine.reader(Instant::now(), std::sync::Arc::new(|| {}));
+        glance.get(&source, key, any_state)
+    }
+}
+
+pub fn malformed(object: &Object, cause: &serde_json::Error) -> Error {
+    // Its line and column are those of JSON that the user never saw.
+    let cause = cause.to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(start, _)| start);
+    Error::invalid(format_args!("{object} is malformed: {cause}"))
+}

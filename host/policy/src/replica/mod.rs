@@ -1,0 +1,99 @@
+//! Evaluates one root for one cluster. `run` and `render` both come here.
+
+mod scopes;
+mod templates;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use strew_engine::{Engine, Evaluation, Metadata, Object, Reader};
+use strew_sandbox::{Candidate, Error, Verdict};
+
+use crate::cipher::Cipher;
+use crate::lookups::Identities;
+use crate::names::INITIALIZATION_VECTOR;
+use crate::root::Root;
+use crate::{Options, POLICY};
+
+pub struct Replicator {
+    pub engine: Arc<Engine>,
+    pub identities: Identities,
+    pub options: Options,
+}
+
+/// One replica to be made.
+pub struct Order<'a> {
+    pub root: &'a Root,
+    pub cluster: &'a str,
+    pub enforcement: Option<&'a str>,
+    /// The existing replica's. It is kept, so that equal values encrypt equally.
+    pub vector: Option<&'a str>,
+    /// There is one if the root [needs a key](Root::needs_key).
+    pub cipher: Option<Cipher>,
+}
+
+pub struct Replica {
+    pub object: Object,
+    /// Why a template was left unfilled. The replica is still delivered, and says so too.
+    pub fault: Option<Error>,
+    /// Whether a template read a Secret while encryption was off.
+    pub may_expose_secret: bool,
+}
+
+/// A replica whose templates are being filled.
+#[derive(Deserialize)]
+struct Draft {
+    metadata: Metadata,
+    spec: DraftSpec,
+}
+
+#[derive(Serialize, Deserialize)]
+struct DraftSpec {
+    #[serde(rename = "policy-templates")]
+    templates: Vec<DraftTemplate>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DraftTemplate {
+    object_definition: Value,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl Replicator {
+    /// An error means that nothing may be written.
+    pub fn replicate(&self, reader: &Arc<Reader>, order: &Order) -> Result<Replica, Error> {
+        let mut draft = self.copy(reader, order)?;
+        if let Some(vector) = order.vector {
+            draft.metadata.annotations.insert(INITIALIZATION_VECTOR, vector);
+        }
+        let filled = templates::fill(self, reader, order, &mut draft)?;
+        let mut object = Object::new(POLICY, draft.metadata);
+        object.set("spec", &draft.spec);
+        Ok(Replica { object, fault: filled.fault, may_expose_secret: filled.may_expose_secret })
+    }
+
+    fn copy(&self, reader: &Arc<Reader>, order: &Order) -> Result<Draft, Error> {
+        let root = &order.root.policy;
+        let scope = scopes::Dependencies(scopes::parent(root));
+        let parameters = json!({"cluster": order.cluster, "remediationAction": order.enforcement});
+        let candidate = Candidate { object: root.to_json(), parameters: parameters.to_string() };
+        let evaluation = Evaluation::new(self.engine.clone(), reader.clone(), scope);
+        match evaluation.transform("replica", "null", &[candidate])?.pop().transpose()? {
+            Some(Verdict::Change(json)) => serde_json::from_str(&json).map_err(Error::invalid),
+            _ => Err(Error::invalid("the replica module made no replica")),
+        }
+    }
+}
+
+/// A template's error without the copy of the whole definition with which upstream starts it.
+pub fn brief(fault: &Error) -> String {
+    match fault.message.split_once("}: template: ") {
+        Some((_, cause)) => format!("template: {cause}"),
+        None => fault.message.clone(),
+    }
+}

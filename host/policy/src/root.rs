@@ -1,0 +1,123 @@
+//! A root Policy, studied once for all of its replicas.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::LazyLock;
+
+use go_regexp::Regexp;
+use serde::Deserialize;
+use serde_json::Value;
+use strew_engine::{Metadata, Object};
+use strew_sandbox::Error;
+
+use crate::names::{DISABLE_TEMPLATES, ROTATION_TRIGGER, TRIGGER_UPDATE};
+
+pub struct Root {
+    /// Without its status.
+    pub policy: Object,
+    pub is_disabled: bool,
+    /// The ServiceAccount that its templates read as.
+    pub account: Option<String>,
+    /// The object definitions that hold hub templates.
+    pub templated: Vec<Definition>,
+    /// Whether the user has asked for templates to be left as they are.
+    pub skips_templates: bool,
+    /// Whether it has any annotation, counting kubectl's.
+    pub is_annotated: bool,
+    /// Changes when its replicas may.
+    pub revision: u64,
+}
+
+pub struct Definition {
+    /// Its place among the `policy-templates`.
+    pub index: usize,
+    pub json: String,
+    pub names_cluster_labels: bool,
+    pub turns_on_encryption: bool,
+}
+
+/// What the host reads of a Policy's `spec`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spec {
+    #[serde(default)]
+    disabled: bool,
+    #[serde(default)]
+    pub remediation_action: String,
+    #[serde(rename = "policy-templates")]
+    pub templates: Vec<Template>,
+    hub_template_options: Option<TemplateOptions>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Template {
+    pub object_definition: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TemplateOptions {
+    service_account_name: Option<String>,
+}
+
+impl Root {
+    pub fn new(written: &Object) -> Result<Self, Error> {
+        let spec: Spec = written.spec()?;
+        let mut policy = Object::new(written.kind.clone(), written.metadata.clone());
+        policy.copy_field("spec", written);
+        policy.metadata.annotations.remove(Metadata::LAST_APPLIED);
+
+        let skip = policy.metadata.annotations.get(DISABLE_TEMPLATES);
+        let skips_templates = skip.is_some_and(|text| go_strconv::parse_bool(text) == Ok(true));
+        let account = spec.hub_template_options.and_then(|options| options.service_account_name);
+        Ok(Self {
+            is_disabled: spec.disabled,
+            account: account.filter(|name| !name.is_empty()),
+            templated: spec.templates.iter().enumerate().filter_map(Definition::new).collect(),
+            skips_templates,
+            is_annotated: !written.metadata.annotations.is_empty(),
+            revision: revision(&policy, skips_templates),
+            policy,
+        })
+    }
+
+    pub fn needs_key(&self) -> bool {
+        !self.skips_templates && self.templated.iter().any(|each| each.turns_on_encryption)
+    }
+}
+
+impl Definition {
+    fn new((index, template): (usize, &Template)) -> Option<Self> {
+        // Upstream's test is textual, and misses other uses of these functions. Encrypting those
+        // too would rewrite replicas on takeover.
+        static ENCRYPTING: LazyLock<Regexp> = LazyLock::new(|| {
+            let pattern =
+                r"\{\{hub-?(\s*(fromSecret|copySecretData)\s.*|.*\|\s*protect\s*-?)hub\}\}";
+            Regexp::new(pattern).expect("the pattern is valid")
+        });
+        let json = template.object_definition.to_string();
+        json.contains("{{hub").then(|| Self {
+            index,
+            names_cluster_labels: json.contains("ManagedClusterLabels"),
+            turns_on_encryption: ENCRYPTING.is_match(&json),
+            json,
+        })
+    }
+
+    pub fn pointer(&self) -> String {
+        format!("/spec/policy-templates/{}/objectDefinition", self.index)
+    }
+}
+
+/// Each cluster's key rotation marks the root. Replicas follow their own keys, so unless the mark
+/// can show in them, it must not have the whole fleet evaluated once for each cluster.
+fn revision(policy: &Object, skips_templates: bool) -> u64 {
+    let spec = policy.raw("spec").unwrap_or_default();
+    let mark_shows = skips_templates || spec.contains("PolicyMetadata");
+    let Metadata { uid, labels, annotations, .. } = &policy.metadata;
+    let annotations = annotations.iter().filter(|(key, value)| {
+        mark_shows || *key != TRIGGER_UPDATE || !value.starts_with(ROTATION_TRIGGER)
+    });
+    let (labels, annotations): (Vec<_>, Vec<_>) = (labels.iter().collect(), annotations.collect());
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((uid, labels, annotations, spec))
+}
