@@ -12,7 +12,7 @@ use crate::{
     Daemon, documents, eventually, free_port, name_of, provision, strew, succeed, upstream,
 };
 
-pub(crate) const ADMIN_TOKEN: &str = "admin";
+pub const ADMIN_TOKEN: &str = "admin";
 
 /// etcd, kube-apiserver and the garbage collector.
 pub struct ControlPlane {

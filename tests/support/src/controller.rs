@@ -40,12 +40,7 @@ impl Controller {
 
     /// The sum of the series of a metric whose labels include this text.
     pub fn metric(&self, name: &str, labels: &str) -> f64 {
-        let text = self.fetch("metrics", "/metrics").text().unwrap();
-        let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
-        series
-            .filter(|(own, _)| own.contains(labels))
-            .map(|(_, value)| value.parse::<f64>().unwrap())
-            .sum()
+        sum_of_series(&self.fetch("metrics", "/metrics").text().unwrap(), name, labels)
     }
 
     /// Waits until it has taken this many turns and has nothing left to do.
@@ -72,13 +67,20 @@ impl Controller {
     pub fn request(&self, method: Method, server: &str, path: &str) -> RequestBuilder {
         static CLIENT: LazyLock<Client> =
             LazyLock::new(|| Client::builder().no_proxy().build().unwrap());
+        CLIENT.request(method, format!("http://{}{path}", self.address(server)))
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn address(&self, server: &str) -> String {
         let announcement = eventually(|| {
             let log = self.log();
             let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
             lines.find(|line| line["message"] == format!("serving {server}")).ok_or(log.clone())
         });
-        CLIENT
-            .request(method, format!("http://{}{path}", announcement["address"].as_str().unwrap()))
+        announcement["address"].as_str().unwrap().to_owned()
     }
 }
 
@@ -90,4 +92,12 @@ impl Drop for Controller {
             eprintln!("the controller's log:\n{}", self.log());
         }
     }
+}
+
+pub fn sum_of_series(text: &str, name: &str, labels: &str) -> f64 {
+    let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
+    series
+        .filter(|(own, _)| own.contains(labels))
+        .map(|(_, value)| value.parse::<f64>().unwrap())
+        .sum()
 }

@@ -5,6 +5,7 @@ mod control_plane;
 mod controller;
 pub mod forge;
 mod git;
+pub mod hub;
 mod manifests;
 mod namespace;
 mod process;
@@ -15,8 +16,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use axum;
-pub use control_plane::{ControlPlane, Crds};
-pub use controller::Controller;
+pub use control_plane::{ADMIN_TOKEN, ControlPlane, Crds};
+pub use controller::{Controller, sum_of_series};
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
 pub use namespace::{Namespace, REFRESH};

@@ -1,8 +1,9 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -29,19 +30,35 @@ impl Default for Namespace<'static> {
 impl<'a> Namespace<'a> {
     pub fn on(plane: &'a ControlPlane) -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        static CHART: LazyLock<String> = LazyLock::new(|| {
-            let mut helm = Command::new(provision("kubernetes", "helm"));
-            succeed(
-                helm.args(["template", "strew", "--namespace=the-namespace"])
-                    .arg(project("deploy/chart")),
-            )
-        });
-        let name = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        plane.expect(Method::POST, "/api/v1/namespaces", &json!({"metadata": {"name": name}}));
-        let namespace = Self { name, plane };
-        namespace.apply(&documents(&CHART.replace("the-namespace", &namespace.name)));
+        let namespace =
+            Self::create(plane, format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed)));
+        namespace.install_chart("applicationset");
         namespace.apply(&[app_project("default")]);
         namespace
+    }
+
+    /// An empty one.
+    pub fn create(plane: &'a ControlPlane, name: String) -> Self {
+        plane.expect(Method::POST, "/api/v1/namespaces", &json!({"metadata": {"name": name}}));
+        Self { name, plane }
+    }
+
+    pub fn install_chart(&self, api: &'static str) {
+        static CHARTS: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
+        let template = || {
+            let mut helm = Command::new(provision("kubernetes", "helm"));
+            helm.args([
+                "template",
+                "strew",
+                "--namespace=the-namespace",
+                "--set",
+                &format!("api={api}"),
+            ]);
+            succeed(helm.arg(project("deploy/chart")))
+        };
+        let chart =
+            CHARTS.lock().entry(api).or_insert_with(template).replace("the-namespace", &self.name);
+        self.apply(&documents(&chart));
     }
 
     /// Starts `strew run applicationset` as the chart's ServiceAccount, and waits until it is ready.
@@ -74,9 +91,13 @@ impl<'a> Namespace<'a> {
     }
 
     pub fn kubeconfig_of(&self, account: &str) -> PathBuf {
+        self.plane.kubeconfig(&self.name, &self.token_of(account))
+    }
+
+    pub fn token_of(&self, account: &str) -> String {
         let path = format!("{}/{account}/token", self.path("ServiceAccount"));
         let reply = self.plane.expect(Method::POST, &path, &json!({"spec": {}}));
-        self.plane.kubeconfig(&self.name, reply["status"]["token"].as_str().unwrap())
+        reply["status"]["token"].as_str().unwrap().to_owned()
     }
 
     pub fn admin_kubeconfig(&self) -> PathBuf {
@@ -93,8 +114,9 @@ impl<'a> Namespace<'a> {
 
     pub fn try_apply(&self, object: &Value) -> Result<Value, String> {
         let mut object = object.clone();
-        object["metadata"]["namespace"] = json!(self.name);
         let collection = self.path(object["kind"].as_str().unwrap());
+        object["metadata"]["namespace"] =
+            json!(collection.contains("/namespaces/").then_some(&self.name));
         let path = format!("{collection}/{}?fieldManager=test&force=true", name_of(&object));
         match self.plane.request(Method::PATCH, &path, &object) {
             (status, reply) if status.is_success() => Ok(reply),
@@ -180,12 +202,23 @@ impl<'a> Namespace<'a> {
     pub fn path(&self, kind: &str) -> String {
         let group = match kind {
             "Application" | "ApplicationSet" | "AppProject" => "apis/argoproj.io/v1alpha1",
-            "Role" | "RoleBinding" => "apis/rbac.authorization.k8s.io/v1",
+            "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding" => {
+                "apis/rbac.authorization.k8s.io/v1"
+            }
             "Lease" => "apis/coordination.k8s.io/v1",
             "Deployment" => "apis/apps/v1",
             "Decision" => "apis/example.com/v1",
+            "Policy" | "PlacementBinding" => "apis/policy.open-cluster-management.io/v1",
+            "PolicySet" | "PolicyAutomation" => "apis/policy.open-cluster-management.io/v1beta1",
+            "ManagedCluster" => "apis/cluster.open-cluster-management.io/v1",
+            "Placement" | "PlacementDecision" => "apis/cluster.open-cluster-management.io/v1beta1",
+            "AnsibleJob" => "apis/tower.ansible.com/v1alpha1",
             _ => "api/v1",
         };
-        format!("/{group}/namespaces/{}/{}s", self.name, kind.to_lowercase())
+        let plural = if kind == "Policy" { "policies".into() } else { kind.to_lowercase() + "s" };
+        if kind.contains("Cluster") {
+            return format!("/{group}/{plural}");
+        }
+        format!("/{group}/namespaces/{}/{plural}", self.name)
     }
 }

@@ -1,0 +1,103 @@
+use base64::prelude::*;
+use http::Method;
+use reqwest::blocking::Client;
+use reqwest::tls::Version;
+use serde_json::{Value, json};
+use strew_test_support::hub::*;
+use strew_test_support::*;
+
+#[test]
+fn the_api_server_refuses_what_the_webhooks_deny() {
+    let hub = Hub::default();
+    let (folder, certificate) = tls_identity(hub.home.plane);
+    let controller =
+        hub.start(&["--enable-webhooks", &format!("--webhook-cert-dir={}", folder.display())]);
+    let webhook = |version: &str, kind: &str, plural: &str| {
+        let url = format!(
+            "https://{}/validate-policy-open-cluster-management-io-{version}-{kind}",
+            controller.address("webhooks")
+        );
+        json!({
+            "name": format!("{kind}.{GROUP}"), "admissionReviewVersions": ["v1"], "sideEffects": "None",
+            "clientConfig": {"url": url, "caBundle": BASE64_STANDARD.encode(&certificate)},
+            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": hub.home.name}},
+            "rules": [{"apiGroups": [GROUP], "apiVersions": [version], "operations": ["CREATE", "UPDATE"], "resources": [plural]}],
+        })
+    };
+    let webhooks =
+        [webhook("v1", "policy", "policies"), webhook("v1beta1", "policyset", "policysets")];
+    let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
+    hub.home.plane.expect(
+        Method::POST,
+        path,
+        &json!({"metadata": {"name": hub.home.name}, "webhooks": webhooks}),
+    );
+    let refusal = |object: &Value| hub.home.try_apply(object).err().unwrap_or_default();
+
+    // The API server takes a moment to learn of a webhook.
+    let mut names = (0..).map(|number| format!("p{number}"));
+    let without_action = |name: String| with(policy(&name, ""), "spec: {remediationAction: null}");
+    becomes(
+        || refusal(&without_action(names.next().unwrap())).contains("cannot both be unset"),
+        true,
+    );
+    let longest = "x".repeat(62 - hub.home.name.len());
+    assert_eq!(refusal(&policy(&longest, "")), "");
+    assert!(refusal(&policy(&format!("{longest}x"), "")).contains("cannot exceed 62 characters"));
+    let set = policy_set("s", "{policies: [p], exclusions: [{policyName: q, clusterNames: [a]}]}");
+    assert!(refusal(&set).contains("is not listed in spec.policies: q"));
+}
+
+#[test]
+fn secure_metrics_need_permission_and_the_least_tls_version() {
+    let hub = Hub::default();
+    let folder = format!("--metrics-cert-dir={}", tls_identity(hub.home.plane).0.display());
+    let controller = hub.start(&["--secure-metrics", &folder, "--tls-min-version=VersionTLS13"]);
+    let scrape = |token: &str, version| {
+        let client = Client::builder()
+            .no_proxy()
+            .tls_danger_accept_invalid_certs(true)
+            .tls_version_max(version);
+        let request = client
+            .build()
+            .unwrap()
+            .get(format!("https://{}/metrics", controller.address("metrics")));
+        request.bearer_auth(token).send().ok().map(|response| response.status().as_u16())
+    };
+    let statuses = ["guess", &hub.home.token_of("strew"), ADMIN_TOKEN]
+        .map(|token| scrape(token, Version::TLS_1_3));
+    assert_eq!(statuses, [401, 403, 200].map(Some));
+    assert_eq!(scrape(ADMIN_TOKEN, Version::TLS_1_2), None);
+}
+
+#[test]
+fn a_change_of_openshifts_tls_profile_stops_it_cleanly() {
+    let hub = Hub::default();
+    hub.home.plane.install_crds(&[yaml(
+        "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: apiservers.config.openshift.io}
+spec:
+  group: config.openshift.io
+  names: {kind: APIServer, plural: apiservers}
+  scope: Cluster
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}",
+    )]);
+    let mut controller = hub.start(&[]);
+    let server = json!({
+        "apiVersion": "config.openshift.io/v1", "kind": "APIServer", "metadata": {"name": "cluster"},
+        "spec": {"tlsSecurityProfile": {"type": "Modern"}},
+    });
+    hub.home.plane.expect(Method::POST, "/apis/config.openshift.io/v1/apiservers", &server);
+    assert_eq!(controller.await_exit(), Some(0));
+}
+
+#[test]
+fn it_leads_through_upstreams_lease_and_refuses_to_never_rotate() {
+    let hub = Hub::default();
+    Outcome::of(hub.propagator().arg("--encryption-key-rotation=0"), "").exits(1);
+    let controller = hub.start(&["--leader-elect"]);
+    becomes(|| controller.metric("strew_leader", ""), 1.0);
+    assert!(hub.home.get("Lease", "policy-propagator.open-cluster-management.io").is_object());
+}
