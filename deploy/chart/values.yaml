@@ -1,6 +1,6 @@
 # Install into the namespace of the controller that strew replaces, after scaling that to zero.
 
-# applicationset or policy.
+# applicationset, policy or pipeline.
 api: applicationset
 
 image:
@@ -17,5 +17,8 @@ extraArgs: []
 
 # More rules for strew's Role: get, list and watch on whatever custom modules are granted.
 extraRules: []
+
+# More rules for the ClusterRole that policy and pipeline have.
+extraClusterRules: []
 
 resources: {}

@@ -25,11 +25,15 @@ spec:
           args:
             - run
             - {{ .Values.api }}
-            {{- if eq .Values.api "policy" }}
+            {{- if eq .Values.api "applicationset" }}
+            - --enable-leader-election
+            {{- else }}
+            - --leader-elect
             - --metrics-bind-address=:8080
             - --enable-webhooks=false
-            {{- else }}
-            - --enable-leader-election
+            {{- end }}
+            {{- if eq .Values.api "pipeline" }}
+            - --metrics-secure=false
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

@@ -35,17 +35,7 @@ rules:
   - apiGroups: [authentication.k8s.io, authorization.k8s.io]
     resources: [tokenreviews, subjectaccessreviews]
     verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ .Release.Name }}-{{ .Release.Namespace }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ .Release.Name }}-{{ .Release.Namespace }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ .Release.Name }}
-    namespace: {{ .Release.Namespace }}
+  {{- with .Values.extraClusterRules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
 {{- end }}

@@ -33,13 +33,32 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  {{- else if eq .Values.api "pipeline" }}
+  - apiGroups: [v2.edp.epam.com]
+    resources: [cdpipelines, stages, codebaseimagestreams]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [v2.edp.epam.com]
+    resources: [cdpipelines/status, stages/status, cdpipelines/finalizers, stages/finalizers]
+    verbs: [patch, update]
+  - apiGroups: [v2.edp.epam.com]
+    resources: [codebases, gitservers]
+    verbs: [list, watch]
+  - apiGroups: [argoproj.io]
+    resources: [applicationsets]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [""]
+    resources: [configmaps, secrets]
+    verbs: [get, list, watch, create, patch]
   {{- end }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [58ac56fa.applicationsets.argoproj.io, policy-propagator.open-cluster-management.io]
+    resourceNames:
+      - 58ac56fa.applicationsets.argoproj.io
+      - policy-propagator.open-cluster-management.io
+      - edp-cd-pipeline-operator-lock
     verbs: [get, update]
   {{- with .Values.extraRules }}
   {{- toYaml . | nindent 2 }}
@@ -58,3 +77,18 @@ subjects:
   - kind: ServiceAccount
     name: {{ .Release.Name }}
     namespace: {{ .Release.Namespace }}
+{{- if ne .Values.api "applicationset" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Release.Name }}
+    namespace: {{ .Release.Namespace }}
+{{- end }}

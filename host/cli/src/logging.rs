@@ -56,3 +56,12 @@ impl<S: Subscriber> Layer<S> for Remarks {
         }
     }
 }
+
+/// A level by its name, or by its number as zap and klog count.
+pub fn level(text: &str) -> Result<Level, tracing::metadata::ParseLevelError> {
+    match text.parse::<u8>() {
+        Ok(0) => Ok(Level::INFO),
+        Ok(_) => Ok(Level::DEBUG),
+        Err(_) => text.parse(),
+    }
+}

@@ -119,6 +119,15 @@ impl Write {
         })
     }
 
+    /// Makes a patch fail if anyone has written since its object was seen. A patch that replaces a
+    /// list which others write to needs that.
+    pub fn unless_changed(mut self) -> Self {
+        if let Self::Patch { live, patch } | Self::PatchStatus { live, patch } = &mut self {
+            patch["metadata"]["resourceVersion"] = json!(live.metadata.resource_version);
+        }
+        self
+    }
+
     pub fn object(&self) -> &Arc<Object> {
         let (Self::Create(object)
         | Self::Replace(object)

@@ -1,7 +1,9 @@
 //! One file for each API: its flags, and how it is rendered and run.
 
 mod applicationset;
+mod pipeline;
 mod policy;
+mod together;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,7 +14,7 @@ use clap::{Args, Subcommand};
 use serde_json::Value;
 use strew_engine::{Engine, Kind, Object, Rendering};
 
-pub static APIS: [&Api; 2] = [&applicationset::API, &policy::API];
+pub static APIS: [&Api; 3] = [&applicationset::API, &policy::API, &pipeline::API];
 
 /// What the commands need to know of an API.
 pub struct Api {
@@ -44,26 +46,40 @@ pub struct RenderOptions {
     applicationset: applicationset::RenderOptions,
     #[command(flatten)]
     policy: policy::RenderOptions,
+    #[command(flatten)]
+    pipeline: pipeline::RenderOptions,
 }
 
 type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
 
 impl RenderOptions {
     /// An API comes before those whose parents it makes. None reads anything until it is needed.
-    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 2] {
+    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 3] {
         [
+            (&pipeline::API, Box::new(|stage| self.pipeline.renderer(stage))),
             (&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage))),
             (&policy::API, Box::new(|stage| self.policy.renderer(stage))),
         ]
     }
 }
 
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Run {
+    #[command(subcommand)]
+    alone: Option<Alone>,
+    #[command(flatten)]
+    together: Box<together::Together>,
+}
+
 #[derive(Subcommand)]
-pub enum Run {
+enum Alone {
     /// In place of Argo CD's ApplicationSet controller
     Applicationset(Box<applicationset::Run>),
     /// In place of Open Cluster Management's policy propagator
     Policy(Box<policy::Run>),
+    /// In place of KubeRocketCI's CD pipeline operator
+    Pipeline(Box<pipeline::Run>),
 }
 
 impl Run {
@@ -71,9 +87,11 @@ impl Run {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let outcome = runtime.block_on(async {
-            match self {
-                Self::Applicationset(command) => command.run().await,
-                Self::Policy(command) => command.run().await,
+            match self.alone {
+                Some(Alone::Applicationset(command)) => command.run().await,
+                Some(Alone::Policy(command)) => command.run().await,
+                Some(Alone::Pipeline(command)) => command.run().await,
+                None => self.together.run().await,
             }
         });
         // Workers may still be waiting on it, with nothing left that they may write.

@@ -12,8 +12,7 @@ pub enum Commands {
     ///
     /// Exits 0, or 1 if a parent failed, or 2 on input that cannot be used.
     Render(Box<render::Render>),
-    /// Run a controller
-    #[command(subcommand)]
+    /// Run the controller, for one API or for all that the cluster has
     Run(crate::apis::Run),
     /// Print CRDs, for a cluster that does not have upstream's
     Crds(crds::Crds),

@@ -13,4 +13,4 @@ pub use self::probes::{metrics, metrics_with, probes, under_rbac};
 pub use self::process::Process;
 pub use self::profile::heap::Allocator;
 pub use self::profile::profiles;
-pub use self::tls::Profile;
+pub use self::tls::{Identity, Profile};

@@ -12,16 +12,17 @@ use tokio::sync::Semaphore;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub fn metrics(metrics: Metrics) -> Router {
-    metrics_with(metrics, Semaphore::new(Semaphore::MAX_PERMITS), |_| Ok(()))
+    metrics_with(metrics, None, |_| Ok(()))
 }
 
-/// With more series, which are written out at each scrape that has one of the `turns`.
+/// With more series, which are written out at each scrape, for at most `turns` scrapes at once.
 pub fn metrics_with(
     metrics: Metrics,
-    turns: Semaphore,
+    turns: Option<u16>,
     more: impl Fn(&mut String) -> fmt::Result + Send + Sync + 'static,
 ) -> Router {
-    let (turns, more) = (Arc::new(turns), Arc::new(more));
+    let (turns, more) =
+        (Arc::new(Semaphore::new(turns.unwrap_or(u16::MAX).into())), Arc::new(more));
     let scrape = move || async move {
         let _turn = turns.acquire().await;
         let write = move || {

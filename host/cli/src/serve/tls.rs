@@ -22,8 +22,8 @@ pub struct Profile {
     pub ciphers: Vec<String>,
 }
 
-/// A folder with `tls.crt` and `tls.key`, and the profile to serve them under.
-pub struct Identity(PathBuf, Profile);
+/// The files of a certificate and its key, and the profile to serve them under.
+pub struct Identity(pub [PathBuf; 2], pub Profile);
 
 impl Profile {
     /// That of OpenShift's `APIServer` object.
@@ -48,7 +48,7 @@ impl Profile {
     }
 
     pub fn with_identity(&self, folder: &Path) -> Identity {
-        Identity(folder.to_owned(), self.clone())
+        Identity(["tls.crt", "tls.key"].map(|name| folder.join(name)), self.clone())
     }
 
     /// The settings that have no effect.
@@ -81,10 +81,10 @@ fn is_named(suite: SupportedCipherSuite, name: &str) -> bool {
 
 impl Identity {
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        let [certificate, key] = ["tls.crt", "tls.key"].map(|name| self.0.join(name));
-        let chain = CertificateDer::pem_file_iter(&certificate).and_then(Iterator::collect);
+        let [certificate, key] = &self.0;
+        let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
         let chain = chain.with_context(|| certificate.display().to_string())?;
-        let key = PrivateKeyDer::from_pem_file(&key).with_context(|| key.display().to_string())?;
+        let key = PrivateKeyDer::from_pem_file(key).with_context(|| key.display().to_string())?;
         let mut provider = aws_lc_rs::default_provider();
         provider.cipher_suites.retain(|suite| self.1.allows(*suite));
         let config = ServerConfig::builder_with_provider(provider.into());

@@ -1,21 +1,25 @@
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
 use http::Method;
+use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::json;
 use tokio::sync::RwLock;
 
 use super::{ApiError, ApiServer, Pace};
-use crate::{Collection, Metrics, Object, Store, Write};
+use crate::{Collection, Key, Kind, Metrics, Object, Store, Write};
+
+/// A worker waits this long for another cluster that is down.
+const REMOTE_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Carries out writes, and shows their results to the store at once.
 pub struct Writer {
     api: ApiServer,
     store: Arc<Store>,
     metrics: Metrics,
-    /// Each write in flight holds it for reading.
-    open: RwLock<bool>,
+    /// Each write in flight, to any cluster, holds it for reading.
+    open: Arc<RwLock<bool>>,
     manner: OnceLock<Manner>,
 }
 
@@ -29,7 +33,21 @@ pub struct Manner {
 
 impl Writer {
     pub fn new(api: ApiServer, store: Arc<Store>, metrics: Metrics) -> Self {
-        Self { api, store, metrics, open: RwLock::new(true), manner: OnceLock::new() }
+        Self { api, store, metrics, open: Arc::new(RwLock::new(true)), manner: OnceLock::new() }
+    }
+
+    /// A writer to the cluster of a kubeconfig, which closes with this one. It sends nothing yet.
+    pub fn for_cluster(&self, kubeconfig: Kubeconfig) -> Result<Self, ApiError> {
+        let api = self.api.runtime().block_on(async {
+            let config =
+                kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+                    .await;
+            let mut config = config.map_err(ApiError::unreachable)?;
+            config.connect_timeout = Some(REMOTE_CONNECT_TIMEOUT);
+            ApiServer::new(config)
+        })?;
+        let own = Self::new(api.clone(), Store::watching(api), self.metrics.clone());
+        Ok(Self { open: self.open.clone(), ..own })
     }
 
     /// It can be set once, before the first write.
@@ -52,9 +70,19 @@ impl Writer {
         self.api.runtime().block_on(results.map(|result| result.map(drop)).collect())
     }
 
+    /// Asks the API server, not the cache. No change of the answer wakes anyone.
+    pub fn look_up(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
+        self.api.runtime().block_on(self.api.get(kind, key))
+    }
+
+    /// Fails unless the API server answers, and accepts the login.
+    pub fn reach(&self) -> Result<(), ApiError> {
+        self.api.runtime().block_on(self.api.send(Method::GET, "/api", "")).map(drop)
+    }
+
     /// Asks the API server, not the cache, whether the object still exists and is not being deleted.
     pub fn confirm_alive(&self, object: &Object) -> Result<bool, ApiError> {
-        let live = self.api.runtime().block_on(self.api.get(&object.kind, &object.key()))?;
+        let live = self.look_up(&object.kind, &object.key())?;
         let alive = |live: Object| {
             live.metadata.uid == object.metadata.uid && !live.metadata.is_terminating()
         };

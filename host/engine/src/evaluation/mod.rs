@@ -123,7 +123,16 @@ impl Evaluation {
         spec: String,
         dialect: &Dialect,
     ) -> Result<Generated, Error> {
-        let name = GeneratorName::BuiltIn(name.to_owned());
+        self.generate_with(GeneratorName::BuiltIn(name.to_owned()), spec, dialect)
+    }
+
+    /// Runs a generator that may be a custom one.
+    pub fn generate_with(
+        &self,
+        name: GeneratorName,
+        spec: String,
+        dialect: &Dialect,
+    ) -> Result<Generated, Error> {
         let input = GeneratorInput { name, spec, dialect: dialect.clone(), inherited: None };
         self.complete(self.call.host().generate(&self.call, input)?)
     }

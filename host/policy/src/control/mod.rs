@@ -44,11 +44,11 @@ pub const LEASE: &str = "policy-propagator.open-cluster-management.io";
 pub struct Tuning {
     /// Days after which a cluster's encryption key is replaced
     #[arg(long, value_name = "DAYS", default_value_t = 30)]
-    pub encryption_key_rotation: u32,
+    encryption_key_rotation: u32,
 
     /// How many encryption keys are rotated at once
     #[arg(long, value_name = "N", default_value_t = 10)]
-    pub key_rotation_max_concurrency: u16,
+    key_rotation_max_concurrency: u16,
 
     /// How many roots' statuses are written at once
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(1..))]
@@ -61,6 +61,17 @@ pub struct Tuning {
     /// How many replicas are evaluated and written at once
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..))]
     replicated_policy_max_concurrency: u16,
+}
+
+impl Tuning {
+    /// Upstream refuses these after its flags are parsed, with another exit code.
+    pub fn check(&self) -> Result<(), &'static str> {
+        match (self.encryption_key_rotation, self.key_rotation_max_concurrency) {
+            (0, _) => Err("--encryption-key-rotation must be above 0"),
+            (_, 0) => Err("--key-rotation-max-concurrency must be above 0"),
+            _ => Ok(()),
+        }
+    }
 }
 
 pub struct Operator {

@@ -9,6 +9,8 @@ use url::Url;
 use super::{Error, Http, Request, Service};
 use crate::{Fingerprint, Window};
 
+const MOMENT: &str = "%Y%m%dT%H%M%SZ";
+
 #[derive(Clone, Hash)]
 pub struct Aws {
     /// As it is spelt in a signature and a host's name, such as `codecommit`.
@@ -54,7 +56,7 @@ impl Aws {
 
     /// Signature Version 4, for a request with no query.
     pub(super) fn sign(&self, mut request: Request, keys: &Keys, now: Timestamp) -> Request {
-        let moment = now.strftime("%Y%m%dT%H%M%SZ").to_string();
+        let moment = now.strftime(MOMENT).to_string();
         request = request.with("x-amz-date", &moment);
         if let Some(token) = &keys.token {
             request = request.with("x-amz-security-token", token);
@@ -70,7 +72,6 @@ impl Aws {
         let names = headers.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(";");
         let lines: String =
             headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
-        let digest = |bytes: &[u8]| hex::encode(Sha256::digest(bytes));
         let canonical = format!(
             "{}\n{}\n\n{lines}\n{names}\n{}",
             request.method,
@@ -78,15 +79,54 @@ impl Aws {
             digest(&request.body)
         );
 
-        let scope = format!("{}/{}/{}/aws4_request", &moment[..8], self.region, self.service);
+        let (id, scope) = (&keys.access_key_id, self.scope(&moment));
+        let signature = self.signature(&canonical, keys, &moment);
+        request.with("authorization", &format!("AWS4-HMAC-SHA256 Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}"))
+    }
+
+    /// A signed URL that asks who signed it. It works only with the header, which sorts after `host`.
+    fn identity_url(
+        &self,
+        endpoint: &Url,
+        (header, value): (&str, &str),
+        keys: &Keys,
+        now: Timestamp,
+    ) -> String {
+        let (moment, names) = (now.strftime(MOMENT).to_string(), format!("host;{header}"));
+        let credential = format!("{}/{}", keys.access_key_id, self.scope(&moment));
+        // In the order of their names, as the signature needs them.
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs([
+                ("Action", "GetCallerIdentity"),
+                ("Version", "2011-06-15"),
+                ("X-Amz-Algorithm", "AWS4-HMAC-SHA256"),
+                ("X-Amz-Credential", &credential),
+                ("X-Amz-Date", &moment),
+                ("X-Amz-Expires", "60"),
+            ])
+            .extend_pairs(keys.token.iter().map(|token| ("X-Amz-Security-Token", token)))
+            .append_pair("X-Amz-SignedHeaders", &names)
+            .finish();
+        let host = &endpoint[url::Position::BeforeHost..url::Position::AfterPort];
+        let (path, body) = (endpoint.path(), digest(b""));
+        let canonical =
+            format!("GET\n{path}\n{query}\nhost:{host}\n{header}:{value}\n\n{names}\n{body}");
+        format!("{endpoint}?{query}&X-Amz-Signature={}", self.signature(&canonical, keys, &moment))
+    }
+
+    fn scope(&self, moment: &str) -> String {
+        format!("{}/{}/{}/aws4_request", &moment[..8], self.region, self.service)
+    }
+
+    fn signature(&self, canonical: &str, keys: &Keys, moment: &str) -> String {
+        let scope = self.scope(moment);
         let claim =
             format!("AWS4-HMAC-SHA256\n{moment}\n{scope}\n{}", digest(canonical.as_bytes()));
         let secret = format!("AWS4{}", keys.secret_access_key).into_bytes();
         let signature = scope.split('/').chain([claim.as_str()]).fold(secret, |key, part| {
             hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
         });
-        let (id, signature) = (&keys.access_key_id, hex::encode(signature));
-        request.with("authorization", &format!("AWS4-HMAC-SHA256 Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}"))
+        hex::encode(signature)
     }
 
     fn sts(&self, action: &str, parameters: &[(&str, &str)]) -> Request {
@@ -105,6 +145,20 @@ impl Aws {
 }
 
 impl Http {
+    /// A URL at which whoever knows the header can ask STS who we are. It is a credential.
+    pub fn prove_identity(
+        &self,
+        sts: &Aws,
+        header: (&str, &str),
+        window: Window,
+    ) -> Result<String, Error> {
+        let endpoint = Url::parse(&sts.endpoint())
+            .map_err(|error| Error::Malformed(format!("AWS_ENDPOINT_URL: {error}")))?;
+        // The proof ends with its keys, so kept ones that have little time left would cut it short.
+        self.aws_keys.0.remove(&Fingerprint::of((&sts.region, &sts.role)));
+        Ok(sts.identity_url(&endpoint, header, &self.aws_keys(sts, window)?, Timestamp::now()))
+    }
+
     pub(super) fn aws_keys(&self, aws: &Aws, window: Window) -> Result<Keys, Error> {
         self.aws_keys.get(Fingerprint::of((&aws.region, &aws.role)), window, || {
             let sts = Aws { service: "sts", role: None, ..aws.clone() };
@@ -219,6 +273,10 @@ fn from_sts(xml: &str) -> Result<Keys, Error> {
     })
 }
 
+fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
 fn no_keys() -> Error {
     Error::Login("AWS's reply holds no credentials".into())
 }
@@ -231,16 +289,29 @@ fn variable(name: &str) -> Option<String> {
 mod tests {
     use super::*;
 
+    fn example_keys(token: Option<&str>) -> Keys {
+        Keys {
+            access_key_id: "AKIDEXAMPLE".into(),
+            secret_access_key: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(),
+            token: token.map(str::to_owned),
+            expiration: None,
+        }
+    }
+
+    #[test]
+    fn a_proof_of_identity_is_signed_as_botocore_signs_it() {
+        let sts = Aws { service: "sts", region: "us-east-1".into(), role: None };
+        let endpoint = "https://sts.us-east-1.amazonaws.com".parse().unwrap();
+        let (keys, now) = (example_keys(Some("to/ken+=")), "2015-08-30T12:36:00Z".parse().unwrap());
+        let url = sts.identity_url(&endpoint, ("x-k8s-aws-id", "prod"), &keys, now);
+        assert_eq!(url.split_once("&X-Amz-Signature=").unwrap().1, "SIGSIG");
+    }
+
     /// `post-vanilla`, from AWS's test suite for Signature Version 4.
     #[test]
     fn a_request_is_signed_as_in_aws_s_own_example() {
         let aws = Aws { service: "service", region: "us-east-1".into(), role: None };
-        let keys = Keys {
-            access_key_id: "AKIDEXAMPLE".into(),
-            secret_access_key: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(),
-            token: None,
-            expiration: None,
-        };
+        let keys = example_keys(None);
         let request = Request::new("POST", "https://example.amazonaws.com/".into());
         let signed = aws.sign(request, &keys, "2015-08-30T12:36:00Z".parse().unwrap());
         assert_eq!(

@@ -7,7 +7,7 @@ use axum::Router;
 use clap::{Args, value_parser};
 use strew_engine::{ApiError, Key, Kind, Manner, Pace, Source};
 use strew_policy::{Operator, Options, POLICY, POLICY_SET, Rules, Tuning};
-use tokio::sync::{Semaphore, SetOnce};
+use tokio::sync::SetOnce;
 use tracing::Level;
 
 use crate::connect::Connection;
@@ -84,7 +84,7 @@ pub struct Run {
     client_burst: u32,
 
     /// One of debug, info, warn and error, or a number, of which 0 is info
-    #[arg(long, alias = "v", value_name = "LEVEL", default_value = "info", value_parser = level)]
+    #[arg(long, alias = "v", value_name = "LEVEL", default_value = "info", value_parser = logging::level)]
     log_level: Level,
 
     /// How each line of the log is written
@@ -104,11 +104,8 @@ pub struct Run {
 impl Run {
     pub async fn run(self) -> Result<ExitCode> {
         logging::install(self.log_encoder, self.log_level);
-        if self.tuning.encryption_key_rotation == 0 || self.tuning.key_rotation_max_concurrency == 0
-        {
-            tracing::error!(
-                "--encryption-key-rotation and --key-rotation-max-concurrency must be above 0"
-            );
+        if let Err(fault) = self.tuning.check() {
+            tracing::error!("{fault}");
             return Ok(ExitCode::FAILURE);
         }
         if std::env::var_os("WATCH_NAMESPACE").is_some_and(|names| !names.is_empty()) {
@@ -141,8 +138,7 @@ impl Run {
             ciphers: self.tls_cipher_suites,
         };
         let (profile, outdated) = tls_profile(&process, given).await;
-        let (scraped, turns) =
-            (operator.clone(), Semaphore::new(self.policy_metrics_max_concurrency.into()));
+        let (scraped, turns) = (operator.clone(), Some(self.policy_metrics_max_concurrency));
         let metrics = serve::metrics_with(engine.metrics.clone(), turns, move |text| {
             scraped.write_metrics(text)?;
             if self.disable_report_metrics == Some(true) {
@@ -228,12 +224,4 @@ fn webhooks() -> Router {
             "/validate-policy-open-cluster-management-io-v1beta1-policyset",
             serve::admission(POLICY_SET, set),
         )
-}
-
-fn level(text: &str) -> Result<Level, tracing::metadata::ParseLevelError> {
-    match text.parse::<u8>() {
-        Ok(0) => Ok(Level::INFO),
-        Ok(_) => Ok(Level::DEBUG),
-        Err(_) => text.parse(),
-    }
 }

@@ -1,0 +1,85 @@
+//! The namespace that a Stage deploys to, which goes with the Stage only if it came with it.
+
+use strew_engine::{Kind, Object};
+use strew_sandbox::Error;
+
+use super::target::{Presence, Target};
+use crate::reconcile::pass::Halt;
+use crate::settings::Platform;
+use crate::{NAMESPACE, TENANT_LABEL, blank};
+
+const PROJECT: Kind = Kind::known("project.openshift.io/v1", "Project");
+const PROJECT_REQUEST: Kind = Kind::known("project.openshift.io/v1", "ProjectRequest");
+
+/// On a Stage: the UID of the namespace that it created, or empty. The namespace cannot bear the
+/// mark, since OpenShift drops what a project's request is labelled or annotated with.
+const CREATED: &str = "strew.dev/created-namespace";
+
+/// Marks a Stage that no controller has acted for yet.
+pub fn open_record(stage: &mut Object) {
+    if stage.metadata.annotations.get(CREATED).is_none() {
+        stage.metadata.annotations.insert(CREATED, "");
+    }
+}
+
+pub fn provide(target: &Target) -> Result<(), Halt> {
+    let Target { pass, stage, .. } = target;
+    let mut namespace = named(target);
+    if !pass.operator.provisioning.manages_namespaces() {
+        return target.require(&namespace);
+    }
+    match target.find(&namespace)? {
+        Presence::Present(live) if live.metadata.is_terminating() => {
+            return Err(Error::unavailable(format_args!("{live} is still being deleted")).into());
+        }
+        Presence::Present(_) => return Ok(()),
+        Presence::Absent | Presence::Forbidden(_) => {}
+    }
+    if namespace.kind == PROJECT {
+        namespace.kind = PROJECT_REQUEST;
+    }
+    namespace.metadata.labels.insert(TENANT_LABEL, stage.tenant());
+    let Some(created) = target.create(namespace)? else { return Ok(()) };
+    // Should this not land, the namespace outlives the Stage, which is the lesser harm.
+    let uid = created.metadata.uid.unwrap_or_default();
+    pass.edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, &uid))
+}
+
+/// Says whether the namespace is gone or going.
+pub fn remove(target: &Target) -> Result<bool, Halt> {
+    if !target.pass.operator.provisioning.manages_namespaces() {
+        return Ok(false);
+    }
+    let namespace = named(target);
+    match target.find(&namespace)? {
+        Presence::Absent => Ok(true),
+        Presence::Present(live) if live.metadata.is_terminating() => Ok(true),
+        Presence::Present(live) if was_created_by(&target.stage.object, &live) => {
+            target.delete(live).map(|()| true)
+        }
+        Presence::Present(_) | Presence::Forbidden(_) => {
+            tracing::info!("leaving {namespace}, since nothing shows that this Stage created it");
+            Ok(false)
+        }
+    }
+}
+
+fn was_created_by(stage: &Object, namespace: &Object) -> bool {
+    let (stage, namespace) = (&stage.metadata, &namespace.metadata);
+    match stage.annotations.get(CREATED) {
+        Some(uid) => namespace.uid.as_deref() == Some(uid),
+        // The Go operator keeps no record. What it creates has the label, and is no older.
+        None => {
+            namespace.labels.get(TENANT_LABEL) == Some(&stage.namespace)
+                && namespace.creation_timestamp >= stage.creation_timestamp
+        }
+    }
+}
+
+fn named(target: &Target) -> Object {
+    let kind = match target.pass.operator.provisioning.platform_type {
+        Platform::Kubernetes => NAMESPACE,
+        Platform::Openshift => PROJECT,
+    };
+    blank(kind, "", &target.stage.spec.namespace)
+}

@@ -1,0 +1,120 @@
+//! The cluster that a Stage deploys to. It is asked directly, since strew may not watch there.
+
+use std::sync::Arc;
+
+use strew_engine::{ApiError, Key, Kind, Object, Write, Writer};
+use strew_sandbox::Error;
+
+use crate::cluster::kubeconfig::Kubeconfig;
+use crate::lookup::{not_found, same_data, same_spec};
+use crate::reconcile::pass::{Halt, Pass};
+use crate::spec::Stage;
+
+pub struct Target<'a> {
+    pub pass: &'a Pass<'a>,
+    pub stage: &'a Stage,
+    /// None for the cluster that strew runs on.
+    remote: Option<Writer>,
+}
+
+pub enum Presence {
+    Present(Box<Object>),
+    Absent,
+    /// Capsule and OpenShift say this of a namespace that does not exist, too.
+    Forbidden(Halt),
+}
+
+impl<'a> Target<'a> {
+    pub fn of(pass: &'a Pass, stage: &'a Stage) -> Result<Self, Error> {
+        let connect = |name| {
+            let key = Key::new(stage.tenant(), name);
+            let secret = pass.lookup().single(Kind::SECRET, &key, same_data)?;
+            let secret = secret.ok_or_else(|| not_found(&Kind::SECRET, &key))?;
+            Kubeconfig::of(&secret)?.connect(&pass.operator.writer)
+        };
+        let remote = stage.remote_cluster().map(connect).transpose();
+        let named =
+            |error: Error| error.context(format_args!("cluster {}", stage.spec.cluster_name));
+        Ok(Self { pass, stage, remote: remote.map_err(named)? })
+    }
+
+    /// Does a step for the turn's Stage, with reads that call for it again if the pipeline is edited.
+    pub fn visit(pass: &Pass, step: fn(&Target) -> Result<(), Halt>) -> Result<(), Halt> {
+        let stage = pass.lookup().stage(&pass.turn.key)?;
+        if stage.object.metadata.is_terminating() {
+            return Err(Halt::Waiting);
+        }
+        pass.lookup().pipeline(&stage.pipeline(), |old, new| {
+            same_spec(old, new) && old.metadata.annotations == new.metadata.annotations
+        })?;
+        step(&Target::of(pass, &stage)?)
+    }
+
+    pub fn find(&self, object: &Object) -> Result<Presence, Halt> {
+        match self.writer().look_up(&object.kind, &object.key()) {
+            Ok(Some(live)) => Ok(Presence::Present(live.into())),
+            Ok(None) => Ok(Presence::Absent),
+            Err(error @ ApiError::Refused { code: 403, .. }) => {
+                Ok(Presence::Forbidden(self.refused("read", object, error)))
+            }
+            Err(error) => Err(self.refused("read", object, error)),
+        }
+    }
+
+    /// Fails unless the object exists. No watch announces its arrival, so that is worth retrying.
+    pub fn require(&self, object: &Object) -> Result<(), Halt> {
+        match self.find(object)? {
+            Presence::Present(_) => Ok(()),
+            Presence::Absent => {
+                Err(Error::unavailable(format_args!("{object} doesn't exist")).into())
+            }
+            Presence::Forbidden(halt) => Err(halt),
+        }
+    }
+
+    /// Creates the object unless it exists, in which case it is left as it is.
+    pub fn ensure(&self, object: Object) -> Result<(), Halt> {
+        match self.find(&object)? {
+            Presence::Present(_) => Ok(()),
+            Presence::Absent | Presence::Forbidden(_) => self.create(object).map(drop),
+        }
+    }
+
+    /// The object as it was stored, or None if there was one already.
+    pub fn create(&self, object: Object) -> Result<Option<Object>, Halt> {
+        let object = Arc::new(object);
+        match self.writer().write_and_read(&Write::Create(object.clone())) {
+            Ok(created) => {
+                tracing::info!(cluster = self.stage.spec.cluster_name, "created {object}");
+                Ok(Some(Arc::unwrap_or_clone(created)))
+            }
+            Err(ApiError::Refused { code: 409, .. }) => Ok(None),
+            Err(error) => Err(self.refused("create", &object, error)),
+        }
+    }
+
+    pub fn delete(&self, live: Box<Object>) -> Result<(), Halt> {
+        let live = Arc::<Object>::from(live);
+        match self.writer().write(&Write::Delete(live.clone())) {
+            Ok(()) => {
+                tracing::info!(cluster = self.stage.spec.cluster_name, "deleted {live}");
+                Ok(())
+            }
+            Err(error) if error.is_stale_view() => Err(Halt::Outdated),
+            Err(error) => Err(self.refused("delete", &live, error)),
+        }
+    }
+
+    fn writer(&self) -> &Writer {
+        self.remote.as_ref().unwrap_or(&self.pass.operator.writer)
+    }
+
+    fn refused(&self, verb: &str, object: &Object, error: ApiError) -> Halt {
+        match (Halt::refused(verb, object, error), self.stage.remote_cluster()) {
+            (Halt::Failed(error), Some(name)) => {
+                error.context(format_args!("cluster {name}")).into()
+            }
+            (halt, _) => halt,
+        }
+    }
+}
