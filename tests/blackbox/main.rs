@@ -1,5 +1,6 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
+mod pipeline;
 mod policy;
 mod provision;
 mod render;

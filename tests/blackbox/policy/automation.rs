@@ -5,16 +5,10 @@ use strew_test_support::*;
 /// AnsibleJobs are another operator's kind.
 fn hub_with(mode: &str) -> (Hub<'static>, Controller) {
     let hub = Hub::default();
-    hub.home.plane.install_crds(&[yaml(
-        "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ansiblejobs.tower.ansible.com}
-spec:
-  group: tower.ansible.com
-  names: {kind: AnsibleJob, plural: ansiblejobs}
-  scope: Namespaced
-  versions:
-    - {name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}",
+    hub.home.plane.install_crds(&[open_crd(
+        "tower.ansible.com/v1alpha1",
+        "AnsibleJob",
+        "Namespaced",
     )]);
     let definition = json!({"name": "fix", "secret": "tower", "extra_vars": {"own": 1}});
     hub.place(&policy("p", ""));

@@ -1,4 +1,3 @@
-use base64::prelude::*;
 use http::Method;
 use reqwest::blocking::Client;
 use reqwest::tls::Version;
@@ -12,26 +11,12 @@ fn the_api_server_refuses_what_the_webhooks_deny() {
     let (folder, certificate) = tls_identity(hub.home.plane);
     let controller =
         hub.start(&["--enable-webhooks", &format!("--webhook-cert-dir={}", folder.display())]);
-    let webhook = |version: &str, kind: &str, plural: &str| {
-        let url = format!(
-            "https://{}/validate-policy-open-cluster-management-io-{version}-{kind}",
-            controller.address("webhooks")
-        );
-        json!({
-            "name": format!("{kind}.{GROUP}"), "admissionReviewVersions": ["v1"], "sideEffects": "None",
-            "clientConfig": {"url": url, "caBundle": BASE64_STANDARD.encode(&certificate)},
-            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": hub.home.name}},
-            "rules": [{"apiGroups": [GROUP], "apiVersions": [version], "operations": ["CREATE", "UPDATE"], "resources": [plural]}],
-        })
-    };
-    let webhooks =
-        [webhook("v1", "policy", "policies"), webhook("v1beta1", "policyset", "policysets")];
-    let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
-    hub.home.plane.expect(
-        Method::POST,
-        path,
-        &json!({"metadata": {"name": hub.home.name}, "webhooks": webhooks}),
-    );
+    let path = |kind| format!("/validate-policy-open-cluster-management-io-{kind}");
+    let hooks = [
+        ("policy.open-cluster-management.io/v1/policies", path("v1-policy")),
+        ("policy.open-cluster-management.io/v1beta1/policysets", path("v1beta1-policyset")),
+    ];
+    hub.home.register_webhooks(&controller, &certificate, &hooks);
     let refusal = |object: &Value| hub.home.try_apply(object).err().unwrap_or_default();
 
     // The API server takes a moment to learn of a webhook.
@@ -73,17 +58,7 @@ fn secure_metrics_need_permission_and_the_least_tls_version() {
 #[test]
 fn a_change_of_openshifts_tls_profile_stops_it_cleanly() {
     let hub = Hub::default();
-    hub.home.plane.install_crds(&[yaml(
-        "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: apiservers.config.openshift.io}
-spec:
-  group: config.openshift.io
-  names: {kind: APIServer, plural: apiservers}
-  scope: Cluster
-  versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}",
-    )]);
+    hub.home.plane.install_crds(&[open_crd("config.openshift.io/v1", "APIServer", "Cluster")]);
     let mut controller = hub.start(&[]);
     let server = json!({
         "apiVersion": "config.openshift.io/v1", "kind": "APIServer", "metadata": {"name": "cluster"},

@@ -11,6 +11,7 @@ mod namespace;
 mod process;
 mod server;
 mod strew;
+pub mod tenant;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

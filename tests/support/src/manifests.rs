@@ -120,3 +120,18 @@ pub fn cluster(name: &str, environment: &str) -> Value {
 pub fn app_project(name: &str) -> Value {
     json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": name}, "spec": {}})
 }
+
+/// A CRD that takes any fields, to stand in for another project's.
+pub fn open_crd(api_version: &str, kind: &str, scope: &str) -> Value {
+    let ((group, version), plural) =
+        (api_version.split_once('/').unwrap(), kind.to_lowercase() + "s");
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {
+            "group": group, "names": {"kind": kind, "plural": plural}, "scope": scope,
+            "versions": [{"name": version, "served": true, "storage": true, "schema": schema}],
+        },
+    })
+}

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use base64::prelude::*;
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -199,6 +200,31 @@ impl<'a> Namespace<'a> {
         });
     }
 
+    /// Has the API server ask a controller about this namespace's objects. Each hook is a
+    /// `GROUP/VERSION/PLURAL` and the path to ask at.
+    pub fn register_webhooks(
+        &self,
+        controller: &Controller,
+        certificate: &str,
+        hooks: &[(&str, String)],
+    ) {
+        let webhooks = hooks.iter().map(|(resource, path)| {
+            let [group, version, plural] = resource.split('/').collect::<Vec<_>>()[..] else { panic!("{resource}") };
+            let url = format!("https://{}{path}", controller.address("webhooks"));
+            json!({
+                "name": format!("{plural}.{group}"), "admissionReviewVersions": ["v1"], "sideEffects": "None",
+                "failurePolicy": "Ignore",
+                "clientConfig": {"url": url, "caBundle": BASE64_STANDARD.encode(certificate)},
+                "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": self.name}},
+                "rules": [{"apiGroups": [group], "apiVersions": [version], "operations": ["*"], "resources": [plural]}],
+            })
+        });
+        let configuration =
+            json!({"metadata": {"name": self.name}, "webhooks": webhooks.collect::<Value>()});
+        let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
+        self.plane.expect(Method::POST, path, &configuration);
+    }
+
     pub fn path(&self, kind: &str) -> String {
         let group = match kind {
             "Application" | "ApplicationSet" | "AppProject" => "apis/argoproj.io/v1alpha1",
@@ -213,10 +239,14 @@ impl<'a> Namespace<'a> {
             "ManagedCluster" => "apis/cluster.open-cluster-management.io/v1",
             "Placement" | "PlacementDecision" => "apis/cluster.open-cluster-management.io/v1beta1",
             "AnsibleJob" => "apis/tower.ansible.com/v1alpha1",
+            "CDPipeline" | "Stage" | "Codebase" | "CodebaseImageStream" | "GitServer" => {
+                "apis/v2.edp.epam.com/v1"
+            }
+            "SecretStore" | "ExternalSecret" => "apis/external-secrets.io/v1beta1",
             _ => "api/v1",
         };
         let plural = if kind == "Policy" { "policies".into() } else { kind.to_lowercase() + "s" };
-        if kind.contains("Cluster") {
+        if kind.contains("Cluster") || kind == "Namespace" {
             return format!("/{group}/{plural}");
         }
         format!("/{group}/namespaces/{}/{plural}", self.name)
