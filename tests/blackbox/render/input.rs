@@ -34,6 +34,7 @@ fn every_way_of_saving_the_objects_gives_the_same_result() {
         ("list.json", format!("{list:#}").into_bytes()),
         ("stream.json", fleet().map(|object| object.to_string()).join("\n").into_bytes()),
         ("windows.YAML", format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()),
+        ("carriage-returns.yaml", text.replace('\n', "\r").into_bytes()),
         ("powershell.yaml", utf16),
         ("padded.yaml", format!("# only a comment\n---\n{text}---\n\n").into_bytes()),
     ] {

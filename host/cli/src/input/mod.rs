@@ -84,7 +84,7 @@ impl InputOptions {
             };
             let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
             Ok(Contents::of(
-                Arc::new(File { name, bytes, named: *named }),
+                Arc::new(File { name, bytes: with_line_feeds(bytes), named: *named }),
                 self.namespace.as_deref(),
             ))
         });
@@ -132,6 +132,15 @@ impl Input {
         }
         self.places.insert(identity, place);
         self.objects.push(object);
+    }
+}
+
+/// YAML takes a lone carriage return for a line's end, but documents are split at line feeds, so
+/// all but the first would be lost.
+fn with_line_feeds(bytes: Vec<u8>) -> Vec<u8> {
+    match std::str::from_utf8(&bytes) {
+        Ok(text) if text.contains("\r---") => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        _ => bytes,
     }
 }
 
