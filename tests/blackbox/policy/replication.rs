@@ -114,6 +114,14 @@ fn a_set_places_its_members_less_its_exclusions() {
 }
 
 #[test]
+fn an_empty_set_gets_no_status() {
+    let hub = Hub::default();
+    hub.home.apply(&[policy_set("s", "policies: []")]);
+    hub.start(&[]).await_idle(1);
+    assert_eq!(status(&hub, "PolicySet", "s"), Value::Null);
+}
+
+#[test]
 fn a_dependency_on_a_set_follows_its_members() {
     let hub = Hub::default();
     let _controller = hub.start(&[]);

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn};
+use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
 
-use super::status::{RootStatus, write_status};
+use super::status::RootStatus;
 use super::{Failure, Operator};
 use crate::cache::{self, Compliance, everywhere};
 use crate::placement::{Binding, Route};
@@ -94,7 +94,7 @@ impl Sets {
         }
 
         let new = SetStatus::new(&spec, &members, routes.into_values().collect());
-        if let Some(write) = write_status(&set, &set.get("status").unwrap_or_default(), &new) {
+        if let Some(write) = Write::status(&set, &set.get("status").unwrap_or_default(), &new) {
             self.0.writer.write(&write)?;
             self.announce(&set, &members);
         }

@@ -119,11 +119,7 @@ impl RootStatus {
 }
 
 /// Even an empty status is written once, which shows that the object has been seen.
-pub fn write_status<S: Serialize + PartialEq>(
-    live: &Arc<Object>,
-    old: &S,
-    new: &S,
-) -> Option<Write> {
+fn write_status<S: Serialize + PartialEq>(live: &Arc<Object>, old: &S, new: &S) -> Option<Write> {
     Write::status(live, old, new).or_else(|| {
         let patch = json!({"metadata": {"uid": live.metadata.uid}, "status": {}});
         live.raw("status").is_none().then(|| Write::PatchStatus { live: live.clone(), patch })
