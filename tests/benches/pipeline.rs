@@ -11,6 +11,8 @@ use strew_test_support::tenant::*;
 use strew_test_support::*;
 
 const STAGES: [&str; 3] = ["dev", "qa", "prod"];
+/// The Go operator writes these into a Stage that lacks them.
+const ZERO_VALUES: &str = "source: {type: default, library: {}}, qualityGates: [{qualityGateType: manual, stepName: approve, autotestName: null, branchName: null}]";
 
 #[derive(Parser)]
 struct Arguments {
@@ -89,7 +91,7 @@ fn made_by(mut operator: Command) -> Vec<Value> {
     {
         tenant.0.apply(&[with(
             tenant.stage(name, order),
-            &format!("spec: {{triggerType: {trigger}}}"),
+            &format!("spec: {{triggerType: {trigger}, {ZERO_VALUES}}}"),
         )]);
         tenant.await_result("Stage", &format!("shop-{name}"), "success", "");
     }
@@ -124,7 +126,10 @@ fn comparable(mut object: Value) -> Value {
     {
         owner["uid"] = Value::Null;
     }
-    let assigned = "{uid: null, resourceVersion: null, generation: null, creationTimestamp: null, managedFields: null, annotations: {strew.dev/created-namespace: null}}";
+    if object["kind"] == "Stage" {
+        object = with(object, "metadata: {annotations: null}");
+    }
+    let assigned = "{uid: null, resourceVersion: null, generation: null, creationTimestamp: null, managedFields: null}";
     let listed = "{templatePatch: null, template: {spec: {source: {targetRevision: null}}}}";
     with(
         object,

@@ -73,7 +73,7 @@ fn fleet(count: usize) {
             sleep(Duration::from_secs(1));
         }
         controller.await_idle(1);
-        let writes = controller.metric("strew_writes_total", "");
+        let writes = controller.metric("strew_writes_total", "") as u64;
         println!(
             "{what} {replicas} replicas: {:.0?}, {writes} writes, {}",
             started.elapsed(),

@@ -94,6 +94,7 @@ impl Drop for Controller {
     }
 }
 
+/// The sum of the series of a metric whose labels include this text.
 pub fn sum_of_series(text: &str, name: &str, labels: &str) -> f64 {
     let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
     series

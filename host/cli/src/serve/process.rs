@@ -31,6 +31,7 @@ impl Process {
         namespace: Option<String>,
         engine: EngineOptions,
     ) -> Result<Self> {
+        forgo_huge_pages();
         let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
         let api = connection.connect().await?;
         let namespace = namespace.unwrap_or_else(|| api.default_namespace().to_owned());
@@ -78,5 +79,15 @@ impl Process {
             tracing::warn!("could not release the Lease: {error}");
         }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// With them, each worker's heap takes megabytes that it never uses.
+#[allow(unsafe_code)]
+fn forgo_huge_pages() {
+    // SAFETY: this option takes only integers.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize);
     }
 }

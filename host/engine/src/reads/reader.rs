@@ -49,7 +49,10 @@ impl Reader {
 
     /// Hands over what has been noted.
     pub fn finish(&self) -> Reads {
-        let notes = std::mem::take(&mut *self.notes.lock());
+        let mut notes = std::mem::take(&mut *self.notes.lock());
+        // A fleet keeps tens of thousands of these.
+        notes.registrations.shrink_to_fit();
+        notes.kept.shrink_to_fit();
         Reads { alarm: self.alarm.clone(), notes, patience: self.patience }
     }
 
