@@ -164,6 +164,10 @@ impl PullRequests for Pulls {
     fn list(&self, api: &Api) -> Result<Option<Vec<PullRequest>>> {
         let first = git(api, &self.organization, &self.project, "pullrequests");
         let first = first.with("api-version", VERSION).with("$top", 100);
+        // Its status may be 400 or 404. The host keeps the reply, so this costs no second request.
+        if is_refused(&first.send()?, "ProjectDoesNotExist") {
+            return Ok(None);
+        }
         let mut seen = 0;
         // Nothing marks the last page, and a server may give fewer than were asked for.
         let pulls = first.pages(|reply| {
@@ -172,15 +176,8 @@ impl PullRequests for Pulls {
             let next = (!value.is_empty()).then(|| first.clone().with("$skip", seen));
             Ok((value, next))
         })?;
-        let Some(pulls) = pulls else {
-            let reply = first.send()?;
-            return if is_refused(&reply, "ProjectDoesNotExist") {
-                Ok(None)
-            } else {
-                first.required(None)
-            };
-        };
-        let own = pulls.into_iter().filter(|pull| pull.repository.name == self.repo);
+        let own =
+            first.required(pulls)?.into_iter().filter(|pull| pull.repository.name == self.repo);
         let pulls = own.filter_map(|pull| {
             Some(PullRequest {
                 number: pull.pull_request_id,

@@ -260,3 +260,14 @@ fn requests_go_through_the_operators_proxy() {
     render(&objects, &[&through, "--scm-no-proxy=127.0.0.1"]).exits(0);
     assert!(!forge.world().log.is_empty());
 }
+
+#[test]
+fn azure_names_a_missing_project_in_the_body_whatever_the_status() {
+    let suite = Suite::own();
+    for (status, kind, code) in
+        [(400, "ProjectDoesNotExistWithNameException", 0), (404, "Other", 1)]
+    {
+        suite.forge.misbehave(move |_| Some(Reply::json(status, json!({"typeKey": kind}))));
+        render_case(&suite, "pull-request: azuredevops may find no repository").exits(code);
+    }
+}
