@@ -189,10 +189,19 @@ mod tests {
     #[test]
     fn a_patch_holds_only_the_differences_and_the_uid() {
         let metadata = json!({"name": "a", "uid": "u", "resourceVersion": "7"});
-        let live = json!({"metadata": metadata, "spec": {"same": 1, "gone": 2, "list": [1, 2]}});
-        let revised = json!({"metadata": metadata, "spec": {"same": 1, "list": [1]}});
-        let expected = json!({"metadata": {"uid": "u"}, "spec": {"gone": null, "list": [1]}});
+        let live = json!({"metadata": metadata, "spec": {"same": [1], "gone": 2, "other": 3}});
+        let revised = json!({"metadata": metadata, "spec": {"same": [1], "other": 4}});
+        let expected = json!({"metadata": {"uid": "u"}, "spec": {"gone": null, "other": 4}});
         assert_eq!(patch(live, revised), expected);
+    }
+
+    #[test]
+    fn a_list_or_a_request_is_tied_to_the_version_that_was_seen() {
+        let metadata = json!({"uid": "u", "resourceVersion": "7"});
+        for (field, value) in [("spec", json!({"list": [1]})), ("operation", json!({"sync": {}}))] {
+            let revised = json!({"metadata": metadata, field: value});
+            assert_eq!(patch(json!({"metadata": metadata}), revised.clone()), revised);
+        }
     }
 
     #[test]
