@@ -14,7 +14,7 @@ fn a_dry_run_writes_nothing() {
     controller.await_idle(1);
     assert_eq!(namespace.applications(), NONE);
     assert_eq!(namespace.get("ApplicationSet", "s"), before);
-    assert!(namespace.list("Event").is_empty());
+    assert!(controller.log().contains("(dry run)") && namespace.list("Event").is_empty());
 }
 
 #[test]

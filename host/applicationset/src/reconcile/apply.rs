@@ -197,6 +197,9 @@ impl Pass<'_> {
             .zip(writer.write_all(&writes, tuning.concurrent_application_updates.into()))
         {
             match (result, describe(write)) {
+                (Ok(()), Some((_, message))) if writer.is_dry_run() => {
+                    tracing::info!("{message} (dry run)");
+                }
                 (Ok(()), Some((event, message))) => {
                     tracing::info!("{message}");
                     events.normal(self.set, event, message);

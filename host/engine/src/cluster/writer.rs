@@ -55,6 +55,10 @@ impl Writer {
         self.manner.get_or_init(|| manner);
     }
 
+    pub fn is_dry_run(&self) -> bool {
+        self.manner.get().is_some_and(|manner| manner.dry_run)
+    }
+
     pub fn write(&self, write: &Write) -> Result<(), ApiError> {
         self.write_and_read(write).map(drop)
     }
