@@ -304,7 +304,10 @@ mod tests {
         let endpoint = "https://sts.us-east-1.amazonaws.com".parse().unwrap();
         let (keys, now) = (example_keys(Some("to/ken+=")), "2015-08-30T12:36:00Z".parse().unwrap());
         let url = sts.identity_url(&endpoint, ("x-k8s-aws-id", "prod"), &keys, now);
-        assert_eq!(url.split_once("&X-Amz-Signature=").unwrap().1, "SIGSIG");
+        assert_eq!(
+            url.split_once("&X-Amz-Signature=").unwrap().1,
+            "4e8a2432e41b4277728abd15ea055c6c0b6c3842735aadd2e9561de0451fa68c"
+        );
     }
 
     /// `post-vanilla`, from AWS's test suite for Signature Version 4.
