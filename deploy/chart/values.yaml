@@ -21,4 +21,11 @@ extraRules: []
 # More rules for the ClusterRole that policy and pipeline have.
 extraClusterRules: []
 
+# For pipeline: with "capsule", Stages' namespaces belong to the Tenant edp-workload-NAMESPACE.
+tenancyEngine: none
+capsuleTenant:
+  create: true
+  # More of the Tenant's spec, such as quotas.
+  spec: {}
+
 resources: {}

@@ -14,7 +14,7 @@ mod capabilities {
     wit_bindgen::generate!({
         path: "../wit/0.1.0",
         world: "capabilities",
-        additional_derives: [PartialEq],
+        additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
         generate_unused_types: true,
     });
 }
@@ -34,6 +34,7 @@ macro_rules! exporting_world {
                     "strew:module/clusters@0.1.0": crate::bindings::clusters,
                     "strew:module/git@0.1.0": crate::bindings::git,
                     "strew:module/http@0.1.0": crate::bindings::http,
+                    "strew:module/dns@0.1.0": crate::bindings::dns,
                     "strew:module/generators@0.1.0": crate::bindings::generators,
                     "strew:module/templates@0.1.0": crate::bindings::templates,
                     "strew:module/library@0.1.0": crate::bindings::library,
@@ -107,5 +108,6 @@ impl<T: Functions> functions::exports::strew::module::provide::Guest for Exporte
 
 /// Without this the host would see only an `unreachable` instruction.
 fn report_panics() {
+    #[cfg(target_arch = "wasm32")]
     std::panic::set_hook(Box::new(|panic| log::abort(&panic.to_string())));
 }

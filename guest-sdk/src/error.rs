@@ -27,17 +27,31 @@ impl Error {
     }
 }
 
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Self::invalid(error)
-    }
+/// So that `?` works on them. For any other error, use `map_err(Error::invalid)`.
+macro_rules! invalid_input {
+    ($($cause:ty),+) => {$(
+        impl From<$cause> for Error {
+            fn from(error: $cause) -> Self {
+                Self::invalid(error)
+            }
+        }
+    )+};
 }
 
-impl From<go_labels::InvalidSelector> for Error {
-    fn from(error: go_labels::InvalidSelector) -> Self {
-        Self::invalid(error)
-    }
-}
+invalid_input!(
+    serde_json::Error,
+    go_labels::InvalidSelector,
+    std::num::ParseIntError,
+    std::num::ParseFloatError,
+    std::num::TryFromIntError,
+    std::net::AddrParseError,
+    std::str::ParseBoolError,
+    std::str::Utf8Error,
+    std::string::FromUtf8Error,
+    Box<dyn std::error::Error>,
+    String,
+    &str
+);
 
 /// Adds to the error of a result.
 pub trait ResultExt<T> {

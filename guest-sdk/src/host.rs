@@ -11,7 +11,7 @@ pub mod objects {
     use serde::de::DeserializeOwned;
 
     pub use crate::bindings::objects::Query;
-    use crate::{Result, Selector, bindings};
+    use crate::{Result, Selector, imports};
 
     impl Query {
         /// Objects of a cluster-scoped kind, or those of every namespace.
@@ -26,12 +26,12 @@ pub mod objects {
 
         /// The object of that name, if it exists.
         pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-            bindings::objects::get(self, name)?.map(|json| parse(&json)).transpose()
+            imports::objects::get(self, name)?.map(|json| parse(&json)).transpose()
         }
 
         /// The matching objects, sorted by namespace and name.
         pub fn list<T: DeserializeOwned>(&self, selector: &Selector) -> Result<Vec<T>> {
-            let objects = bindings::objects::list(self, &super::lower(selector))?;
+            let objects = imports::objects::list(self, &super::lower(selector))?;
             objects.iter().map(|json| parse(json)).collect()
         }
     }
@@ -44,16 +44,16 @@ pub mod objects {
 /// The fleet, without its credentials. Needs the `clusters` grant.
 pub mod clusters {
     pub use crate::bindings::clusters::Cluster;
-    use crate::{Result, Selector, bindings};
+    use crate::{Result, Selector, imports};
 
     /// The clusters whose labels match.
     pub fn list(selector: &Selector) -> Result<Vec<Cluster>> {
-        bindings::clusters::list(&super::lower(selector))
+        imports::clusters::list(&super::lower(selector))
     }
 
     /// The namespace in which the fleet is described, such as Argo CD's.
     pub fn namespace() -> String {
-        bindings::clusters::namespace()
+        imports::clusters::namespace()
     }
 
     impl Cluster {
@@ -67,17 +67,17 @@ pub mod clusters {
 /// Git repositories, read with the parent's credentials. Needs the `git` grant.
 pub mod git {
     pub use crate::bindings::git::{File, Repository};
-    use crate::{Result, bindings};
+    use crate::{Result, imports};
 
     impl Repository {
         /// Every directory but the root, sorted.
         pub fn directories(&self) -> Result<Vec<String>> {
-            bindings::git::directories(self)
+            imports::git::directories(self)
         }
 
         /// The files that match a git pathspec, sorted by path.
         pub fn files(&self, pattern: &str) -> Result<Vec<File>> {
-            bindings::git::files(self, pattern)
+            imports::git::files(self, pattern)
         }
     }
 }
@@ -88,13 +88,13 @@ pub mod http {
     use serde::de::DeserializeOwned;
 
     pub use crate::bindings::http::{Request, Response, Session};
-    use crate::{Error, Result, bindings};
+    use crate::{Error, Result, imports};
 
     impl Session {
         /// Logs in with the parent's credentials, which the module never sees. Needs the
         /// `credentials` grant. None if the settings describe no service.
         pub fn open(provider: &str, settings: &impl Serialize) -> Result<Option<Self>> {
-            bindings::http::open(provider, &serde_json::to_string(settings)?)
+            imports::http::open(provider, &serde_json::to_string(settings)?)
         }
     }
 
@@ -124,7 +124,7 @@ pub mod http {
 
         /// Sends it. strew repeats it later to look for changes, so it must change nothing.
         pub fn send(&self) -> Result<Response> {
-            bindings::http::send(self)
+            imports::http::send(self)
         }
     }
 
@@ -133,6 +133,7 @@ pub mod http {
         pub fn header(&self, name: &str) -> Option<&str> {
             self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
         }
+
         /// The body of a 2xx reply. Any other status is an error.
         pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
             match self.status {
@@ -143,12 +144,20 @@ pub mod http {
     }
 }
 
+/// Host names. Needs the `dns` grant.
+pub mod dns {
+    /// The addresses, sorted. A name that does not exist has none.
+    pub fn resolve(name: &str) -> crate::Result<Vec<String>> {
+        crate::imports::dns::resolve(name)
+    }
+}
+
 /// Other generators. They run with no more than this module's grants.
 pub mod generators {
     use serde::Serialize;
 
     pub use crate::bindings::generators::Name;
-    use crate::{Dialect, Generated, Result, Row, bindings};
+    use crate::{Dialect, Generated, Result, Row, imports};
 
     /// Runs a generator on a spec.
     pub fn generate(
@@ -157,7 +166,7 @@ pub mod generators {
         dialect: &Dialect,
         inherited: Option<&Row>,
     ) -> Result<Generated> {
-        bindings::generators::generate(name, &serde_json::to_string(spec)?, dialect, inherited)
+        imports::generators::generate(name, &serde_json::to_string(spec)?, dialect, inherited)
     }
 }
 
@@ -166,7 +175,7 @@ pub mod templates {
     use serde::Serialize;
 
     use crate::bindings::types::TemplateRequest;
-    use crate::{Dialect, Result, Row, bindings};
+    use crate::{Dialect, Result, Row, imports};
 
     /// Fills every string and key of a document. Gives JSON, or an error, for each row.
     pub fn render(
@@ -176,18 +185,32 @@ pub mod templates {
     ) -> Result<Vec<Result<String>>> {
         let document = serde_json::to_string(document)?;
         let request = TemplateRequest { dialect: dialect.clone(), document, rows: rows.to_vec() };
-        bindings::templates::render(&request)
+        imports::templates::render(&request)
     }
 }
 
 /// Template functions that other modules provide.
 pub mod library {
-    use crate::{Result, Value, bindings};
+    use crate::{Result, Value, imports};
 
-    /// Calls one by name.
+    /// Whether a custom module that serves the parent has a function of this name.
+    pub fn provides(name: &str) -> Result<bool> {
+        imports::library::provides(name)
+    }
+
+    /// Calls a custom module's function.
     pub fn call(name: &str, arguments: &[Value]) -> Result<Value> {
-        let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
-        Ok(serde_json::from_str(&bindings::library::call(name, &arguments)?)?)
+        Ok(serde_json::from_str(&imports::library::call(name, &texts(arguments))?)?)
+    }
+
+    /// Calls a function of a built-in module, such as `crypto`.
+    pub fn call_built_in(module: &str, name: &str, arguments: &[Value]) -> Result<Value> {
+        let result = imports::library::call_built_in(module, name, &texts(arguments))?;
+        Ok(serde_json::from_str(&result)?)
+    }
+
+    fn texts(arguments: &[Value]) -> Vec<String> {
+        arguments.iter().map(Value::to_string).collect()
     }
 }
 
@@ -195,7 +218,7 @@ pub mod library {
 pub mod cipher {
     /// Encrypts a value so that only the cluster that it is meant for can read it.
     pub fn protect(plain: &[u8]) -> crate::Result<String> {
-        crate::bindings::cipher::protect(plain)
+        crate::imports::cipher::protect(plain)
     }
 }
 
@@ -205,7 +228,7 @@ pub mod clock {
 
     /// Use this in place of [`SystemTime::now`], which panics in WebAssembly.
     pub fn now() -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_nanos(crate::bindings::clock::now().unsigned_abs())
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(crate::imports::clock::now().unsigned_abs())
     }
 }
 
@@ -214,7 +237,7 @@ pub mod random {
     /// Fills the buffer.
     pub fn fill(buffer: &mut [u8]) {
         for part in buffer.chunks_mut(1 << 20) {
-            part.copy_from_slice(&crate::bindings::random::bytes(part.len() as u32));
+            part.copy_from_slice(&crate::imports::random::bytes(part.len() as u32));
         }
     }
 }
@@ -227,7 +250,7 @@ pub mod log {
 
     /// strew keeps the first 100 lines of a call, and the first 2,000 bytes of each.
     pub fn write(level: Level, message: impl Display) {
-        crate::bindings::log::write(level, &message.to_string());
+        crate::imports::log::write(level, &message.to_string());
     }
 }
 

@@ -35,6 +35,8 @@
 //!
 //! A module sees the world through the functions in [`host`], as far as its grants allow. Each call
 //! gets a fresh instance, so nothing is remembered from one to the next.
+//!
+//! Its tests run natively, with a [`testing::FakeHost`] in strew's place.
 
 #![warn(missing_docs)]
 
@@ -43,7 +45,14 @@ pub mod bindings;
 mod error;
 pub mod host;
 mod row;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod testing;
 mod worlds;
+
+#[cfg(target_arch = "wasm32")]
+use bindings as imports;
+#[cfg(not(target_arch = "wasm32"))]
+use testing::imports;
 
 pub use bindings::types::{
     Candidate, Dialect, DroppedRow, Error, ErrorKind, Generated, HubOptions, Parent, Position, Row,
@@ -52,4 +61,4 @@ pub use bindings::types::{
 pub use error::{Result, ResultExt};
 pub use go_labels::{Condition, LabelSelector, Requirement, Selector};
 pub use serde_json::{Map, Value, json};
-pub use worlds::{Context, Expression, Functions, Generator, Template, Transform};
+pub use worlds::{Context, Expression, Functions, Generator, Template, Transform, arguments};

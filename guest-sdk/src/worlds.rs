@@ -28,6 +28,25 @@ pub struct Context {
 }
 
 /// Fills a document with parameter sets. Export it with [`template!`](crate::template).
+///
+/// ```
+/// # use strew_sdk::{Dialect, Result, Row, Template, Value, json, testing::FakeHost};
+/// /// Puts the row's `name` in place of `$NAME`.
+/// struct Dollars(String);
+///
+/// impl Template for Dollars {
+///     fn parse(document: &str, _: &Dialect) -> Result<Self> {
+///         Ok(Self(document.to_owned()))
+///     }
+///
+///     fn render(&mut self, row: &Row) -> Result<String> {
+///         Ok(self.0.replace("\"$NAME\"", &row.parse::<Value>()?["name"].to_string()))
+///     }
+/// }
+///
+/// let filled = FakeHost::new().render::<Dollars>(json!(["$NAME"]), json!({"name": "web"}));
+/// assert_eq!(filled, Ok(json!(["web"])));
+/// ```
 pub trait Template: Sized {
     /// Prepares a JSON document, once for a whole batch of rows.
     fn parse(document: &str, dialect: &Dialect) -> Result<Self>;
@@ -37,8 +56,30 @@ pub trait Template: Sized {
 }
 
 /// Judges objects before they are written. Export it with [`transform!`](crate::transform).
+///
+/// ```
+/// # use strew_sdk::{Candidate, Parent, Result, Transform, Value, Verdict, json, testing::FakeHost};
+/// struct Forbid(String);
+///
+/// impl Transform for Forbid {
+///     type Config = String;
+///
+///     fn new(project: String, _: &Parent) -> Result<Self> {
+///         Ok(Self(project))
+///     }
+///
+///     fn transform(&mut self, candidate: &Candidate) -> Result<Verdict> {
+///         let is_forbidden = candidate.object::<Value>()?["spec"]["project"] == *self.0;
+///         Ok(if is_forbidden { Verdict::Deny("not this project".into()) } else { Verdict::Keep })
+///     }
+/// }
+///
+/// let application = json!({"spec": {"project": "root"}});
+/// let verdict = FakeHost::new().transform::<Forbid>(json!("root"), application);
+/// assert_eq!(verdict, Ok(Verdict::Deny("not this project".into())));
+/// ```
 pub trait Transform: Sized {
-    /// The module's settings.
+    /// What its `module.yaml` has under `config`, or an empty map.
     type Config: DeserializeOwned;
 
     /// Prepares for a whole batch of one parent's objects.
@@ -61,7 +102,7 @@ impl Candidate {
 }
 
 impl Verdict {
-    /// Has this object written in the candidate's place.
+    /// Has this object written in the candidate's place. Its kind and name must be the same.
     pub fn change(object: &impl Serialize) -> Result<Self> {
         Ok(Self::Change(serde_json::to_string(object)?))
     }
@@ -77,12 +118,34 @@ pub trait Expression: Sized {
 }
 
 /// Adds named functions to templates. Export it with [`functions!`](crate::functions).
+///
+/// ```
+/// # use strew_sdk::{Functions, Result, Value, json, testing::FakeHost};
+/// struct Ports;
+///
+/// impl Functions for Ports {
+///     const NAMES: &[&str] = &["portOf"];
+///
+///     fn call(_: &str, given: Vec<Value>) -> Result<Value> {
+///         let (address,): (String,) = strew_sdk::arguments(given)?;
+///         let (_, port) = address.rsplit_once(':').ok_or("the address has no port")?;
+///         Ok(port.parse::<u16>()?.into())
+///     }
+/// }
+///
+/// assert_eq!(FakeHost::new().call::<Ports>("portOf", [json!("db:5432")]), Ok(json!(5432)));
+/// ```
 pub trait Functions {
     /// The names by which templates call the functions.
     const NAMES: &[&str];
 
     /// Runs the function of that name.
     fn call(name: &str, arguments: Vec<Value>) -> Result<Value>;
+}
+
+/// A function's arguments, as a tuple of any types that can hold them.
+pub fn arguments<T: DeserializeOwned>(given: Vec<Value>) -> Result<T> {
+    Ok(serde_json::from_value(given.into())?)
 }
 
 /// Makes a [`Generator`] the module's export.

@@ -1,4 +1,4 @@
-//! How fast `strew render` and the template module are. See docs/performance.md.
+//! How fast `strew render`, `strew diff` and the template module are. See docs/performance.md.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,14 +7,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use go_labels::Selector;
 use serde_json::{Value, json};
 use strew_engine::{
-    Engine, Evaluation, GitAccess, Metrics, ModuleFiles, Modules, Reader, Scope, Store,
+    Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object, OnlyObjects,
+    Purpose, Store,
 };
-use strew_sandbox::{Cluster, Dialect, Error, Limits, Parent, Row, Sandbox, TemplateRequest};
+use strew_sandbox::{Dialect, Limits, Row, Sandbox, TemplateRequest};
 use strew_sources::git::{self, Git, User};
 use strew_sources::http::Http;
+use strew_sources::oci::Registries;
 use strew_test_support::*;
 use wait4::Wait4;
 
@@ -62,6 +63,7 @@ fn main() {
         "the README's example",
         strew().current_dir(project("")).args(["render", "examples/fleet"]),
         &out,
+        0,
     );
     assert_eq!(documents(&fs::read_to_string(&out).unwrap()).len(), 6);
 
@@ -79,7 +81,7 @@ fn main() {
         .extend((0..CLUSTERS).map(|number| cluster(&format!("c{number:03}"), environment(number))));
     let input = folder.write("fleet.yaml", stream(&fleet));
     let mapping = format!("--repo={URL}={}", repository.path().display());
-    measure("10,000 Applications", strew().arg("render").arg(input).arg(mapping), &out);
+    measure("10,000 Applications", strew().arg("render").arg(input).arg(mapping), &out, 0);
     let rendered = documents(&fs::read_to_string(&out).unwrap());
     assert_eq!(rendered.len(), CLUSTERS * DIRECTORIES);
     for (found, (app, cluster)) in rendered.into_iter().zip(pairs()) {
@@ -88,18 +90,36 @@ fn main() {
         assert_eq!(with(found, envelope), expected(app, cluster));
     }
 
+    // One directory goes, one comes, and half of the Applications change a field.
+    repository.git(&["remote", "add", "origin", URL]);
+    repository.commit(&[("fleet.yaml", &stream(&fleet))]);
+    repository.git(&["mv", "apps/app-000", "apps/app-new"]);
+    repository.0.write("fleet.yaml", stream(&fleet).replace("stable", "v2"));
+    let mut diff = strew();
+    measure(
+        "a diff of them",
+        diff.current_dir(repository.path()).args(["diff", "fleet.yaml", "--base=HEAD"]),
+        &out,
+        1,
+    );
+    let report = fs::read_to_string(&out).unwrap();
+    assert!(
+        report.ends_with("100 to delete, 4950 to change, 100 to create, 4950 unchanged\n"),
+        "{report}"
+    );
+
     let thread = std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK);
     thread.spawn(move || renderers(arguments.peer.as_deref(), &folder)).unwrap().join().unwrap();
 }
 
 /// The first run warms the cache and is not counted.
-fn measure(what: &str, command: &mut Command, out: &Path) {
+fn measure(what: &str, command: &mut Command, out: &Path, code: i32) {
     let run = |_| {
         let started = Instant::now();
         let mut child =
             command.stdout(File::create(out).unwrap()).stderr(Stdio::null()).spawn().unwrap();
         let usage = child.wait4().unwrap();
-        assert!(usage.status.success(), "{command:?}");
+        assert_eq!(usage.status.code(), Some(code), "{command:?}");
         (started.elapsed(), usage.rusage.utime + usage.rusage.stime, usage.rusage.maxrss)
     };
     let runs: Vec<_> = (0..=RUNS).map(run).collect();
@@ -145,11 +165,9 @@ fn renderers(peer: Option<&Path>, folder: &Folder) {
 
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..=RUNS {
-        let evaluation = Evaluation::new(
-            engine.clone(),
-            engine.reader(Instant::now(), Arc::new(|| {})),
-            NoScope,
-        );
+        let parent = Object::new(Kind::CONFIG_MAP, Metadata::default());
+        let evaluation =
+            Evaluation::new(&engine, &engine.glance(Instant::now()), &parent, OnlyObjects);
         let started = Instant::now();
         let filled: Vec<_> =
             requests.iter().flat_map(|request| evaluation.render(request).unwrap()).collect();
@@ -224,37 +242,37 @@ fn expected(number: usize, cluster: usize) -> Value {
 }
 
 fn engine(cache: &Path) -> Arc<Engine> {
-    let store = Store::of_files(Vec::new(), None);
+    let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
+    let (files, tenants, ceiling, required, keys) = Default::default();
+    let registries = Registries { plain_http: Vec::new(), patience: Duration::ZERO };
+    let settings = ModuleSettings {
+        namespace: "argocd".into(),
+        files,
+        tenants,
+        ceiling,
+        required,
+        keys,
+        registries,
+    };
     let sandbox = Sandbox::new(Limits::default(), cache).unwrap();
-    let modules = Modules::new(sandbox, &store, "argocd", ModuleFiles::default()).unwrap();
-    let git = Git::new(git::Settings {
+    let modules = Modules::new(sandbox, store.clone(), metrics.clone(), settings).unwrap();
+    let settings = git::Settings {
         cache: cache.into(),
         checkouts: Vec::new(),
         user: User::Tenants,
         size_limit: 0,
-    });
+    };
+    let (git, http, (tape, budget, shadow)) =
+        (Git::new(settings).into(), Http::new(0).into(), Default::default());
     Arc::new(Engine {
         store,
         modules,
-        git: git.into(),
-        http: Http::new(0).into(),
-        metrics: Metrics::default(),
+        git,
+        http,
+        metrics,
+        purpose: Purpose::Make,
+        tape,
+        budget,
+        shadow,
     })
-}
-
-/// Rendering reads nothing.
-struct NoScope;
-
-impl Scope for NoScope {
-    fn parent(&self) -> Parent {
-        unreachable!()
-    }
-
-    fn clusters(&self, _: &Reader, _: Selector) -> Result<Vec<Cluster>, Error> {
-        unreachable!()
-    }
-
-    fn git(&self, _: &Reader, _: &str) -> Result<GitAccess, Error> {
-        unreachable!()
-    }
 }

@@ -1,7 +1,9 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
+mod modules;
 mod pipeline;
 mod policy;
+mod preview;
 mod provision;
 mod render;
 mod run;

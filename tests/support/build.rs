@@ -1,6 +1,8 @@
 fn main() -> anyhow::Result<()> {
+    let starters = ["starter-functions", "starter-generator", "starter-template"];
+    let others = ["judge", "mirror", "probe", "spread", "wasi-probe", "strew-module-pipeline"];
     strew_guest_build::embed(
-        &["probe", "spread", "wasi-probe", "strew-module-pipeline"],
+        &[&starters[..], &others].concat(),
         &["tests/guests", "modules/pipeline", "examples/modules"],
     )
 }

@@ -40,6 +40,9 @@ spec:
             {{- end }}
           env:
             - {name: STREW_CACHE_DIR, value: /tmp/strew}
+            {{- if eq .Values.api "pipeline" }}
+            - {name: TENANCY_ENGINE, value: {{ quote .Values.tenancyEngine }}}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}

@@ -25,7 +25,7 @@ rules:
     resources: [secrets]
     resourceNames: [policy-encryption-key]
     verbs: [update]
-  - apiGroups: [""]
+  - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]
   - apiGroups: [tower.ansible.com]

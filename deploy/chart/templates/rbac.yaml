@@ -30,9 +30,6 @@ rules:
   - apiGroups: [""]
     resources: [configmaps, secrets]
     verbs: [list, watch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create, patch]
   {{- else if eq .Values.api "pipeline" }}
   - apiGroups: [v2.edp.epam.com]
     resources: [cdpipelines, stages, codebaseimagestreams]
@@ -50,6 +47,9 @@ rules:
     resources: [configmaps, secrets]
     verbs: [get, list, watch, create, patch]
   {{- end }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]

@@ -31,6 +31,11 @@ pub use limits::Limit;
 pub use options::{MissingKey, OptionError, Options};
 pub use value::{Element, Kind, List, Map, Object, Str, Type, Value, capacity};
 
+/// Whether every Go template has a function of this name.
+pub fn is_built_in(name: &str) -> bool {
+    builtins::function(name).is_some()
+}
+
 /// A parsed template, with the templates it defines.
 pub struct Template {
     name: Str,

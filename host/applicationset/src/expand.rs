@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
-use strew_engine::{Engine, Evaluation, Object, OwnerReference, Reader};
-use strew_sandbox::{Error, Row, TemplateRequest};
+use strew_engine::{Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject};
+use strew_sandbox::{Error, ErrorKind, Row, TemplateRequest};
 
 use crate::Settings;
 use crate::application::schema::TEMPLATE;
@@ -20,6 +20,14 @@ pub struct Expansion {
     /// Why rows were left out. Their Applications' names are unknown, so nothing may be pruned.
     pub skipped: Vec<Error>,
     pub handling: Handling,
+}
+
+impl Expansion {
+    /// Whether a transform has blocked an Application for a reason that may pass by itself.
+    pub fn awaits_recovery(&self) -> bool {
+        let mut refusals = self.wanted.iter().filter_map(|wanted| wanted.refusal.as_ref());
+        refusals.any(|refusal| refusal.kind == ErrorKind::Unavailable)
+    }
 }
 
 /// Its pointer is into the set.
@@ -161,12 +169,12 @@ impl Expander<'_> {
         let (bare, rows): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.parameters == "{}");
         let unfilled = Mould { cascade: false, owner: self.mould.owner.clone(), ..self.mould };
-        let filled =
-            self.render(Some(&template), rows, |filled, patch| self.mould.cast(filled, patch));
+        let filled = self.render(generator, Some(&template), rows, |filled, patch| {
+            self.mould.cast(filled, patch)
+        });
         let all = filled.and_then(|mut wanted| {
-            wanted.extend(
-                self.render(None, bare, |_, patch| unfilled.cast(template.clone(), patch))?,
-            );
+            let as_written = |_, patch: Option<&str>| unfilled.cast(template.clone(), patch);
+            wanted.extend(self.render(generator, None, bare, as_written)?);
             Ok(wanted)
         });
         let locate = |error: Error| match error
@@ -185,6 +193,7 @@ impl Expander<'_> {
     /// Errors point into the set's spec.
     fn render(
         &self,
+        generator: &Generator,
         template: Option<&Value>,
         rows: Vec<Row>,
         cast: impl Fn(Value, Option<&str>) -> Cast,
@@ -193,26 +202,45 @@ impl Expander<'_> {
         let template = template.map(|template| InOrder(TEMPLATE, template));
         let document = Document { template, template_patch: self.blueprint.template_patch.clone() };
         let document = serde_json::to_string(&document).map_err(Error::invalid)?;
-        let mut wanted = Vec::with_capacity(rows.len());
+        let mut casts = Vec::with_capacity(rows.len());
         for rows in Evaluation::batches(&document, rows) {
             let request = TemplateRequest {
                 dialect: self.blueprint.dialect(),
                 document: document.clone(),
                 rows,
             };
-            for (row, filled) in request.rows.iter().zip(self.evaluation.render(&request)?) {
+            let (filled, mut batch) = (self.evaluation.render(&request)?, Vec::new());
+            for (row, filled) in request.rows.into_iter().zip(filled) {
                 let application = filled.and_then(|json| {
                     let filled: Document<Value> =
                         serde_json::from_str(&json).map_err(Error::invalid)?;
                     cast(filled.template.unwrap_or_default(), filled.template_patch.as_deref())
                 });
-                match application.map_err(|error| blame(error, row)) {
-                    Err(error) if !skips => return Err(error),
-                    cast => wanted.push(cast),
+                match application.map_err(|error| blame(error, &row)) {
+                    Ok(wanted) => {
+                        self.evaluation.reader().note(|| generator.made(&wanted, &row));
+                        batch.push((wanted, row));
+                    }
+                    Err(error) if skips => casts.push(Err(error)),
+                    Err(error) => return Err(error),
                 }
             }
+            casts.extend(self.judged(batch)?.into_iter().map(Ok));
         }
-        Ok(wanted)
+        Ok(casts)
+    }
+
+    fn judged(&self, batch: Vec<(Wanted, Row)>) -> Result<Vec<Wanted>, Error> {
+        if !self.evaluation.has_transforms()? {
+            return Ok(batch.into_iter().map(|(wanted, _)| wanted).collect());
+        }
+        let subjects = batch
+            .into_iter()
+            .map(|(wanted, row)| (Subject::new(wanted.object.clone(), row.parameters), wanted));
+        let (mut subjects, wanted): (Vec<_>, Vec<_>) = subjects.unzip();
+        self.evaluation.judge(&mut subjects)?;
+        let judged = wanted.into_iter().zip(subjects);
+        Ok(judged.filter_map(|(wanted, subject)| self.mould.recast(wanted, subject)).collect())
     }
 
     fn conformed(&self, written: &Value, pointer: &str) -> Result<Value, Error> {
@@ -227,6 +255,23 @@ impl Expander<'_> {
             error.context(field)
         })?;
         Ok(template)
+    }
+}
+
+impl Generator<'_> {
+    fn made(&self, wanted: &Wanted, row: &Row) -> Fact {
+        let generator = format!("{}/{}", self.entry, self.kind);
+        let templates = vec![
+            "/spec/templatePatch".into(),
+            format!("{generator}/template"),
+            "/spec/template".into(),
+        ];
+        Fact::Made {
+            object: wanted.object.key(),
+            row: row.clone(),
+            generator: Some(generator),
+            templates,
+        }
     }
 }
 

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Engine, Metadata, Object, Reader, Rendering};
+use strew_engine::{Brake, Engine, Metadata, Object, Pruning, Purpose, Reader, Rendering};
 use strew_sandbox::Error;
 
 use crate::application::ignore::{Ignorer, Tolerated};
 use crate::application::live::{self, Reviser};
 use crate::argocd::SetScope;
 use crate::expand::{Expansion, expand};
+use crate::reconcile::Status;
 use crate::validate::Invalid;
-use crate::{APPLICATION, Settings};
+use crate::{APPLICATION, APPLICATION_SET, RESOURCES_FINALIZER, Settings};
 
 /// Sources that were read after `since` are shared with other sets.
 pub fn render(
@@ -20,16 +21,17 @@ pub fn render(
     set: Arc<Object>,
     since: Instant,
 ) -> Rendering {
-    let reader = engine.reader(since, Arc::new(|| {}));
-    let mut rendering =
-        Rendering { parent: set.clone(), objects: Vec::new(), problems: Vec::new() };
+    let (reader, mut rendering) = (engine.glance(since), Rendering::of(set.clone()));
     let expansion =
         expand(engine, settings, &reader, &set, None).map_err(|failure| failure.error().clone());
-    if let Err(error) = expansion
-        .and_then(|expansion| predict(&expansion, engine, &reader, settings, &mut rendering))
-    {
-        (rendering.objects, rendering.problems) = (Vec::new(), vec![error]);
+    let predicted = expansion.and_then(|expansion| {
+        predict(&expansion, engine, &reader, settings, &mut rendering)?;
+        predict_prunes(&expansion, engine, &reader, settings, &mut rendering)
+    });
+    if let Err(error) = predicted {
+        rendering = Rendering { problems: vec![error], ..Rendering::of(set) };
     }
+    rendering.absorb(&reader);
     rendering
 }
 
@@ -38,29 +40,36 @@ fn predict(
     engine: &Arc<Engine>,
     reader: &Arc<Reader>,
     settings: &Arc<Settings>,
-    Rendering { parent: set, objects, problems }: &mut Rendering,
+    Rendering { parent: set, objects, problems, existing, .. }: &mut Rendering,
 ) -> Result<(), Error> {
     let invalid = Invalid::among(wanted, set, reader, &settings.namespace)?;
     let source = live::source(Some(set.namespace()));
-    let any_exist = reader.describes(&source);
+    let (any_exist, compares) = (reader.describes(&source), reader.purpose() == Purpose::Compare);
     let evaluation = SetScope::evaluation(engine, settings, reader, set, "");
     let tolerated = Tolerated::default();
     let ignorer = Ignorer { rules: handling.ignored(), evaluation, tolerated: &tolerated };
     let (reviser, policy) =
         (Reviser::new(set, handling, settings, ignorer), settings.policy_for(handling.policy()));
+    // What another set made on the other side of a comparison, it now prunes or contests.
+    let is_others = |live: &Arc<Object>| {
+        let owner = live.metadata.controller();
+        compares && live.metadata.uid.is_none() && owner.is_some_and(|it| *it.name != *set.name())
+    };
     for wanted in
         wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object)
     {
-        let live = if any_exist {
-            reader.get(&source, wanted.key(), live::same_definition)?
-        } else {
-            None
-        };
-        let outcome = match live {
+        let live = any_exist.then(|| reader.get(&source, wanted.key(), live::same_definition));
+        let outcome = match live.transpose()?.flatten().filter(|live| !is_others(live)) {
             None => Ok(wanted.clone()),
             Some(live) => reviser.revise(wanted, &live).map(|revised| {
-                let allowed = policy.update || live.metadata.controller().is_none();
-                Arc::new(definition(revised.as_ref().filter(|_| allowed).unwrap_or(&live)))
+                let adopts = live.metadata.controller().is_none();
+                let revised = revised.filter(|_| policy.update || adopts);
+                let mut after = live::definition(revised.as_ref().unwrap_or(&live));
+                if compares && live.metadata.uid.is_some() {
+                    existing.push(Arc::new(live::definition(&live)));
+                    after.metadata.owner_references.extend(adopts.then(|| set.as_controller()));
+                }
+                Arc::new(after)
             }),
         };
         match outcome
@@ -72,6 +81,33 @@ fn predict(
         }
     }
     problems.extend(skipped.iter().cloned().chain(invalid.0.into_values()));
+    Ok(())
+}
+
+fn predict_prunes(
+    Expansion { wanted, skipped, handling }: &Expansion,
+    engine: &Engine,
+    reader: &Reader,
+    settings: &Settings,
+    rendering: &mut Rendering,
+) -> Result<(), Error> {
+    let (set, policy) = (&rendering.parent, settings.policy_for(handling.policy()));
+    if reader.purpose() != Purpose::Compare || !policy.delete || !skipped.is_empty() {
+        return Ok(());
+    }
+    let source = live::source(Some(set.namespace()));
+    let children = reader.list(&source, live::owned_by(set), live::same_definition)?;
+    let is_wanted =
+        |name: &str| wanted.binary_search_by(|each| each.object.name().cmp(name)).is_ok();
+    let mut prunes = children.clone();
+    prunes.retain(|child| !is_wanted(child.name()) && !child.metadata.is_terminating());
+
+    let status: Status = set.get("status").unwrap_or_default();
+    let (threshold, recorded) = (settings.brake, status.hold());
+    let pruning =
+        Pruning { parent: set, children: &children, prunes: &prunes, threshold, recorded };
+    rendering.hindrance = Brake::default().check(engine, &pruning).map(str::to_owned);
+    rendering.pruned = prunes.iter().map(|child| Arc::new(live::definition(child))).collect();
     Ok(())
 }
 
@@ -91,15 +127,27 @@ pub fn summary(application: &Object) -> Option<[String; 2]> {
     Some([joined(cluster, "/", first(&["/destination/namespace"])), joined(content, "@", revision)])
 }
 
-/// An Application without what the cluster has added to it.
-fn definition(application: &Object) -> Object {
-    let Metadata { name, namespace, labels, annotations, finalizers, .. } =
-        application.metadata.clone();
-    let metadata =
-        Metadata { name, namespace, labels, annotations, finalizers, ..Metadata::default() };
-    let mut definition = Object::new(application.kind.clone(), metadata);
-    definition.copy_field("spec", application);
-    definition
+/// The name or the server of an Application's cluster.
+pub fn cluster_of(application: &Object) -> Option<String> {
+    let target: crate::application::Target =
+        application.kind.is(&APPLICATION).then(|| application.get("spec").ok())??;
+    let crate::application::Destination { name, server } = target.destination;
+    Some(if name.is_empty() { server } else { name }.into())
+}
+
+/// Whether deleting an Application has Argo CD delete what it deployed.
+pub fn takes_workloads(application: &Object) -> bool {
+    let cascades = |finalizer: &String| finalizer.split('/').next() == Some(RESOURCES_FINALIZER);
+    application.kind.is(&APPLICATION) && application.metadata.finalizers.iter().any(cascades)
+}
+
+/// A child as the cluster would hold it, for the other side of a comparison to meet.
+pub fn as_written(child: &Object, set: &Object) -> Object {
+    let mut written = child.clone();
+    if set.kind.is(&APPLICATION_SET) {
+        written.metadata.owner_references = vec![set.as_controller()];
+    }
+    written
 }
 
 /// The API server's own checks, which a template's mistakes most often fail.

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
-use strew_engine::{Object, Policy, StringMap};
+use strew_engine::{Object, Policy, StringMap, Threshold};
 use strew_sources::git::{Globbing, Submodules};
 
 use crate::argocd::{Providers, RepoServer};
@@ -49,6 +49,10 @@ pub struct Options {
     #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS")]
     enable_progressive_syncs: Option<bool>,
 
+    /// Hold a set's deletions if they are more than this many and this share; or off [default: 10,50%]
+    #[arg(long, value_name = "COUNT,PERCENT%", env = "STREW_DELETION_BRAKE")]
+    deletion_brake: Option<Threshold>,
+
     #[command(flatten)]
     providers: Providers,
 }
@@ -76,6 +80,7 @@ pub struct Settings {
     pub(crate) policy: SyncPolicy,
     pub(crate) policy_override: bool,
     pub(crate) progressive: bool,
+    pub(crate) brake: Threshold,
     pub(crate) providers: Providers,
     /// Without one, git is read directly.
     pub repo_server: Option<RepoServer>,
@@ -153,6 +158,7 @@ impl Options {
             policy: self.policy.or(policy).unwrap_or(SyncPolicy::Sync),
             policy_override: policy_override.unwrap_or(!mandated),
             progressive: progressive.unwrap_or(false),
+            brake: self.deletion_brake.unwrap_or(Threshold::USUAL),
             providers: self.providers,
             repo_server: None,
             github_metrics: None,

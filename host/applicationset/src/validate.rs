@@ -36,6 +36,8 @@ impl Invalid {
                 )
             } else if namesakes.len() > 1 {
                 misnamed(&format!("applications with duplicate name: {name}"))
+            } else if let Some(refusal) = &namesakes[0].refusal {
+                Some(Error::clone(refusal))
             } else if let Some(verdict) = verdicts.get(target) {
                 verdict.clone()
             } else {

@@ -4,7 +4,8 @@ use std::any::TypeId;
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches, Parser};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Commands;
 
@@ -30,8 +31,59 @@ pub fn parse() -> Commands {
     if let Some((_, command)) = ALIASES.into_iter().find(|(name, _)| program == *name) {
         arguments.splice(1..1, command.iter().map(OsString::from));
     }
-    let matches = with_go_habits(Strew::command()).get_matches_from(arguments);
+    let matches = command().get_matches_from(arguments);
     Strew::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
+}
+
+pub fn command() -> Command {
+    with_go_habits(Strew::command())
+}
+
+/// Reads flags that do not come from the command line.
+pub fn parse_from<T: Parser>(flags: &[String]) -> Result<T, clap::Error> {
+    T::from_arg_matches(
+        &with_go_habits(T::command()).no_binary_name(true).try_get_matches_from(flags)?,
+    )
+}
+
+/// Some flags, and the words that would give them again.
+#[derive(Clone)]
+pub struct Remembered<T> {
+    pub value: T,
+    pub flags: Vec<String>,
+}
+
+impl<T: Args> FromArgMatches for Remembered<T> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Vec::new();
+        for flag in T::augment_args(Command::new("")).get_arguments() {
+            let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
+            if matches.value_source(id).is_some_and(|source| source != ValueSource::DefaultValue) {
+                flags.extend(
+                    matches
+                        .get_raw(id)
+                        .into_iter()
+                        .flatten()
+                        .map(|it| format!("--{name}={}", it.display())),
+                );
+            }
+        }
+        Ok(Self { value: T::from_arg_matches(matches)?, flags })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+impl<T: Args> Args for Remembered<T> {
+    fn augment_args(command: Command) -> Command {
+        T::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        T::augment_args_for_update(command)
+    }
 }
 
 fn with_go_habits(command: Command) -> Command {

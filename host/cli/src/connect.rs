@@ -10,7 +10,7 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 
 /// How to reach the API server. With neither flag: KUBECONFIG, ~/.kube/config, or the pod's account.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Cluster")]
 pub struct Connection {
     /// The kubeconfig file to use
@@ -26,7 +26,7 @@ pub struct Connection {
 }
 
 /// kubectl's other flags, for the commands whose upstream has them.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Cluster")]
 pub struct Overrides {
     /// The kubeconfig cluster to use

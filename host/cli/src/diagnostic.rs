@@ -26,9 +26,7 @@ impl Diagnostic {
 
     /// Points at a part of a document, and perhaps at a place within that part's text.
     pub fn at(self, place: &Place, pointer: &str, within: Option<strew_sandbox::Position>) -> Self {
-        let start = Position { line: place.line, column: 1 };
-        let pointer = format!("{}{pointer}", place.pointer);
-        let position = go_yaml::locate(&place.file.bytes, place.line, &pointer).unwrap_or(start);
+        let position = place.position(pointer);
         let position = within.map_or(position, |within| inside(place, position, within));
         self.at_position(place, position)
     }
@@ -73,7 +71,7 @@ pub fn remark(is_warning: bool, text: &str) {
 }
 
 fn print(group: Group) {
-    anstream::eprintln!("{}", Renderer::styled().render(&[group]));
+    crate::progress::above(|| anstream::eprintln!("{}", Renderer::styled().render(&[group])));
 }
 
 /// Only a literal block's lines are the file's own, so in any other string the start has to do.

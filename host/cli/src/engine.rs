@@ -6,23 +6,68 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use clap::{Args, value_parser};
-use strew_engine::{Engine, Metrics, ModuleFiles, Modules, Store};
-use strew_sandbox::{Limits, Sandbox};
+use clap::{Args, Parser, value_parser};
+use strew_engine::{
+    Budget, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules, Purpose, Shadow,
+    Store, Tape,
+};
+use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
 use strew_sources::http::Http;
+use strew_sources::oci::{PublicKey, Registries};
 
-#[derive(Args)]
-#[command(next_help_heading = "Modules")]
+use crate::arguments::{self, Remembered};
+
+#[derive(Parser, Clone)]
+#[command(next_help_heading = "Modules", about = None, long_about = None)]
 pub struct EngineOptions {
     /// A folder of NAME.wasm files and mounted module ConfigMaps
     #[arg(long, value_name = "DIR", env = "STREW_MODULES_DIR")]
-    modules_dir: Option<PathBuf>,
+    pub modules_dir: Option<PathBuf>,
 
-    /// Supply a module; its grants are read from the .yaml file beside it
+    /// Supply a module: a project's folder, or a .wasm file with its .yaml beside it
     #[arg(long = "module", value_name = "NAME=FILE", value_parser = assignment)]
-    modules: Vec<(String, PathBuf)>,
+    pub modules: Vec<(String, PathBuf)>,
 
+    /// A cosign public key. With any, a ConfigMap's code must be an image that one of them signed
+    #[arg(long = "module-key", value_name = "FILE", env = "STREW_MODULE_KEY", value_parser = public_key)]
+    pub keys: Vec<PublicKey>,
+
+    /// Registries that modules are pulled from without TLS
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',', env = "STREW_PLAIN_HTTP_REGISTRIES")]
+    pub plain_http_registries: Vec<String>,
+
+    #[command(flatten)]
+    pub trust: Remembered<Trust>,
+    #[command(flatten)]
+    pub limiting: Limiting,
+}
+
+/// Whose modules count.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Modules")]
+pub struct Trust {
+    /// The namespace of the operator's module ConfigMaps [default: strew's own, or Argo CD's]
+    #[arg(long, value_name = "NS", env = "STREW_MODULE_NAMESPACE")]
+    module_namespace: Option<String>,
+
+    /// Other namespaces whose modules are loaded, for their own parents; * is all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', env = "STREW_TENANT_MODULES")]
+    tenant_modules: Vec<String>,
+
+    /// The most that those may be granted, as YAML such as '{clusters: true}'
+    #[arg(long, value_name = "YAML", default_value = "{}", env = "STREW_TENANT_GRANTS", value_parser = grants)]
+    tenant_grants: Arc<Grants>,
+
+    /// The operator's transforms without which nothing is written
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', env = "STREW_REQUIRED_TRANSFORM")]
+    required_transform: Vec<String>,
+}
+
+/// What modules may use.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Modules")]
+pub struct Limiting {
     /// Where compiled modules and git mirrors are kept [default: the user's cache]
     #[arg(long, value_name = "DIR", env = "STREW_CACHE_DIR")]
     cache_dir: Option<PathBuf>,
@@ -57,29 +102,67 @@ pub struct EngineOptions {
     max_module_size: ByteSize,
 }
 
-impl EngineOptions {
-    /// Module ConfigMaps are read from `namespace`.
-    pub fn build(
-        self,
-        store: Arc<Store>,
-        namespace: &str,
-        user: User,
-        checkouts: Vec<Checkout>,
-    ) -> Result<Arc<Engine>> {
-        for (name, file) in &self.modules {
-            ensure!(file.is_file(), "--module {name}: {} is not a file", file.display());
+/// What a command, and no flag, decides about its engine.
+pub struct Setting<'a> {
+    pub store: Arc<Store>,
+    /// Where module ConfigMaps are.
+    pub module_store: Arc<Store>,
+    /// The operator's, unless a flag names another.
+    pub namespace: &'a str,
+    pub user: User,
+    pub checkouts: Vec<Checkout>,
+    pub purpose: Purpose,
+    pub tape: Option<Arc<Tape>>,
+    pub budget: Option<Arc<Budget>>,
+    /// In a shadow: how long a difference must last.
+    pub shadow: Option<Duration>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(store: Arc<Store>, namespace: &'a str, user: User) -> Self {
+        let (checkouts, tape, budget, shadow) = Default::default();
+        Self {
+            module_store: store.clone(),
+            store,
+            namespace,
+            user,
+            checkouts,
+            purpose: Purpose::Make,
+            tape,
+            budget,
+            shadow,
         }
-        let bytes = |size: ByteSize| usize::try_from(size.as_u64()).unwrap_or(usize::MAX);
-        let limits = Limits {
-            memory: bytes(self.max_memory),
-            cpu: self.max_cpu,
-            deadline: self.max_time,
-            output: bytes(self.max_output),
-            depth: self.max_depth,
-            objects: self.max_objects,
-            module_size: bytes(self.max_module_size),
-        };
-        let cache = self.cache_dir.or_else(|| Some(dirs::cache_dir()?.join("strew")));
+    }
+}
+
+impl EngineOptions {
+    /// As if no flag were given.
+    pub fn usual() -> Result<Self> {
+        Ok(Self { modules_dir: None, keys: Vec::new(), ..arguments::parse_from(&[])? })
+    }
+
+    pub fn build(self, setting: Setting) -> Result<Arc<Engine>> {
+        for (name, path) in &self.modules {
+            ensure!(
+                ModuleFile::at(path).exists(),
+                "--module {name}: {} is not a file",
+                path.display()
+            );
+        }
+        let Setting {
+            store,
+            module_store,
+            namespace,
+            user,
+            checkouts,
+            purpose,
+            tape,
+            budget,
+            shadow,
+        } = setting;
+        let (limits, metrics, trust) =
+            (self.limiting.limits(), Metrics::default(), self.trust.value);
+        let cache = self.limiting.cache_dir.or_else(|| Some(dirs::cache_dir()?.join("strew")));
         let cache =
             std::path::absolute(cache.context("there is no home directory: give --cache-dir")?)?;
         let git = Git::new(git::Settings {
@@ -89,18 +172,49 @@ impl EngineOptions {
             size_limit: limits.output,
         });
         let http = Http::new(limits.output);
+        let settings = ModuleSettings {
+            namespace: trust.module_namespace.unwrap_or_else(|| namespace.to_owned()),
+            files: ModuleFiles { directory: self.modules_dir, named: self.modules },
+            tenants: trust.tenant_modules,
+            ceiling: trust.tenant_grants,
+            required: trust.required_transform,
+            keys: self.keys,
+            registries: Registries {
+                plain_http: self.plain_http_registries,
+                patience: limits.deadline,
+            },
+        };
         let sandbox =
             Sandbox::new(limits, &cache.join("modules")).context("cannot start the sandbox")?;
-        let files = ModuleFiles { directory: self.modules_dir, named: self.modules };
-        let modules =
-            Modules::new(sandbox, &store, namespace, files).context("cannot read the modules")?;
+        let modules = Modules::new(sandbox, module_store, metrics.clone(), settings)
+            .context("cannot read the modules")?;
+        let shadow = shadow.map(|grace| Shadow::start(grace, &metrics)).transpose()?;
         Ok(Arc::new(Engine {
             store,
             modules,
             git: git.into(),
             http: http.into(),
-            metrics: Metrics::default(),
+            metrics,
+            purpose,
+            tape,
+            budget,
+            shadow,
         }))
+    }
+}
+
+impl Limiting {
+    pub fn limits(&self) -> Limits {
+        let bytes = |size: ByteSize| usize::try_from(size.as_u64()).unwrap_or(usize::MAX);
+        Limits {
+            memory: bytes(self.max_memory),
+            cpu: self.max_cpu,
+            deadline: self.max_time,
+            output: bytes(self.max_output),
+            depth: self.max_depth,
+            objects: self.max_objects,
+            module_size: bytes(self.max_module_size),
+        }
     }
 }
 
@@ -118,4 +232,13 @@ fn limit(text: &str) -> Result<Duration> {
     let duration = humantime::parse_duration(text)?;
     ensure!(!duration.is_zero() && duration.as_secs() <= 24 * 60 * 60, "expected up to a day");
     Ok(duration)
+}
+
+fn public_key(path: &str) -> Result<PublicKey> {
+    PublicKey::from_pem(&std::fs::read(path)?)
+        .context("expected an ECDSA P-256 public key in PEM, such as cosign.pub")
+}
+
+fn grants(yaml: &str) -> Result<Arc<Grants>> {
+    Ok(serde_json::from_value(go_yaml::from_slice(yaml.as_bytes())?)?)
 }

@@ -3,12 +3,16 @@
 mod apis;
 mod arguments;
 mod commands;
+mod compare;
 mod connect;
 mod diagnostic;
 mod engine;
 mod input;
 mod logging;
 mod output;
+mod predict;
+mod progress;
+mod report;
 mod serve;
 
 use std::process::ExitCode;

@@ -9,6 +9,7 @@
 //!
 //! Reconciling is plain blocking code. Only the conversation with the API server is async.
 
+mod brake;
 mod cluster;
 mod control;
 mod evaluation;
@@ -19,26 +20,33 @@ mod plan;
 mod reads;
 mod rendering;
 mod store;
+mod tape;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_sources::Window;
 use strew_sources::git::Git;
 use strew_sources::http::Http;
 
+pub use crate::brake::{Brake, Budget, CONTROLS, Pruning, Threshold, is_paused};
 pub use crate::cluster::{
-    ApiError, ApiServer, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
+    ApiError, ApiServer, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
 };
-pub use crate::control::{Controller, Next, Reconciler, Turn};
-pub use crate::evaluation::{Evaluation, GitAccess, GitRelay, GitRoute, Scope};
-pub use crate::metrics::Metrics;
-pub use crate::modules::{MODULE_LABEL, ModuleFiles, Modules};
+pub use crate::control::{Controller, Next, Reconciler, Shadow, Turn, log_cause};
+pub use crate::evaluation::{
+    Evaluation, Fate, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject,
+    TEMPLATE_ANNOTATION,
+};
+pub use crate::metrics::{ControllerMetrics, Metrics};
+pub use crate::modules::{
+    MODULE_LABEL, Manifest, ModuleFile, ModuleFiles, ModuleSettings, Modules, module_config_map,
+};
 pub use crate::object::{Key, Kind, Metadata, Object, OwnerReference, StringMap, pointer_step};
 pub use crate::plan::{Change, Plan, Policy, Write};
 pub use crate::reads::{Memo, Reader, Reads, Wake};
-pub use crate::rendering::Rendering;
+pub use crate::rendering::{Fact, Purpose, Rendering};
 pub use crate::store::{Collection, Filter, Index, Source, Store, Trim, View};
+pub use crate::tape::{Cost, Tape, redact};
 
 /// What all the evaluations of a process share.
 pub struct Engine {
@@ -47,12 +55,21 @@ pub struct Engine {
     pub git: Arc<Git>,
     pub http: Arc<Http>,
     pub metrics: Metrics,
+    pub purpose: Purpose,
+    pub tape: Option<Arc<Tape>>,
+    pub budget: Option<Arc<Budget>>,
+    /// If there is one, nothing is written.
+    pub shadow: Option<Arc<Shadow>>,
 }
 
 impl Engine {
     /// A reader for work that became due at `since`. `wake` is called if one of its answers changes.
     pub fn reader(&self, since: Instant, wake: Wake) -> Arc<Reader> {
-        let deadline = Instant::now() + self.modules.limits().deadline;
-        Arc::new(Reader::new(self.store.clone(), Window { not_before: since, deadline }, wake))
+        Arc::new(Reader::new(self, since, wake))
+    }
+
+    /// A reader whose answers may change without waking anything.
+    pub fn glance(&self, since: Instant) -> Arc<Reader> {
+        self.reader(since, Arc::new(|| {}))
     }
 }

@@ -119,13 +119,14 @@ impl Write {
         })
     }
 
-    /// Makes a patch fail if anyone has written since its object was seen. A patch that replaces a
-    /// list which others write to needs that.
-    pub fn unless_changed(mut self) -> Self {
-        if let Self::Patch { live, patch } | Self::PatchStatus { live, patch } = &mut self {
-            patch["metadata"]["resourceVersion"] = json!(live.metadata.resource_version);
+    pub(crate) fn verb(&self) -> &'static str {
+        match self {
+            Self::Create(_) => "create",
+            Self::Replace(_) => "update",
+            Self::Patch { .. } => "patch",
+            Self::PatchStatus { .. } => "status",
+            Self::Delete(_) => "delete",
         }
-        self
     }
 
     pub fn object(&self) -> &Arc<Object> {

@@ -15,7 +15,9 @@ const TARGET: &str = "wasm32-unknown-unknown";
 ///
 /// `sources` are the folders, from the workspace's root, whose change makes the modules stale.
 pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    // Asked now and not when this was compiled, since checkouts may share a target folder.
+    let package = env::var_os("CARGO_MANIFEST_DIR").context("not run from a build script")?;
+    let root = Path::new(&package).join("../..");
     let out = PathBuf::from(env::var_os("OUT_DIR").context("not run from a build script")?);
     for source in sources.iter().chain(&["wit", "guest-sdk", "Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={}", root.join(source).display());

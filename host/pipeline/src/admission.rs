@@ -37,7 +37,7 @@ impl Admission {
     fn target_is_free(&self, stage: &Object) -> Result<(), String> {
         let stage = Stage::parse(Arc::new(stage.clone())).map_err(|error| error.message)?;
         let target = &*stage.spec.namespace;
-        let reader = self.engine.reader(Instant::now(), Arc::new(|| {}));
+        let reader = self.engine.glance(Instant::now());
         let others =
             Lookup { reader: &reader, territory: &self.territory }.stages_in(stage.tenant());
         let others = others.map_err(|error| error.message)?;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use strew_engine::{Engine, Evaluation, Key, Metadata, Object, Reader, Scope};
-use strew_sandbox::{Dialect, Error, GeneratorName, Parent, Row};
+use strew_engine::{Engine, Evaluation, Fact, Metadata, Object, OnlyObjects, Reader};
+use strew_sandbox::{Dialect, Error, GeneratorName, Row};
 
 use crate::elements::Element;
 use crate::spec::{Pipeline, Stage};
-use crate::{APPLICATION_SET, CD_PIPELINE, Options, blank};
+use crate::{APPLICATION_SET, Options, blank};
 
 const BUILT_IN: &str = "pipeline";
 
@@ -21,7 +21,8 @@ pub struct Blueprint<'a> {
 
 impl Blueprint<'_> {
     /// The module gives its spec, labels and annotations. Its name is always the pipeline's.
-    pub fn application_set(&self) -> Result<Object, Error> {
+    /// None if a transform drops it.
+    pub fn application_set(&self) -> Result<Option<Object>, Error> {
         let rows = self.ask(json!({"make": "applicationSet"}))?;
         let [row] = rows.as_slice() else {
             return Err(self.misbehaved(format!("{} ApplicationSets, not one", rows.len())));
@@ -35,7 +36,21 @@ impl Blueprint<'_> {
         set.copy_field("spec", &given);
         let Metadata { labels, annotations, .. } = given.metadata;
         (set.metadata.labels, set.metadata.annotations) = (labels, annotations);
-        Ok(set)
+        self.reader.note(|| {
+            let row = Row { parameters: "{}".into(), ..row.clone() };
+            Fact::Made {
+                object: set.key(),
+                row,
+                generator: Some("/spec".into()),
+                templates: Vec::new(),
+            }
+        });
+        self.evaluation().judge_one(set, "{}".into())
+    }
+
+    /// Argo CD's clusters and repository credentials are not a pipeline's to read.
+    pub fn evaluation(&self) -> Evaluation {
+        Evaluation::new(self.engine, self.reader, &self.pipeline.object, OnlyObjects)
     }
 
     pub fn elements(&self, stage: &Stage, set: &Object) -> Result<Vec<Element>, Error> {
@@ -65,9 +80,8 @@ impl Blueprint<'_> {
             Some(custom) => GeneratorName::Custom(custom.clone()),
             None => GeneratorName::BuiltIn(BUILT_IN.to_owned()),
         };
-        let scope = PipelineScope(self.pipeline.object.key());
-        let evaluation = Evaluation::new(self.engine.clone(), self.reader.clone(), scope);
-        let generated = evaluation.generate_with(name, spec.to_string(), &Dialect::Go(Vec::new()));
+        let generated =
+            self.evaluation().generate_with(name, spec.to_string(), &Dialect::Go(Vec::new()));
         generated.map(|generated| generated.rows).map_err(|error| {
             let within =
                 error.pointer.as_deref().and_then(|pointer| pointer.strip_prefix("/pipeline"));
@@ -84,15 +98,4 @@ impl Blueprint<'_> {
 /// It has been parsed as a struct before, so it is an object.
 fn spec_of(object: &Object) -> Value {
     Value::Object(object.get("spec").unwrap_or_default())
-}
-
-/// Argo CD's clusters and repository credentials are not a pipeline's to read.
-struct PipelineScope(Key);
-
-impl Scope for PipelineScope {
-    fn parent(&self) -> Parent {
-        let Key { namespace, name } = self.0.clone();
-        let (api_version, kind) = (CD_PIPELINE.api_version.into(), CD_PIPELINE.name.into());
-        Parent { api_version, kind, namespace: namespace.into(), name: name.into() }
-    }
 }

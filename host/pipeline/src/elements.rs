@@ -81,9 +81,14 @@ pub fn assign(set: &Object, stage: &str, wanted: &[Element]) -> Result<Option<Ob
 
 /// The set without the Stage's elements, or None if it has none.
 pub fn withdraw(set: &Object, stage: &str) -> Result<Option<Object>, Error> {
+    retain(set, |own| own != stage)
+}
+
+/// The set with only the elements of some Stages, or None if it has no others.
+pub fn retain(set: &Object, keeps_stage: impl Fn(&str) -> bool) -> Result<Option<Object>, Error> {
     revise(set, |spec| {
         if let Some(elements) = spec.elements() {
-            elements.retain(|held| held.stage() != stage);
+            elements.retain(|held| keeps_stage(held.stage()));
         }
     })
 }

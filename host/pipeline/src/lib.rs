@@ -18,7 +18,7 @@ mod render;
 mod settings;
 mod spec;
 
-use strew_engine::{Kind, Metadata, Object};
+use strew_engine::{Kind, Metadata, Object, Source};
 
 pub use crate::admission::Admission;
 pub use crate::crds::crds;
@@ -39,6 +39,11 @@ const NAMESPACE: Kind = Kind::known("v1", "Namespace");
 const PIPELINE_LABEL: &str = "app.edp.epam.com/cdPipelineName";
 /// On a Stage's target namespace, names the namespace that the Stage is in.
 const TENANT_LABEL: &str = "app.edp.epam.com/tenant";
+
+/// What pipelines are made from, besides their Stages.
+pub fn fleet() -> Vec<Source> {
+    [CODEBASE, GIT_SERVER, IMAGE_STREAM].map(|kind| Source::new(kind, None)).into()
+}
 
 /// An object that has nothing yet but its name.
 fn blank(kind: Kind, namespace: &str, name: &str) -> Object {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Engine, Object, Rendering};
+use strew_engine::{Engine, Object, Purpose, Rendering};
 use strew_sandbox::Error;
 
 use crate::blueprint::Blueprint;
 use crate::lookup::{Lookup, Territory, same_spec};
 use crate::spec::Pipeline;
-use crate::{APPLICATION_SET, Options, blank, elements};
+use crate::{APPLICATION_SET, Options, elements};
 
 /// A set that the files or the cluster already hold keeps its template and its image tags.
 pub fn render(
@@ -18,44 +18,48 @@ pub fn render(
     parent: Arc<Object>,
     since: Instant,
 ) -> Rendering {
-    let reader = engine.reader(since, Arc::new(|| {}));
+    let reader = engine.glance(since);
     let territory = Territory(Some(parent.namespace().to_owned()));
-    let predicted = Pipeline::parse(parent.clone()).and_then(|pipeline| {
+    let mut rendering = Rendering::of(parent.clone());
+    let predicted = Pipeline::parse(parent).and_then(|pipeline| {
         let blueprint = Blueprint { engine, options, reader: &reader, pipeline: &pipeline };
-        predict(&blueprint, Lookup { reader: &reader, territory: &territory })
+        predict(&blueprint, Lookup { reader: &reader, territory: &territory }, &mut rendering)
     });
-    match predicted {
-        Ok(set) => {
-            Rendering { parent, objects: Vec::from_iter(set.map(Arc::new)), problems: Vec::new() }
-        }
-        Err(problem) => Rendering { parent, objects: Vec::new(), problems: vec![problem] },
-    }
+    rendering.problems.extend(predicted.err());
+    rendering.absorb(&reader);
+    rendering
 }
 
-fn predict(blueprint: &Blueprint, lookup: Lookup) -> Result<Option<Object>, Error> {
+fn predict(blueprint: &Blueprint, lookup: Lookup, rendering: &mut Rendering) -> Result<(), Error> {
     let key = blueprint.pipeline.object.key();
-    let mut set = match lookup.get(APPLICATION_SET, &key, same_spec)? {
-        Some(live) => definition(&live),
-        None if blueprint.pipeline.spec.applications.is_empty() => return Ok(None),
+    let live = lookup.get(APPLICATION_SET, &key, same_spec)?;
+    let set = match &live {
+        Some(live) => Some(live.definition()),
+        None if blueprint.pipeline.spec.applications.is_empty() => None,
         None => blueprint.application_set()?,
     };
+    let Some(mut set) = set else { return Ok(()) };
     let stages = lookup.stages_in(&key.namespace)?;
     let own: Vec<_> = stages.iter().filter(|stage| stage.pipeline() == key).collect();
     if own.is_empty() {
         tracing::warn!("{} has no Stages, and so no Applications", blueprint.pipeline.object);
     }
+    match live.filter(|_| lookup.reader.purpose() == Purpose::Compare) {
+        Some(live) if live.metadata.uid.is_some() => rendering.existing.push(Arc::new(set.clone())),
+        // It is the other side's, which may have had more Stages.
+        Some(_) => {
+            let remains = |name: &str| own.iter().any(|stage| stage.spec.name == name);
+            set = elements::retain(&set, remains)?.unwrap_or(set);
+        }
+        None => {}
+    }
     for stage in own {
         let wanted = blueprint.elements(stage, &set)?;
-        set = elements::assign(&set, &stage.spec.name, &wanted)?.unwrap_or(set);
+        if let Some(revised) = elements::assign(&set, &stage.spec.name, &wanted)? {
+            blueprint.evaluation().vet(revised.clone())?;
+            set = revised;
+        }
     }
-    Ok(Some(set))
-}
-
-/// A set without what the cluster has added to it.
-fn definition(live: &Object) -> Object {
-    let mut set = blank(APPLICATION_SET, live.namespace(), live.name());
-    set.metadata.labels.clone_from(&live.metadata.labels);
-    set.metadata.annotations.clone_from(&live.metadata.annotations);
-    set.copy_field("spec", live);
-    set
+    rendering.objects.push(Arc::new(set));
+    Ok(())
 }

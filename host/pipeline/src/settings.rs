@@ -22,6 +22,10 @@ pub struct Provisioning {
     #[arg(long, env = "MANAGE_NAMESPACE")]
     manage_namespace: Option<bool>,
 
+    /// With `capsule`, the log says that Capsule makes a new namespace the tenant's
+    #[arg(long, value_name = "NAME", default_value = "none", env = "TENANCY_ENGINE")]
+    pub(crate) tenancy_engine: String,
+
     /// How the Secret regcred reaches a Stage's namespace
     #[arg(long, default_value = "none", env = "SECRET_MANAGER")]
     pub(crate) secret_manager: SecretManager,

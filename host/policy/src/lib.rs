@@ -20,12 +20,12 @@ mod root;
 mod set;
 
 use clap::Args;
-use strew_engine::Kind;
+use strew_engine::{Kind, Source, Threshold};
 
 pub use crate::admission::{validate_new_policy, validate_policy, validate_set};
 pub use crate::control::{LEASE, Operator, Rules, Tuning};
 pub use crate::crds::crds;
-pub use crate::render::{Preview, summary};
+pub use crate::render::{Preview, cluster_of, summary, takes_workloads};
 
 pub const POLICY: Kind = Kind::known("policy.open-cluster-management.io/v1", "Policy");
 pub const POLICY_SET: Kind = Kind::known("policy.open-cluster-management.io/v1beta1", "PolicySet");
@@ -46,4 +46,18 @@ pub struct Options {
     /// Functions that hub templates may not call, besides env and expandenv
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     template_function_denylist: Vec<String>,
+
+    /// Hold a policy's deletions if they are more than this many and this share, as in 10,50%
+    #[arg(
+        long,
+        value_name = "COUNT,PERCENT%",
+        default_value = "off",
+        env = "STREW_POLICY_DELETION_BRAKE"
+    )]
+    policy_deletion_brake: Threshold,
+}
+
+/// What decides where policies go, besides their bindings.
+pub fn fleet() -> Vec<Source> {
+    [CLUSTER, PLACEMENT, DECISION, RULE].map(cache::everywhere).into()
 }

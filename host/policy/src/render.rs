@@ -1,12 +1,16 @@
 //! What the controller would write, without writing.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Engine, Key, Object, Reader, Rendering};
-use strew_sandbox::Error;
+use go_labels::Selector;
+use strew_engine::{
+    Brake, Engine, Fact, Fate, Filter, Key, Object, Pruning, Purpose, Reader, Rendering,
+};
+use strew_sandbox::{Error, Row};
 
-use crate::cache::{self, any_state};
+use crate::cache::{self, any_state, everywhere};
 use crate::cipher::{Cipher, ClusterKey, Vector};
 use crate::lookups::Identities;
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
@@ -29,8 +33,7 @@ impl Preview {
     }
 
     pub fn render(&self, policy: Arc<Object>, since: Instant) -> Rendering {
-        let mut rendering =
-            Rendering { parent: policy.clone(), objects: Vec::new(), problems: Vec::new() };
+        let mut rendering = Rendering::of(policy.clone());
         // An export of a hub holds the replicas too.
         if policy.metadata.labels.get(ROOT_LABEL).is_none()
             && let Err(problem) = self.expand(&policy, since, &mut rendering)
@@ -46,17 +49,20 @@ impl Preview {
         since: Instant,
         rendering: &mut Rendering,
     ) -> Result<(), Error> {
-        let new_reader = || self.replicator.engine.reader(since, Arc::new(|| {}));
+        let new_reader = || self.replicator.engine.glance(since);
         let root = Root::new(policy)?;
         if let Err(refusal) = validate_new_policy(policy) {
             tracing::warn!("the hub's webhook would refuse {policy}: {refusal}");
         }
         // While these live, later clusters' lookups can be seen to crowd, and be widened.
-        let mut readers = Vec::new();
-        for (cluster, target) in self.place(&root, &new_reader())?.deliveries() {
+        let mut readers = vec![new_reader()];
+        let placed = self.place(&root, &readers[0])?;
+        for (cluster, target) in placed.deliveries() {
             let reader = new_reader();
             let problem = match self.replicate(&root, cluster, target, &reader) {
-                Ok(Replica { object, fault, may_expose_secret }) => {
+                Ok(Replica { fate: Fate::Dropped, .. }) => None,
+                Ok(Replica { fate: Fate::Refused(refusal), .. }) => Some(refusal),
+                Ok(Replica { object, fault, may_expose_secret, .. }) => {
                     if may_expose_secret {
                         tracing::warn!(
                             "{policy} reads a Secret without encryption, so its replicas may hold \
@@ -74,6 +80,56 @@ impl Preview {
             }));
             readers.push(reader);
         }
+        readers.iter().for_each(|reader| rendering.absorb(reader));
+        match readers[0].purpose() {
+            Purpose::Compare => self.compare(&root, &placed, &readers[0], rendering),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the replicas that exist, and those of them that would go.
+    fn compare(
+        &self,
+        root: &Root,
+        placed: &Placed,
+        reader: &Reader,
+        rendering: &mut Rendering,
+    ) -> Result<(), Error> {
+        let own = Selector::equals(ROOT_LABEL, &replica_name(&root.policy.key()));
+        let children = reader.list(&everywhere(POLICY).labelled(own), Filter::All, any_state)?;
+        let made: HashSet<_> = rendering.objects.iter().map(|replica| replica.key()).collect();
+        let mut unplaced = Vec::new();
+        for child in children.iter().filter(|child| !child.metadata.is_terminating()) {
+            let mut definition = child.definition();
+            definition.metadata.finalizers.clear();
+            let is_in_cluster = || {
+                let cluster =
+                    reader.get(&cache::clusters(), Key::new("", child.namespace()), any_state)?;
+                Ok::<_, Error>(cluster.is_some() || child.metadata.uid.is_none())
+            };
+            if made.contains(&child.key()) {
+                rendering
+                    .existing
+                    .extend(child.metadata.uid.is_some().then(|| Arc::new(definition)));
+            } else if root.is_disabled || is_in_cluster()? {
+                rendering.pruned.push(Arc::new(definition));
+                unplaced
+                    .extend(placed.delivery(child.namespace()).is_none().then(|| child.clone()));
+            }
+        }
+        let (engine, threshold) =
+            (&self.replicator.engine, self.replicator.options.policy_deletion_brake);
+        let pruning = Pruning {
+            parent: &rendering.parent,
+            children: &children,
+            prunes: &unplaced,
+            threshold,
+            recorded: None,
+        };
+        rendering.hindrance = Brake::default()
+            .check(engine, &pruning)
+            .filter(|_| !root.is_disabled)
+            .map(str::to_owned);
         Ok(())
     }
 
@@ -138,8 +194,27 @@ impl Preview {
         };
         let (enforcement, cipher) =
             (target.enforcement.as_deref(), root.needs_key().then(cipher).transpose()?);
-        self.replicator.replicate(reader, &Order { root, cluster, enforcement, vector, cipher })
+        let order = Order { root, cluster, enforcement, vector, cipher };
+        reader.note(|| {
+            let provenance = vec![format!("cluster {cluster}")];
+            let row = Row { parameters: order.parameters(), typed: Vec::new(), provenance };
+            Fact::Made { object: key, row, generator: None, templates: vec![String::new()] }
+        });
+        self.replicator.replicate(reader, &order)
     }
+}
+
+pub fn cluster_of(replica: &Object) -> Option<String> {
+    replica.kind.is(&POLICY).then(|| replica.namespace().to_owned())
+}
+
+/// Whether deleting a replica has its cluster delete what the policy manages.
+pub fn takes_workloads(replica: &Object) -> bool {
+    let spec = replica.kind.is(&POLICY).then(|| replica.spec::<Spec>().ok()).flatten();
+    spec.iter().flat_map(|spec| &spec.templates).any(|template| {
+        let behaviour = template.object_definition["spec"]["pruneObjectBehavior"].as_str();
+        behaviour.is_some_and(|it| it.starts_with("Delete"))
+    })
 }
 
 /// For a table: a replica's cluster, and the kinds of its templates.

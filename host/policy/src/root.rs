@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use go_regexp::Regexp;
 use serde::Deserialize;
 use serde_json::Value;
-use strew_engine::{Metadata, Object};
+use strew_engine::{CONTROLS, Metadata, Object, TEMPLATE_ANNOTATION, is_paused};
 use strew_sandbox::Error;
 
 use crate::names::{DISABLE_TEMPLATES, ROTATION_TRIGGER, TRIGGER_UPDATE};
@@ -15,6 +15,7 @@ pub struct Root {
     /// Without its status.
     pub policy: Object,
     pub is_disabled: bool,
+    pub is_paused: bool,
     /// The ServiceAccount that its templates read as.
     pub account: Option<String>,
     /// The object definitions that hold hub templates.
@@ -65,17 +66,24 @@ impl Root {
         let spec: Spec = written.spec()?;
         let mut policy = Object::new(written.kind.clone(), written.metadata.clone());
         policy.copy_field("spec", written);
+        // Else releasing a few deletions would rewrite every replica.
+        CONTROLS.iter().for_each(|key| policy.metadata.annotations.remove(key));
+        let is_annotated = !policy.metadata.annotations.is_empty();
         policy.metadata.annotations.remove(Metadata::LAST_APPLIED);
+        // Only a custom template module knows its own delimiters.
+        let is_custom = policy.annotation(TEMPLATE_ANNOTATION).is_some();
+        let definitions = spec.templates.iter().enumerate().map(Definition::new);
 
         let skip = policy.metadata.annotations.get(DISABLE_TEMPLATES);
         let skips_templates = skip.is_some_and(|text| go_strconv::parse_bool(text) == Ok(true));
         let account = spec.hub_template_options.and_then(|options| options.service_account_name);
         Ok(Self {
             is_disabled: spec.disabled,
+            is_paused: is_paused(written),
             account: account.filter(|name| !name.is_empty()),
-            templated: spec.templates.iter().enumerate().filter_map(Definition::new).collect(),
+            templated: definitions.filter(|it| is_custom || it.json.contains("{{hub")).collect(),
             skips_templates,
-            is_annotated: !written.metadata.annotations.is_empty(),
+            is_annotated,
             revision: revision(&policy, skips_templates),
             policy,
         })
@@ -87,7 +95,7 @@ impl Root {
 }
 
 impl Definition {
-    fn new((index, template): (usize, &Template)) -> Option<Self> {
+    fn new((index, template): (usize, &Template)) -> Self {
         // Upstream's test is textual, and misses other uses of these functions. Encrypting those
         // too would rewrite replicas on takeover.
         static ENCRYPTING: LazyLock<Regexp> = LazyLock::new(|| {
@@ -96,12 +104,12 @@ impl Definition {
             Regexp::new(pattern).expect("the pattern is valid")
         });
         let json = template.object_definition.to_string();
-        json.contains("{{hub").then(|| Self {
+        Self {
             index,
             names_cluster_labels: json.contains("ManagedClusterLabels"),
             turns_on_encryption: ENCRYPTING.is_match(&json),
             json,
-        })
+        }
     }
 
     pub fn pointer(&self) -> String {

@@ -7,7 +7,7 @@ wasmtime::component::bindgen!({
     path: "../../wit/0.1.0",
     world: "capabilities",
     imports: { "strew:module/log": trappable, "strew:module/random": trappable },
-    additional_derives: [PartialEq, Eq, Hash],
+    additional_derives: [PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize],
 });
 
 pub const WIT_VERSION: &str = "0.1.0";

@@ -3,7 +3,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::grants::Access;
-use crate::{Error, Grants, Host, Module};
+use crate::{Error, Host, Module, Permit};
 
 /// A place in an evaluation's stack of module calls: what may be done there, and until when.
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub struct Call {
     shared: Arc<Shared>,
     depth: u32,
     /// The custom modules on the stack. All of them must be granted whatever is done.
-    restrictions: Vec<(Arc<str>, Arc<Grants>)>,
+    restrictions: Vec<(Arc<str>, Arc<Permit>)>,
 }
 
 struct Shared {
@@ -37,6 +37,16 @@ impl Call {
         self.shared.failure.get()
     }
 
+    /// Whether the custom module of this name is on the stack.
+    pub fn is_within(&self, module: &str) -> bool {
+        self.restrictions.iter().any(|(name, _)| **name == *module)
+    }
+
+    /// Whether any custom module is on the stack.
+    pub fn is_restricted(&self) -> bool {
+        !self.restrictions.is_empty()
+    }
+
     pub(crate) fn deadline(&self) -> Instant {
         self.shared.deadline
     }
@@ -47,18 +57,12 @@ impl Call {
 
     pub(crate) fn enter(&self, module: &Module) -> Self {
         let mut inner = Self { depth: self.depth + 1, ..self.clone() };
-        inner.restrictions.extend(module.grants.clone().map(|own| (module.name.clone(), own)));
+        inner.restrictions.extend(module.permit.clone().map(|own| (module.name.clone(), own)));
         inner
     }
 
     pub(crate) fn permit(&self, access: Access) -> Result<(), Error> {
-        match self.restrictions.iter().find(|(_, grants)| !grants.allow(access)) {
-            None => Ok(()),
-            Some((module, _)) => Err(Error::denied(format_args!(
-                "module {module} lacks a grant: add `{}` under grants in its module.yaml",
-                access.grant()
-            ))),
-        }
+        self.restrictions.iter().try_for_each(|(module, permit)| permit.check(module, access))
     }
 
     /// Counts a read, and returns how many there have been.

@@ -1,21 +1,40 @@
+use std::sync::Arc;
+
 use serde::Deserialize;
 use url::Url;
 
-use crate::Query;
+use crate::{Error, Query};
+
+/// All that restricts a custom module.
+#[derive(Clone, Default)]
+pub struct Permit {
+    pub grants: Grants,
+    /// None for a module of the operator's.
+    pub tenancy: Option<Tenancy>,
+}
+
+/// A tenant writes its own grants, so these bound them.
+#[derive(Clone)]
+pub struct Tenancy {
+    /// The only one whose objects it may read.
+    pub namespace: String,
+    pub ceiling: Arc<Grants>,
+}
 
 /// What a custom module may read: the `grants` of its `module.yaml`. With none, it can only compute.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Grants {
     objects: Vec<ObjectGrant>,
     secret_data: bool,
     clusters: bool,
     credentials: bool,
+    dns: bool,
     git: Vec<String>,
     http: Vec<Origin>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct ObjectGrant {
     api_version: String,
@@ -24,7 +43,7 @@ struct ObjectGrant {
     namespaces: Option<Vec<String>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 struct Origin(url::Origin);
 
@@ -56,17 +75,56 @@ pub(crate) enum Access<'a> {
     SecretData,
     Clusters,
     Credentials,
+    Dns,
     Git(&'a str),
     Http(&'a Url),
 }
 
+impl Permit {
+    /// The one place where a module's request is allowed or refused.
+    pub(crate) fn check(&self, module: &str, access: Access) -> Result<(), Error> {
+        if !self.grants.allow(access) {
+            return Err(Error::denied(format_args!(
+                "module {module} lacks a grant: add `{}` under grants in its module.yaml",
+                access.grant()
+            )));
+        }
+        self.tenancy.iter().try_for_each(|tenancy| tenancy.check(module, access))
+    }
+}
+
+impl Tenancy {
+    /// Fetching a module from a registry is a request on the tenant's behalf too.
+    pub fn check_registry(&self, module: &str, registry: &Url) -> Result<(), Error> {
+        self.check(module, Access::Http(registry))
+    }
+
+    fn check(&self, module: &str, access: Access) -> Result<(), Error> {
+        match access {
+            Access::Objects(query) if query.namespace.as_ref() != Some(&self.namespace) => {
+                Err(Error::denied(format_args!(
+                    "module {module} is a tenant's, and may read objects only in namespace {}",
+                    self.namespace
+                )))
+            }
+            _ if self.ceiling.allow(access) => Ok(()),
+            _ => Err(Error::denied(format_args!(
+                "module {module} asks for more than tenants may have: the operator can add `{}` \
+                 to --tenant-grants",
+                access.grant()
+            ))),
+        }
+    }
+}
+
 impl Grants {
-    pub(crate) fn allow(&self, access: Access) -> bool {
+    fn allow(&self, access: Access) -> bool {
         match access {
             Access::Objects(query) => self.objects.iter().any(|grant| grant.covers(query)),
             Access::SecretData => self.secret_data,
             Access::Clusters => self.clusters,
             Access::Credentials => self.credentials,
+            Access::Dns => self.dns,
             Access::Git(url) => self.git.iter().any(|granted| covers_repository(granted, url)),
             Access::Http(url) => self.http.iter().any(|granted| granted.0 == url.origin()),
         }
@@ -95,7 +153,7 @@ fn covers_repository(granted: &str, url: &str) -> bool {
 
 impl Access<'_> {
     /// The grant that would allow this, as `module.yaml` spells it.
-    pub(crate) fn grant(self) -> String {
+    fn grant(self) -> String {
         match self {
             Self::Objects(Query { api_version, kind, namespace }) => {
                 let within = namespace.as_ref().map(|name| format!(", namespaces: [{name}]"));
@@ -105,6 +163,7 @@ impl Access<'_> {
             Self::SecretData => "secretData: true".to_owned(),
             Self::Clusters => "clusters: true".to_owned(),
             Self::Credentials => "credentials: true".to_owned(),
+            Self::Dns => "dns: true".to_owned(),
             Self::Git(url) => format!("git: [{url:?}]"),
             Self::Http(url) => format!("http: [{:?}]", url.origin().ascii_serialization()),
         }

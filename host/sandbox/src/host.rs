@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use go_labels::Selector;
 
 use crate::{
@@ -29,7 +31,20 @@ pub trait Host: Send + Sync {
     /// Makes one request. It must not follow a redirect: the next origin needs a grant too.
     fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error>;
 
+    fn resolve(&self, name: &str) -> Result<Vec<String>, Error>;
+
     fn protect(&self, plain: &[u8]) -> Result<String, Error>;
+
+    /// Nanoseconds since the Unix epoch.
+    fn now(&self) -> i64;
+
+    fn fill_random(&self, bytes: &mut [u8]) -> std::io::Result<()>;
+
+    /// A custom module's words, without what any module was shown of a Secret.
+    fn mask(&self, text: &str) -> String;
+
+    /// Is told of each call when it has ended.
+    fn observe(&self, usage: &Usage);
 
     fn generate(&self, call: &Call, input: GeneratorInput) -> Result<Generated, Error>;
 
@@ -39,8 +54,25 @@ pub trait Host: Send + Sync {
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error>;
 
-    fn call_function(&self, call: &Call, name: &str, arguments: &[String])
-    -> Result<String, Error>;
+    fn provides(&self, call: &Call, function: &str) -> Result<bool, Error>;
+
+    /// The function is a custom module's, unless a built-in is named.
+    fn call_function(
+        &self,
+        call: &Call,
+        built_in: Option<&str>,
+        name: &str,
+        arguments: &[String],
+    ) -> Result<String, Error>;
+}
+
+/// What one call cost.
+pub struct Usage<'a> {
+    pub module: &'a str,
+    pub succeeded: bool,
+    pub time: Duration,
+    /// In bytes.
+    pub memory: usize,
 }
 
 /// Which generator to run, and on what.

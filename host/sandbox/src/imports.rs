@@ -1,13 +1,11 @@
 //! The one seam that a module's requests cross: each is checked against the grants, passed to the
 //! host, and remembered if it fails.
 
-use std::time::SystemTime;
-
 use go_labels::{Condition, Requirement, Selector};
 use url::Url;
 
 use crate::bindings::{
-    cipher, clock, clusters, generators, git, http, library, log, objects, random, selectors,
+    cipher, clock, clusters, dns, generators, git, http, library, log, objects, random, selectors,
     templates, types,
 };
 use crate::grants::Access;
@@ -119,6 +117,12 @@ impl http::Host for Instance {
     }
 }
 
+impl dns::Host for Instance {
+    fn resolve(&mut self, name: String) -> Result<Vec<String>, Error> {
+        self.read(Access::Dns, |host| host.resolve(&name))
+    }
+}
+
 impl generators::Host for Instance {
     fn generate(
         &mut self,
@@ -139,9 +143,22 @@ impl templates::Host for Instance {
 }
 
 impl library::Host for Instance {
+    fn provides(&mut self, name: String) -> Result<bool, Error> {
+        self.nested(|call| call.note(call.host().provides(call, &name)))
+    }
+
     /// A function's refusal of its arguments is an answer, which a template may survive.
     fn call(&mut self, name: String, arguments: Vec<String>) -> Result<String, Error> {
-        self.nested(|call| call.host().call_function(call, &name, &arguments))
+        self.nested(|call| call.host().call_function(call, None, &name, &arguments))
+    }
+
+    fn call_built_in(
+        &mut self,
+        module: String,
+        name: String,
+        arguments: Vec<String>,
+    ) -> Result<String, Error> {
+        self.nested(|call| call.host().call_function(call, Some(&module), &name, &arguments))
     }
 }
 
@@ -153,8 +170,7 @@ impl cipher::Host for Instance {
 
 impl clock::Host for Instance {
     fn now(&mut self) -> i64 {
-        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        since_epoch.as_nanos().try_into().unwrap_or(i64::MAX)
+        self.call.host().now()
     }
 }
 
@@ -162,7 +178,7 @@ impl random::Host for Instance {
     fn bytes(&mut self, count: u32) -> wasmtime::Result<Vec<u8>> {
         wasmtime::ensure!(count <= RANDOM_BYTES, "it asked for more than 1 MiB of random bytes");
         let mut bytes = vec![0; count as usize];
-        getrandom::fill(&mut bytes).map_err(|error| wasmtime::format_err!("{error}"))?;
+        self.call.host().fill_random(&mut bytes)?;
         Ok(bytes)
     }
 }
@@ -174,7 +190,7 @@ impl log::Host for Instance {
     }
 
     fn abort(&mut self, message: String) -> wasmtime::Result<()> {
-        Err(Aborted::new(&message).into())
+        Err(Aborted::new(&self.mask(message)).into())
     }
 }
 

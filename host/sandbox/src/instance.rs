@@ -20,7 +20,7 @@ pub(crate) struct Instance {
     module: Arc<str>,
     /// The reading of the thread's CPU clock at which the module has had its share.
     cpu_deadline: Duration,
-    memory: usize,
+    pub(crate) memory: usize,
     lines_logged: usize,
 }
 
@@ -64,13 +64,19 @@ impl Instance {
         if self.lines_logged > LOG_LINES {
             return;
         }
-        let (module, message) = (&*self.module, clip(message));
+        let message = self.mask(message.to_owned());
+        let (module, message) = (&*self.module, clip(&message));
         match level {
             Level::Debug => tracing::debug!(module, "{message}"),
             Level::Info => tracing::info!(module, "{message}"),
             Level::Warn => tracing::warn!(module, "{message}"),
             Level::Error => tracing::error!(module, "{message}"),
         }
+    }
+
+    /// Built-ins mask their own words, since upstream's have to be kept.
+    pub(crate) fn mask(&self, text: String) -> String {
+        if self.call.is_restricted() { self.call.host().mask(&text) } else { text }
     }
 
     pub(crate) fn log_standard_error(&mut self) {

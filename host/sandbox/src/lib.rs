@@ -17,9 +17,11 @@ mod instance;
 mod limits;
 mod load;
 mod module;
+mod outline;
 mod ticker;
 mod wasi;
 
+pub use bindings::WIT_VERSION;
 pub use bindings::clusters::Cluster;
 pub use bindings::generators::Name as GeneratorName;
 pub use bindings::git::{File, Repository};
@@ -30,8 +32,9 @@ pub use bindings::types::{
     Parent, Position, Row, TemplateRequest, Verdict,
 };
 pub use call::Call;
-pub use grants::{Grants, SecretData};
-pub use host::{GeneratorInput, Host};
+pub use grants::{Grants, Permit, SecretData, Tenancy};
+pub use host::{GeneratorInput, Host, Usage};
 pub use limits::{Limits, THREAD_STACK};
-pub use load::{LoadError, Sandbox};
-pub use module::{Module, World};
+pub use load::{LoadError, Sandbox, decompress};
+pub use module::Module;
+pub use outline::{Outline, World};

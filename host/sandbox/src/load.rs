@@ -12,7 +12,7 @@ use crate::cache::Cache;
 use crate::instance::Instance;
 use crate::limits::{WASM_STACK, size};
 use crate::ticker::Ticker;
-use crate::{Grants, Limits, Module, World, wasi};
+use crate::{Limits, Module, Outline, wasi};
 
 /// Compiles modules, and holds what their calls share.
 pub struct Sandbox {
@@ -26,7 +26,7 @@ pub struct Sandbox {
 pub enum LoadError {
     #[error("it is not WebAssembly, whether plain, gzip or zstd")]
     NotWasm,
-    #[error("it is a core module, not a component: wrap it with `wasm-tools component new`")]
+    #[error("it is a core module, not a component: build it with `strew module build`")]
     NotComponent,
     #[error("it could not be decompressed: {0}")]
     Decompress(#[from] io::Error),
@@ -61,39 +61,28 @@ impl Sandbox {
         &self.limits
     }
 
-    /// Loads a custom module, which may be compressed. This can take seconds.
-    pub fn load(
-        self: &Arc<Self>,
-        name: &str,
-        bytes: &[u8],
-        grants: Grants,
-    ) -> Result<Module, LoadError> {
+    /// Loads a module that may be compressed. This can take seconds.
+    pub fn load(self: &Arc<Self>, name: &str, bytes: &[u8]) -> Result<Module, LoadError> {
         let wasm = decompress(bytes, self.limits.module_size)?;
-        let module = self.load_unrestricted(name, &wasm, &hex::encode(Sha256::digest(&wasm)))?;
-        Ok(Module { grants: Some(Arc::new(grants)), ..module })
+        self.load_plain(name, &wasm, &hex::encode(Sha256::digest(&wasm)))
     }
 
-    /// Loads a module that may read whatever its caller may. `digest` is the SHA-256 of `wasm`.
-    pub fn load_unrestricted(
+    /// `digest` is the SHA-256 of `wasm`.
+    pub fn load_plain(
         self: &Arc<Self>,
         name: &str,
         wasm: &[u8],
         digest: &str,
     ) -> Result<Module, LoadError> {
+        let outline = Outline::of(wasm)?;
+        outline.check_version()?;
         let component = self.compile(wasm, digest)?;
-        let component_type = component.component_type();
-        let imports: Vec<_> = component_type.imports(&self.engine).map(|(name, _)| name).collect();
-        let exports = component_type.exports(&self.engine).map(|(name, _)| name);
-        let mut versions = (exports.chain(imports.iter().copied()))
-            .filter_map(|name| Some(name.strip_prefix("strew:module/")?.split_once('@')?.1));
-        if let Some(version) = versions.find(|&version| version != WIT_VERSION) {
-            return Err(LoadError::Version(version.to_owned()));
-        }
-        let uses_wasi = imports.iter().any(|name| name.starts_with("wasi:"));
+        let uses_wasi = outline.imports.iter().any(|name| name.starts_with("wasi:"));
         Ok(Module {
             name: name.into(),
-            world: World::of(&component).ok_or(LoadError::NoWorld)?,
-            grants: None,
+            digest: digest.into(),
+            world: outline.world,
+            permit: None,
             prepared: self.link(&component, uses_wasi).map_err(LoadError::Link)?,
             sandbox: self.clone(),
         })
@@ -103,11 +92,6 @@ impl Sandbox {
         if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, digest))
         {
             return Ok(cached);
-        }
-        match wasm {
-            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::NotComponent),
-            [0, b'a', b's', b'm', ..] => {}
-            _ => return Err(LoadError::NotWasm),
         }
         let component = Component::from_binary(&self.engine, wasm).map_err(LoadError::Compile)?;
         let Some(cache) = &self.cache else { return Ok(component) };
@@ -132,7 +116,8 @@ impl Sandbox {
     }
 }
 
-fn decompress(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, LoadError> {
+/// Takes plain bytes, gzip or zstd.
+pub fn decompress(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, LoadError> {
     let read_all = |decoder: &mut dyn Read| {
         let mut wasm = Vec::new();
         decoder.take(limit as u64 + 1).read_to_end(&mut wasm).map(|_| Cow::Owned(wasm))

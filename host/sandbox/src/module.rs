@@ -1,71 +1,50 @@
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::sync::Arc;
+use std::time::Instant;
 
-use wasmtime::component::{Component, ComponentNamedList, InstancePre, Lift, Lower};
+use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Lower};
 use wasmtime::{Store, Trap, UpdateDeadline};
 
-use crate::bindings::WIT_VERSION;
 use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
 use crate::{
-    Call, Candidate, Error, Generated, GeneratorRequest, Grants, Parent, Sandbox, TemplateRequest,
-    Verdict,
+    Call, Candidate, Error, Generated, GeneratorRequest, Parent, Permit, Sandbox, TemplateRequest,
+    Usage, Verdict, World,
 };
 
 /// A compiled component. Each call to it gets a fresh instance.
+#[derive(Clone)]
 pub struct Module {
     pub(crate) name: Arc<str>,
+    pub(crate) digest: Arc<str>,
     pub(crate) world: World,
     /// None for a built-in, which may read whatever its caller may.
-    pub(crate) grants: Option<Arc<Grants>>,
+    pub(crate) permit: Option<Arc<Permit>>,
     pub(crate) prepared: InstancePre<Instance>,
     pub(crate) sandbox: Arc<Sandbox>,
-}
-
-/// What a module is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum World {
-    Generator,
-    Template,
-    Transform,
-    Expression,
-    Functions,
-}
-
-impl World {
-    pub(crate) fn of(component: &Component) -> Option<Self> {
-        [Self::Generator, Self::Template, Self::Transform, Self::Expression, Self::Functions]
-            .into_iter()
-            .find(|world| component.get_export_index(None, world.interface().as_str()).is_some())
-    }
-
-    fn interface(self) -> String {
-        let name = match self {
-            Self::Generator => "generate",
-            Self::Template => "render",
-            Self::Transform => "judge",
-            Self::Expression => "evaluate",
-            Self::Functions => "provide",
-        };
-        format!("strew:module/{name}@{WIT_VERSION}")
-    }
-}
-
-impl Display for World {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Generator => "generator",
-            Self::Template => "template",
-            Self::Transform => "transform",
-            Self::Expression => "expression",
-            Self::Functions => "functions",
-        })
-    }
 }
 
 impl Module {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The SHA-256 of its code.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    pub fn world(&self) -> World {
+        self.world
+    }
+
+    pub fn is_custom(&self) -> bool {
+        self.permit.is_some()
+    }
+
+    /// The same code as a custom module, which may do only what it is permitted.
+    pub fn restricted(&self, name: &str, permit: Permit) -> Self {
+        Self { name: name.into(), permit: Some(Arc::new(permit)), ..self.clone() }
     }
 
     pub fn generate(&self, caller: &Call, request: &GeneratorRequest) -> Result<Generated, Error> {
@@ -83,10 +62,8 @@ impl Module {
         caller: &Call,
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error> {
-        self.one_each(
-            request.rows.len(),
-            self.invoke(caller, World::Template, "render", (request,))?,
-        )
+        let results = self.invoke(caller, World::Template, "render", (request,))?;
+        self.one_each(caller, request.rows.len(), results)
     }
 
     /// Gives one result for each candidate.
@@ -99,7 +76,7 @@ impl Module {
     ) -> Result<Vec<Result<Verdict, Error>>, Error> {
         let results =
             self.invoke(caller, World::Transform, "judge", (parent, config, candidates))?;
-        self.one_each(candidates.len(), results)
+        self.one_each(caller, candidates.len(), results)
     }
 
     /// Gives one result for each input.
@@ -110,11 +87,21 @@ impl Module {
         inputs: &[String],
     ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
         let results = self.invoke(caller, World::Expression, "evaluate", (expression, inputs))?;
-        self.one_each(inputs.len(), results)
+        self.one_each(caller, inputs.len(), results)
     }
 
     /// A missing result would look like an object that is no longer wanted.
-    fn one_each<T>(&self, asked: usize, results: Vec<T>) -> Result<Vec<T>, Error> {
+    fn one_each<T>(
+        &self,
+        caller: &Call,
+        asked: usize,
+        mut results: Vec<Result<T, Error>>,
+    ) -> Result<Vec<Result<T, Error>>, Error> {
+        if self.is_custom() {
+            for error in results.iter_mut().filter_map(|result| result.as_mut().err()) {
+                error.message = caller.host().mask(&error.message);
+            }
+        }
         match results.len() {
             given if given == asked => Ok(results),
             given => Err(self.fault(format_args!("gave {given} results for {asked} rows"))),
@@ -125,11 +112,26 @@ impl Module {
         self.invoke(caller, World::Functions, "call", (name, arguments))
     }
 
+    pub fn function_names(&self, caller: &Call) -> Result<Vec<String>, Error> {
+        self.enter(caller, World::Functions, "names", (), Ok)
+    }
+
     fn invoke<P, T>(&self, caller: &Call, world: World, name: &str, input: P) -> Result<T, Error>
     where
         P: ComponentNamedList + Lower,
         T: Lift,
     {
+        self.enter(caller, world, name, input, |returned: Result<T, Error>| returned)
+    }
+
+    fn enter<P: ComponentNamedList + Lower, R: Lift, T>(
+        &self,
+        caller: &Call,
+        world: World,
+        name: &str,
+        input: P,
+        judge: impl FnOnce(R) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if self.world != world {
             return Err(self.fault(format_args!("is a {} module, not a {world}", self.world)));
         }
@@ -147,10 +149,14 @@ impl Module {
             Ok(UpdateDeadline::Continue(1))
         });
 
-        let _ticking = self.sandbox.ticker.run();
-        let outcome = self.run::<P, Result<T, Error>>(&mut store, name, input);
-        store.data_mut().log_standard_error();
-        outcome.map_err(|trap| self.explain(&trap))?.map_err(Error::shortened)
+        let (_ticking, started) = (self.sandbox.ticker.run(), Instant::now());
+        let outcome = self.run(&mut store, name, input).map_err(|trap| self.explain(&trap));
+        let (outcome, instance) = (outcome.and_then(judge), store.data_mut());
+        instance.log_standard_error();
+        let (succeeded, time, memory) = (outcome.is_ok(), started.elapsed(), instance.memory);
+        caller.host().observe(&Usage { module: &self.name, succeeded, time, memory });
+        outcome
+            .map_err(|error| Error { message: instance.mask(error.message), ..error }.shortened())
     }
 
     fn run<P, T>(&self, store: &mut Store<Instance>, name: &str, input: P) -> wasmtime::Result<T>

@@ -1,10 +1,13 @@
-//! Reads git repositories and HTTP endpoints. It is handed credentials, and never looks them up.
+//! Reads git repositories, HTTP endpoints and OCI registries. It is handed credentials, and never
+//! looks them up.
 //!
 //! Every read blocks, takes a [`Window`], and shares its answer only with readers that have the
 //! same credentials.
 
+pub mod dns;
 pub mod git;
 pub mod http;
+pub mod oci;
 
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};
@@ -23,6 +26,14 @@ impl Window {
     fn remaining(self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
+}
+
+/// The outer errors of a chain tend to quote URLs.
+fn innermost(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }
 
 /// A name that gives nothing away, for a value that holds a password.

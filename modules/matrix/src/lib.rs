@@ -54,7 +54,8 @@ fn multiply(left: Generated, child: &Child, context: &Context) -> Result<Generat
             _ => {
                 let mut right = spec.clone().generate(child, known, context)?;
                 product.dropped.append(&mut right.dropped);
-                let sets = right.rows.iter().map(ParameterSet::parse).collect::<Result<Rc<_>>>()?;
+                let sets = right.rows.iter().map(|row| factor(row, context));
+                let sets = sets.collect::<Result<Rc<_>>>()?;
                 answers.insert(spec, sets.clone());
                 sets
             }
@@ -65,7 +66,11 @@ fn multiply(left: Generated, child: &Child, context: &Context) -> Result<Generat
                 "the matrix has more rows than the limit of {limit} (--max-objects)"
             )));
         }
-        let left = ParameterSet::parse(row)?;
+        if right.is_empty() {
+            product
+                .drop_row(row.provenance.clone(), "a matrix's next generator has no rows for it");
+        }
+        let left = factor(row, context)?;
         for right in right.iter() {
             product.rows.push(combine(&left, right, context)?.to_row()?);
         }
@@ -76,9 +81,18 @@ fn multiply(left: Generated, child: &Child, context: &Context) -> Result<Generat
 /// The rows together with what enclosing matrices have handed down, if they have.
 fn with_inherited(rows: &[Row], context: &Context) -> Result<Option<Vec<Row>>> {
     let Some(inherited) = &context.inherited else { return Ok(None) };
-    let inherited = ParameterSet::parse(inherited)?;
-    let joined = |row| combine(&inherited, &ParameterSet::parse(row)?, context)?.to_row();
+    let inherited = factor(inherited, context)?;
+    let joined = |row| combine(&inherited, &factor(row, context)?, context)?.to_row();
     rows.iter().map(joined).collect::<Result<_>>().map(Some)
+}
+
+/// A row, ready to be combined.
+fn factor(row: &Row, context: &Context) -> Result<ParameterSet> {
+    let mut set = ParameterSet::parse(row)?;
+    if !is_go(context) {
+        set.print_typed();
+    }
+    Ok(set)
 }
 
 /// In Go templates the earlier child wins a clash. In legacy ones a clash is an error.
@@ -88,9 +102,7 @@ fn combine(left: &ParameterSet, right: &ParameterSet, context: &Context) -> Resu
         both.clone_from(right);
         both.overlay(left);
     } else {
-        let mut sides = [left.clone(), right.clone()];
-        sides.iter_mut().for_each(ParameterSet::print_typed);
-        for (key, value) in sides.iter().flat_map(|side| &side.parameters) {
+        for (key, value) in left.parameters.iter().chain(&right.parameters) {
             let text = go_string(value);
             match both.parameters.get(key) {
                 Some(earlier) if *earlier != text => {

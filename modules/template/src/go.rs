@@ -36,7 +36,7 @@ impl Language for Go {
 
     fn parse(&self, source: &str) -> Result<Text> {
         match Template::parse(source, &self.options, &|name| {
-            go_sprig::argo_function(name, &self.host)
+            go_sprig::argo_function(name, &self.host).or_else(|| crate::custom::function(name))
         }) {
             Ok(template) => Ok(Text { template, source: source.to_owned() }),
             Err(cause) => Err(failure("parse template", source, &cause)),
@@ -93,6 +93,7 @@ impl go_sprig::Host for Strew {
 
     fn call(&self, name: &str, arguments: &str) -> CallResult<String> {
         let arguments: Vec<_> = serde_json::from_str(arguments)?;
-        Ok(library::call(name, &arguments).map_err(|error| error.message)?.to_string())
+        let result = library::call_built_in("crypto", name, &arguments);
+        Ok(result.map_err(|error| error.message)?.to_string())
     }
 }

@@ -1,5 +1,6 @@
 //! The template module: Go templates with Sprig, Argo CD's legacy `{{key}}`, and hub templates.
 
+mod custom;
 mod document;
 mod go;
 mod hub;

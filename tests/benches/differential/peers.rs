@@ -99,6 +99,7 @@ impl<'a> Peers<'a> {
             )
             .args(["--argocd-repo-server", &format!("127.0.0.1:{}", self.repo_port)])
             .env("ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS", "true")
+            .env("STREW_DELETION_BRAKE", "off")
             .env("KUBECONFIG", namespace.kubeconfig_of(NAME))
             .envs(suite.forge.environment())
     }

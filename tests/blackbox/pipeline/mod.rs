@@ -1,6 +1,8 @@
 mod access;
 mod lifecycle;
+mod process;
 mod render;
+mod safety;
 
 use serde_json::Value;
 use strew_test_support::tenant::*;

@@ -2,6 +2,7 @@ mod automation;
 mod process;
 mod render;
 mod replication;
+mod safety;
 mod templates;
 
 use serde_json::Value;

@@ -56,9 +56,67 @@ fn secure_metrics_need_permission_and_the_least_tls_version() {
 }
 
 #[test]
+fn klogs_flags_are_taken_and_controller_runtimes_metrics_and_events_are_served() {
+    let hub = Hub::default();
+    hub.place(&policy("p", ""));
+    let controller = hub.start(&[
+        "-v=2",
+        "--vmodule=reflector=4",
+        "--logtostderr=true",
+        "--stderrthreshold=INFO",
+    ]);
+    controller.await_log("klog's flags for files and headers have no effect");
+    hub.home.await_event("PolicyPropagation");
+    let event = hub.home.list("Event").remove(0);
+    assert!(event["eventTime"].is_string() && event["action"] == "PolicyPropagation", "{event}");
+
+    for (name, workers) in [
+        ("root-policy-spec", 2.0),
+        ("replicated-policy", 10.0),
+        ("root-policy-status", 5.0),
+        ("policy-set", 1.0),
+        ("policy-automation", 1.0),
+        ("policy-metrics", 5.0),
+        ("policy-encryption-keys", 10.0),
+    ] {
+        let label = format!("controller={name:?}");
+        assert_eq!(
+            controller.metric("controller_runtime_max_concurrent_reconciles", &label),
+            workers,
+            "{name}"
+        );
+    }
+    let successes = r#"controller="replicated-policy",result="success""#;
+    becomes(|| controller.metric("controller_runtime_reconcile_total", successes) >= 2.0, true);
+}
+
+#[test]
+fn openshifts_profile_chooses_the_key_exchanges() {
+    let hub = Hub::default();
+    hub.home.plane.install_crds(&[open_crd("config.openshift.io/v1", "APIServer", "Cluster")]);
+    let profile = json!({"type": "Custom", "custom": {"groups": ["secp384r1"]}});
+    let server = json!({
+        "apiVersion": "config.openshift.io/v1", "kind": "APIServer", "metadata": {"name": "cluster"},
+        "spec": {"tlsSecurityProfile": profile},
+    });
+    let path = "/apis/config.openshift.io/v1/apiservers";
+    hub.home.plane.request(Method::DELETE, path, &Value::Null);
+    hub.home.plane.expect(Method::POST, path, &server);
+    let controller = hub.start(&["--secure-metrics"]);
+    let connects = |group| {
+        let mut client = std::process::Command::new("openssl");
+        client.args(["s_client", "-groups", group, "-connect", &controller.address("metrics")]);
+        Outcome::of(&mut client, "").code == 0
+    };
+    assert_eq!(["P-384", "X25519"].map(connects), [true, false]);
+    hub.home.plane.request(Method::DELETE, path, &Value::Null);
+}
+
+#[test]
 fn a_change_of_openshifts_tls_profile_stops_it_cleanly() {
     let hub = Hub::default();
     hub.home.plane.install_crds(&[open_crd("config.openshift.io/v1", "APIServer", "Cluster")]);
+    hub.home.plane.request(Method::DELETE, "/apis/config.openshift.io/v1/apiservers", &Value::Null);
     let mut controller = hub.start(&[]);
     let server = json!({
         "apiVersion": "config.openshift.io/v1", "kind": "APIServer", "metadata": {"name": "cluster"},

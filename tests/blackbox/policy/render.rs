@@ -56,6 +56,12 @@ fn lookups_and_functions_are_refused_in_upstreams_words() {
 }
 
 #[test]
+fn a_host_name_gives_its_first_address() {
+    let outcome = preview(r#"{{hub getHostByName "localhost" hub}}"#, &[], &[]);
+    assert_eq!(value_of(&outcome.exits(0).objects()[0]), "127.0.0.1");
+}
+
+#[test]
 fn without_a_key_protected_values_are_masked() {
     let outcome = preview(r#"{{hub fromSecret "" "s" "token" hub}}"#, &[secret()], &[]);
     assert_eq!(value_of(&outcome.exits(0).objects()[0]), "$ocm_encrypted:MASKED");

@@ -83,6 +83,39 @@ fn one_account_never_sees_what_was_cached_for_another() {
 }
 
 #[test]
+fn a_token_that_cannot_be_renewed_marks_its_replicas_until_it_can() {
+    let hub = Hub::default();
+    let role = format!("strew-{}", hub.home.name);
+    let original = hub.home.get("ClusterRole", &role)["rules"].take();
+    let rbac = "rbac.authorization.k8s.io";
+    hub.home.apply(&[
+        config_map("c", json!({"key": "seen"})),
+        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "reader"}}),
+        json!({
+            "apiVersion": format!("{rbac}/v1"), "kind": "RoleBinding", "metadata": {"name": "reader"},
+            "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": role},
+            "subjects": [{"kind": "ServiceAccount", "name": "reader", "namespace": hub.home.name}],
+        }),
+    ]);
+    let template = format!(r#"{{{{hub fromConfigMap "{}" "c" "key" hub}}}}"#, hub.home.name);
+    hub.place(&with(
+        policy("p", &template),
+        "spec: {hubTemplateOptions: {serviceAccountName: reader}}",
+    ));
+    let _controller = hub.start(&["--token-renewal=1s"]);
+    becomes(|| value_of(&hub.replica(0, "p")), "seen");
+
+    let rules = json!({"rules": original}).to_string();
+    hub.home.patch("ClusterRole", &role, &rules.replace("serviceaccounts/token", "nothing"));
+    becomes(
+        || error_of(&hub.replica(0, "p")).contains("failed to set up the template resolver"),
+        true,
+    );
+    hub.home.patch("ClusterRole", &role, &rules);
+    becomes(|| value_of(&hub.replica(0, "p")), "seen");
+}
+
+#[test]
 fn protected_values_last_through_a_restart_and_follow_a_rotated_key() {
     let hub = Hub::default();
     hub.home.apply(&[argo_secret("s", "none", json!({"token": "hunter2-hunter2"}))]);

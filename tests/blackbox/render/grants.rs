@@ -64,6 +64,14 @@ fn a_built_in_does_no_more_for_a_module_than_the_module_may() {
 }
 
 #[test]
+fn credentials_and_host_names_need_grants() {
+    probe("{open: p}", "", &[], &[]).exits(1).says("add `credentials: true`");
+    assert_eq!(saw(&probe("{open: p}", "credentials: true", &[], &[])), false);
+    probe("{resolve: localhost}", "", &[], &[]).exits(1).says("add `dns: true`");
+    assert_eq!(saw(&probe("{resolve: localhost}", "dns: true", &[], &[]))[0], "127.0.0.1");
+}
+
+#[test]
 fn a_repository_needs_a_grant() {
     let repository = Repository::with(&[("apps/file", "")]);
     let server = GitServer::http(&repository);

@@ -14,7 +14,7 @@ use serde_json::Value;
 use strew_test_support::*;
 
 /// Renders these objects, piped in.
-fn render(objects: &[Value], arguments: &[&str]) -> Outcome {
+pub fn render(objects: &[Value], arguments: &[&str]) -> Outcome {
     Outcome::of_rendering(&stream(objects), arguments)
 }
 

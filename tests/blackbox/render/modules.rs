@@ -84,7 +84,9 @@ fn a_module_that_cannot_be_loaded_says_why() {
             "",
             "it was written for strew:module@0.9.0, and this strew has 0.1.0",
         ),
-        (probe, "grants: {htpp: []}", "module.yaml: unknown field `htpp`"),
+        (probe, "grants: {htpp: []}", "module.yaml: grants.htpp: unknown field `htpp`"),
+        (probe, "image: oci://registry.example.com/m:v1", "module.yaml: image: a tag can move"),
+        (module("judge"), "", "it is a transform module, so its label strew.dev/module must say"),
     ] {
         from_config_map(wasm, manifest, &[])
             .exits(1)

@@ -92,9 +92,12 @@ fn one_refused_write_lets_the_others_go_on_and_stops_the_pruning() {
 /// Gives the chart's Role these verbs on Secrets and ConfigMaps.
 fn allow_on_secrets(namespace: &Namespace, verbs: Value) {
     let mut rules = namespace.get("Role", "strew")["rules"].take();
-    let mut each = rules.as_array_mut().unwrap().iter_mut();
-    each.find(|rule| rule["resources"] == json!(["configmaps", "secrets"])).unwrap()["verbs"] =
-        verbs;
+    let list = rules.as_array_mut().unwrap();
+    for rule in list.iter_mut() {
+        rule["resources"].as_array_mut().unwrap().retain(|resource| resource != "secrets");
+    }
+    list.retain(|rule| rule["resources"] != json!([]));
+    list.push(json!({"apiGroups": [""], "resources": ["secrets"], "verbs": verbs}));
     namespace.patch("Role", "strew", &json!({"rules": rules}).to_string());
 }
 

@@ -1,3 +1,4 @@
+mod brake;
 mod deletion;
 mod failures;
 mod flags;
@@ -9,6 +10,7 @@ mod providers;
 mod quiet;
 mod recorded;
 mod rollouts;
+mod shadow;
 mod signatures;
 mod status;
 mod webhooks;
@@ -19,7 +21,7 @@ use strew_test_support::*;
 const NONE: [&str; 0] = [];
 
 /// A namespace with these objects in it, and a controller that has brought each set up to date.
-fn settled(objects: &[Value], flags: &[&str]) -> (Namespace<'static>, Controller) {
+pub fn settled(objects: &[Value], flags: &[&str]) -> (Namespace<'static>, Controller) {
     let namespace = Namespace::default();
     namespace.apply(objects);
     let controller = namespace.start(flags);
@@ -30,15 +32,15 @@ fn settled(objects: &[Value], flags: &[&str]) -> (Namespace<'static>, Controller
 }
 
 /// Sets of `list_set` have the path `app` until this changes it.
-fn moved(set: Value) -> Value {
+pub fn moved(set: Value) -> Value {
     with(set, "spec: {template: {spec: {source: {path: moved}}}}")
 }
 
-fn path_of(namespace: &Namespace, application: &str) -> Value {
+pub fn path_of(namespace: &Namespace, application: &str) -> Value {
     namespace.get("Application", application)["spec"]["source"]["path"].take()
 }
 
-fn by_environment(name: &str, environment: &str) -> Value {
+pub fn by_environment(name: &str, environment: &str) -> Value {
     let clusters = format!("clusters: {{selector: {{matchLabels: {{env: {environment}}}}}}}");
     with(
         set(name, &clusters, "{{.name}}"),

@@ -46,11 +46,32 @@ fn a_module_may_come_after_its_set_and_be_replaced_or_lost() {
     namespace.apply(&[module_config_map("m", module("wasi-probe"), "")]);
     becomes(|| saw(&namespace)["socket"].clone(), false);
 
-    namespace.apply(&[module_config_map("m", b"not a module", "")]);
-    namespace.await_verdict("s", GENERATING, "module m cannot be loaded: it is not WebAssembly");
     namespace.delete("ConfigMap", "m");
     namespace.await_verdict("s", GENERATING, r#"there is no module "m""#);
     assert_eq!(namespace.applications(), ["s-0"]);
+}
+
+#[test]
+fn the_last_good_version_serves_until_a_restart_and_then_nothing_is_pruned() {
+    let objects = [module_config_map("m", module("probe"), ""), module_set("s", "m", "{rows: 1}")];
+    let (namespace, controller) = settled(&objects, &[]);
+    let failed = || controller.metric("strew_module_load_failed", r#"module="m""#);
+    assert_eq!(failed(), 0.0);
+    assert!(controller.metric("strew_module_memory_bytes", r#"module="m""#) >= 65536.0);
+
+    namespace.apply(&[module_config_map("m", b"not a module", "")]);
+    let complaint = namespace.await_event("ModuleLoadFailed");
+    assert!(complaint.contains("it is not WebAssembly") && complaint.contains("last good version"));
+    assert_eq!(failed(), 1.0);
+    namespace.apply(&[module_set("s", "m", "{rows: 2}")]);
+    becomes(|| namespace.applications(), ["s-0", "s-1"]);
+
+    drop(controller);
+    let _controller = namespace.start(&[]);
+    namespace.await_verdict("s", GENERATING, "module m cannot be loaded: it is not WebAssembly");
+    assert_eq!(namespace.applications(), ["s-0", "s-1"]);
+    namespace.apply(&objects[..1]);
+    namespace.await_up_to_date("s");
 }
 
 #[test]

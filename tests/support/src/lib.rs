@@ -1,5 +1,6 @@
 //! Real servers and processes for the tests and benchmarks. Everything listens on loopback.
 
+mod browser;
 pub mod cases;
 mod control_plane;
 mod controller;
@@ -9,6 +10,7 @@ pub mod hub;
 mod manifests;
 mod namespace;
 mod process;
+mod registry;
 mod server;
 mod strew;
 pub mod tenant;
@@ -17,12 +19,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use axum;
+pub use browser::Browser;
 pub use control_plane::{ADMIN_TOKEN, ControlPlane, Crds};
 pub use controller::{Controller, sum_of_series};
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
 pub use namespace::{Namespace, REFRESH};
 pub use process::{Daemon, free_port, provision, succeed};
+pub use registry::Registry;
 pub use server::{Server, rsa_key};
 pub use strew::{Folder, Outcome, strew};
 

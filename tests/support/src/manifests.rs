@@ -100,6 +100,41 @@ pub fn module_config_map(name: &str, wasm: &[u8], manifest: &str) -> Value {
     })
 }
 
+/// A module of another kind than a generator. Without code, its manifest must name some.
+pub fn module_of(kind: &str, name: &str, wasm: Option<&[u8]>, manifest: &str) -> Value {
+    let mut module = module_config_map(name, wasm.unwrap_or_default(), manifest);
+    module["metadata"]["labels"]["strew.dev/module"] = kind.into();
+    if wasm.is_none() { with(module, "binaryData: null") } else { module }
+}
+
+/// A transform with one CEL rule of its own name. `more` are further settings, each after a comma.
+pub fn cel_rule(name: &str, expression: &str, more: &str) -> Value {
+    let rule = json!({"name": name, "expression": expression, "message": "no"});
+    module_of(
+        "transform",
+        name,
+        None,
+        &format!("{{builtin: cel, config: {{rules: [{rule}]}}{more}}}"),
+    )
+}
+
+pub fn merge_patch(name: &str, patch: &str, more: &str) -> Value {
+    module_of(
+        "transform",
+        name,
+        None,
+        &format!("{{builtin: patch, config: {{merge: {patch}}}{more}}}"),
+    )
+}
+
+pub fn in_namespace(object: Value, namespace: &str) -> Value {
+    with(object, &format!("metadata: {{namespace: {namespace}}}"))
+}
+
+pub fn annotated(object: Value, key: &str, value: &str) -> Value {
+    with(object, &json!({"metadata": {"annotations": {key: value}}}).to_string())
+}
+
 pub fn config_map(name: &str, data: Value) -> Value {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data})
 }

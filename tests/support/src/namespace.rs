@@ -62,6 +62,20 @@ impl<'a> Namespace<'a> {
         self.apply(&documents(&chart));
     }
 
+    /// Applies an API's shadow overlay here, and gives its ServiceAccount's kubeconfig.
+    pub fn install_shadow(&self, api: &str) -> PathBuf {
+        let mut kubectl = Command::new(provision("kubernetes", "kubectl"));
+        let mut objects =
+            documents(&succeed(kubectl.arg("kustomize").arg(project("deploy/shadow").join(api))));
+        for subject in
+            objects.iter_mut().filter_map(|object| object.pointer_mut("/subjects/0/namespace"))
+        {
+            *subject = json!(self.name);
+        }
+        self.apply(&objects);
+        self.kubeconfig_of("strew-shadow")
+    }
+
     /// Starts `strew run applicationset` as the chart's ServiceAccount, and waits until it is ready.
     pub fn start(&self, flags: &[&str]) -> Controller {
         self.launch(self.controller().args(flags))
@@ -172,6 +186,22 @@ impl<'a> Namespace<'a> {
             .collect()
     }
 
+    /// Waits for an Event of this reason, and gives its message.
+    #[track_caller]
+    pub fn await_event(&self, reason: &str) -> String {
+        eventually(|| {
+            let event = self.list("Event").into_iter().find(|event| event["reason"] == reason);
+            event.and_then(|event| Some(event["message"].as_str()?.to_owned())).ok_or(reason)
+        })
+    }
+
+    /// Runs a command of strew's as the administrator.
+    pub fn strew(&self, arguments: &[&str], input: &[Value]) -> crate::Outcome {
+        let mut command = strew();
+        command.current_dir("/").env("KUBECONFIG", self.admin_kubeconfig());
+        crate::Outcome::of(command.args(arguments).args(["-n", &self.name]), &crate::stream(input))
+    }
+
     /// A set's `ErrorOccurred` condition, or null.
     pub fn verdict(&self, set: &str) -> Value {
         let set = self.get("ApplicationSet", set);
@@ -233,6 +263,7 @@ impl<'a> Namespace<'a> {
             }
             "Lease" => "apis/coordination.k8s.io/v1",
             "Deployment" => "apis/apps/v1",
+            "NetworkPolicy" => "apis/networking.k8s.io/v1",
             "Decision" => "apis/example.com/v1",
             "Policy" | "PlacementBinding" => "apis/policy.open-cluster-management.io/v1",
             "PolicySet" | "PolicyAutomation" => "apis/policy.open-cluster-management.io/v1beta1",
@@ -245,7 +276,10 @@ impl<'a> Namespace<'a> {
             "SecretStore" | "ExternalSecret" => "apis/external-secrets.io/v1beta1",
             _ => "api/v1",
         };
-        let plural = if kind == "Policy" { "policies".into() } else { kind.to_lowercase() + "s" };
+        let kind_name = kind.to_lowercase();
+        let plural = kind_name
+            .strip_suffix('y')
+            .map_or(format!("{kind_name}s"), |stem| format!("{stem}ies"));
         if kind.contains("Cluster") || kind == "Namespace" {
             return format!("/{group}/{plural}");
         }

@@ -49,7 +49,11 @@ impl Folder {
 
     /// Runs `strew render` in the folder.
     pub fn render(&self, arguments: &[&str]) -> Outcome {
-        Outcome::of(strew().current_dir(self.path()).arg("render").args(arguments), "")
+        self.strew(&[&["render"], arguments].concat())
+    }
+
+    pub fn strew(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(strew().current_dir(self.path()).args(arguments), "")
     }
 }
 
@@ -78,6 +82,12 @@ impl Outcome {
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
         assert!(self.stderr.contains(text), "{text:?} is not in:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(&self, text: &str) -> &Self {
+        assert!(self.stdout.contains(text), "{text:?} is not in:\n{}{}", self.stdout, self.stderr);
         self
     }
 

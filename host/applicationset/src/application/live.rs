@@ -74,6 +74,13 @@ pub fn owned_by(set: &Object) -> Filter {
     Filter::Indexed(&BY_SET, set.key().to_string())
 }
 
+/// An Application without what the cluster and the cache have added to it.
+pub fn definition(application: &Object) -> Object {
+    let mut definition = application.definition();
+    definition.retain(|field| field == "spec");
+    definition
+}
+
 pub fn same_definition(old: &Object, new: &Object) -> bool {
     old.raw("spec") == new.raw("spec") && old.metadata.same_content(&new.metadata)
 }
@@ -148,7 +155,12 @@ impl<'a> Reviser<'a> {
         let new = &mut revised.metadata;
         (new.labels, new.annotations, new.finalizers, new.owner_references) =
             (labels, annotations, finalizers, owners);
-        self.ignorer.restrain(live, revised).map_err(|error| error.message)
+        let revised = self.ignorer.restrain(live, revised).map_err(|error| error.message)?;
+        // Else ignored fields could be blended into something that a transform would deny.
+        if let Some(blend) = revised.as_ref().filter(|it| it.raw("spec") != wanted.raw("spec")) {
+            self.ignorer.evaluation.vet(definition(blend)).map_err(|error| error.message)?;
+        }
+        Ok(revised)
     }
 }
 

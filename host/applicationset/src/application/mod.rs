@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
-use strew_engine::{Metadata, Object, OwnerReference};
+use strew_engine::{Fate, Metadata, Object, OwnerReference, Subject};
 use strew_sandbox::Error;
 
 pub use self::patch::dotted;
@@ -35,6 +35,8 @@ pub struct Wanted {
     pub target: Target,
     /// Whether its automated syncs would prune, had a rollout not switched them off.
     pub prunes: bool,
+    /// Why a transform forbids writing it.
+    pub refusal: Option<Box<Error>>,
 }
 
 /// What an Application refers to, which must exist.
@@ -73,6 +75,38 @@ impl Mould<'_> {
             let failed = |error: Error| error.context("templatePatch").at("/templatePatch");
             patch::apply(&mut filled, patch).map_err(failed)?;
         }
+        self.finish(filled)
+    }
+
+    /// What transforms have made of an Application. None if it is no longer wanted.
+    pub fn recast(&self, wanted: Wanted, Subject { object, fate, .. }: Subject) -> Option<Wanted> {
+        let refusal = match fate {
+            Fate::Kept => return Some(wanted),
+            Fate::Dropped => return None,
+            Fate::Refused(refusal) => refusal,
+            Fate::Changed => match self.conformed(&object, wanted.prunes) {
+                Ok(changed) => return Some(changed),
+                Err(Error { message, pointer, .. }) => Error::invalid(format_args!(
+                    "a transform left Application {} malformed: {}: {message}",
+                    object.name(),
+                    dotted(pointer.as_deref())
+                )),
+            },
+        };
+        Some(Wanted { refusal: Some(refusal.into()), ..wanted })
+    }
+
+    fn conformed(&self, changed: &Object, pruned_before: bool) -> Result<Wanted, Error> {
+        let mut changed = serde_json::to_value(changed).map_err(Error::invalid)?;
+        schema::PATCHED.conform(&mut changed)?;
+        // A rollout had switched automation off before the transform saw it.
+        let still_prunes =
+            pruned_before && changed["spec"]["syncPolicy"]["automated"]["prune"] == true;
+        let wanted = self.finish(changed)?;
+        Ok(Wanted { prunes: wanted.prunes || still_prunes, ..wanted })
+    }
+
+    fn finish(&self, mut filled: Value) -> Result<Wanted, Error> {
         let target = Target::deserialize(&filled["spec"]).map_err(Error::invalid)?;
         let mut metadata =
             Metadata::deserialize(filled["metadata"].take()).map_err(Error::invalid)?;
@@ -93,7 +127,7 @@ impl Mould<'_> {
         if let Some(operation) = filled.get("operation") {
             object.set("operation", operation);
         }
-        Ok(Wanted { object: Arc::new(object), target, prunes })
+        Ok(Wanted { object: Arc::new(object), target, prunes, refusal: None })
     }
 }
 

@@ -1,7 +1,9 @@
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
-use strew_engine::{Filter, Index, Metadata, Object, Reader, Source, StringMap, Trim};
-use strew_sandbox::{Cluster, Error};
+use strew_engine::{
+    Fact, Filter, Index, Metadata, Object, Purpose, Reader, Source, StringMap, Trim,
+};
+use strew_sandbox::{Cluster, DroppedRow, Error};
 
 use super::{Data, SECRET_TYPE, secrets, setting};
 use crate::application::Destination;
@@ -47,17 +49,32 @@ pub fn source(namespace: &str) -> Source {
     secrets(namespace, "cluster").trimmed(&WITHOUT_CREDENTIALS)
 }
 
+/// The Secrets as a file may hold them: with only the keys that tell which cluster is meant.
+pub fn exported(namespace: &str) -> Source {
+    static TRIM: Trim = Trim {
+        name: "exported cluster",
+        apply: |secret| {
+            (WITHOUT_CREDENTIALS.apply)(secret);
+            let identity = Identity::of(secret);
+            secret.retain(|_| false);
+            secret.set("stringData", &identity);
+        },
+    };
+    source(namespace).trimmed(&TRIM)
+}
+
 pub fn select(
     reader: &Reader,
     namespace: &str,
     mut selector: Selector,
 ) -> Result<Vec<Cluster>, Error> {
     let source = source(namespace);
-    if !reader.describes(&source) {
-        tracing::warn!(
-            "clusters are selected, but the files hold no {source}, so the fleet looks empty: add them, or use --live"
-        );
-    }
+    reader.expect(
+        &source,
+        format_args!(
+            "clusters are selected, but the files hold no {source}, so the fleet looks empty"
+        ),
+    )?;
     // Argo CD overwrites whatever a selector asks this label to equal.
     selector.0.retain(|each| {
         each.key != SECRET_TYPE
@@ -68,6 +85,17 @@ pub fn select(
             && old.metadata.labels == new.metadata.labels
             && old.metadata.annotations == new.metadata.annotations
     };
+    if reader.purpose() == Purpose::Explain {
+        for secret in reader.list(&source, Filter::All, same)? {
+            if let Some(unmet) = selector.unmet(|key| secret.label(key)) {
+                let provenance = vec![format!("cluster {}", Identity::of(&secret).name)];
+                let has =
+                    secret.label(&unmet.key).map_or("no such label".into(), |it| format!("{it:?}"));
+                let reason = format!("a cluster selector needs {unmet}, and it has {has}");
+                reader.note(|| Fact::Dropped(DroppedRow { provenance, reason }));
+            }
+        }
+    }
     let pairs =
         |map: &StringMap| map.iter().map(|(key, value)| (key.into(), value.into())).collect();
     let secrets = reader.list(&source, Filter::Labels(selector), same)?;

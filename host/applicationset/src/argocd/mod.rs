@@ -45,6 +45,36 @@ pub fn lives_with_argocd(object: &Object) -> bool {
         || (object.kind == Kind::SECRET && object.name() == ARGOCD_SECRET)
 }
 
+/// What describes a fleet, without its credentials.
+pub fn fleet(namespace: &str) -> Vec<Source> {
+    static SETTINGS: Trim = Trim {
+        name: "settings that sets heed",
+        apply: |map| {
+            let data: StringMap = map.get("data").unwrap_or_default();
+            let is_heeded = |key: &str| {
+                [
+                    "applicationsetcontroller.",
+                    "cluster.inClusterEnabled",
+                    "reposerver.include.hidden.",
+                ]
+                .iter()
+                .any(|prefix| key.starts_with(prefix))
+            };
+            let kept: StringMap = data.iter().filter(|(key, _)| is_heeded(key)).collect();
+            map.retain(|_| false);
+            map.set("data", &kept);
+        },
+    };
+    let settings =
+        |name| Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).trimmed(&SETTINGS);
+    vec![
+        Source::new(APP_PROJECT, Some(namespace)),
+        clusters::exported(namespace),
+        settings("argocd-cm"),
+        settings(crate::Options::CONFIG_MAP),
+    ]
+}
+
 /// Argo CD's namespace, if the objects agree on it. Clusters and projects say more than sets do.
 pub fn infer_namespace(objects: &[Object]) -> Option<&str> {
     let only_namespace = |of: &dyn Fn(&Object) -> bool| {

@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use strew_engine::{Engine, Evaluation, GitAccess, GitRoute, Key, Object, Reader, Scope};
-use strew_sandbox::{Cluster, Error, Parent};
+use strew_sandbox::{Cluster, Error};
 use strew_sources::git::{Credentials, Remote};
 use strew_sources::http::Service;
 
 use super::repositories::Repository;
 use super::{clusters, plugins, projects, providers};
+use crate::Settings;
 use crate::set::REFRESH_ANNOTATION;
-use crate::{APPLICATION_SET, Settings};
 
 /// What the modules of one set may see.
 pub struct SetScope {
@@ -36,20 +36,11 @@ impl SetScope {
             project: project.to_owned(),
             refreshing: set.metadata.annotations.get(REFRESH_ANNOTATION).is_some(),
         };
-        Evaluation::new(engine.clone(), reader.clone(), scope)
+        Evaluation::new(engine, reader, set, scope)
     }
 }
 
 impl Scope for SetScope {
-    fn parent(&self) -> Parent {
-        Parent {
-            api_version: APPLICATION_SET.api_version.into(),
-            kind: APPLICATION_SET.name.into(),
-            namespace: self.set.namespace.to_string(),
-            name: self.set.name.to_string(),
-        }
-    }
-
     fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error> {
         clusters::select(reader, &self.settings.namespace, selector)
     }
@@ -82,8 +73,8 @@ impl Scope for SetScope {
         Ok(GitAccess { route, interval: settings.git_interval })
     }
 
-    fn fleet_namespace(&self) -> String {
-        self.settings.namespace.clone()
+    fn fleet_namespace(&self) -> Option<&str> {
+        Some(&self.settings.namespace)
     }
 
     fn service(

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use strew_engine::{ApiError, Change, Object, Plan, Reader, Reads, Source, Write};
+use strew_engine::{ApiError, Brake, Change, Object, Plan, Pruning, Reader, Reads, Source, Write};
 use strew_sandbox::Error;
 
 use super::Operator;
-use super::status::Reason;
+use super::status::{DELETIONS_HELD, Reason, Status};
 use crate::RESOURCES_FINALIZER;
 use crate::application::Target;
 use crate::application::ignore::{Ignorer, Tolerated};
@@ -38,6 +38,7 @@ impl Pass<'_> {
         invalid: &Invalid,
         evidence: &Reads,
         tolerated: &Tolerated,
+        brake: &mut Brake,
     ) -> Result<(), Halt> {
         let Expansion { wanted, skipped, handling } = expansion;
         let Operator { engine, settings, .. } = self.operator;
@@ -47,27 +48,54 @@ impl Pass<'_> {
         let evaluation = SetScope::evaluation(engine, settings, self.reader, self.set, "");
         let ignorer = Ignorer { rules: handling.ignored(), evaluation, tolerated };
         let reviser = Reviser::new(self.set, handling, settings, ignorer);
+        let owned = self.owned().map_err(unreadable(reason))?;
         let plan = Plan::new(
             wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object),
             wanted.iter().filter(|wanted| invalid.includes(wanted)).map(|wanted| &wanted.object),
-            &self.owned().map_err(unreadable(reason))?,
+            &owned,
             policy,
             |wanted| self.reader.get(&source, wanted.key(), live::same_definition),
             |wanted, live| reviser.revise(wanted, live),
         );
         let mut plan = plan.map_err(unreadable(reason))?;
+        if !skipped.is_empty() {
+            plan.prunes.clear();
+        } else if !plan.prunes.is_empty() && evidence.is_stale() {
+            return Err(Halt::Outdated);
+        } else if self.is_held(&owned, &plan.prunes, brake)? {
+            plan.prunes.clear();
+        }
         if let Some(steps) = handling.steps().filter(|_| settings.progressive) {
             self.roll(steps, wanted, &mut plan, |name| {
                 policy.update && !invalid.0.contains_key(name)
             })?;
         }
         self.change(plan.changes, reason)?;
-        let prunes = if skipped.is_empty() { plan.prunes } else { Vec::new() };
-        if !prunes.is_empty() && evidence.is_stale() {
+        if !plan.prunes.is_empty() && evidence.is_stale() {
             return Err(Halt::Outdated);
         }
-        self.prune(prunes)?;
+        self.prune(plan.prunes)?;
         self.acknowledge_refresh()
+    }
+
+    /// A new hold is in the status before anything is created, which would hide the need for it.
+    fn is_held(
+        &self,
+        children: &[Arc<Object>],
+        prunes: &[Arc<Object>],
+        brake: &mut Brake,
+    ) -> Result<bool, Halt> {
+        let Operator { engine, settings, events, .. } = self.operator;
+        let old: Status = self.set.get("status").unwrap_or_default();
+        let (threshold, recorded) = (settings.brake, old.hold());
+        let pruning = Pruning { parent: self.set, children, prunes, threshold, recorded };
+        let Some(message) = brake.check(engine, &pruning) else { return Ok(false) };
+        if recorded != Some(message) {
+            let write = Write::status(self.set, &old, &old.clone().holding(Some(message)));
+            self.write_all(Vec::from_iter(write), Reason::Holding, |_| None)?;
+            events.warning(self.set, DELETIONS_HELD, message.to_owned());
+        }
+        Ok(true)
     }
 
     /// Keeps a set whose Applications must go in order from going before them.
@@ -197,14 +225,12 @@ impl Pass<'_> {
             .zip(writer.write_all(&writes, tuning.concurrent_application_updates.into()))
         {
             match (result, describe(write)) {
-                (Ok(()), Some((_, message))) if writer.is_dry_run() => {
-                    tracing::info!("{message} (dry run)");
-                }
                 (Ok(()), Some((event, message))) => {
-                    tracing::info!("{message}");
+                    writer.log(&message);
                     events.normal(self.set, event, message);
                 }
-                (Ok(()), None) => {}
+                (Ok(()), None) if matches!(write, Write::PatchStatus { .. }) => {}
+                (Ok(()), None) => writer.log(format_args!("wrote {}", write.object())),
                 (Err(_), _) if matches!(outcome, Err(Halt::Failed(..))) => {}
                 (Err(error), _) => outcome = Err(halt(&error, reason)),
             }

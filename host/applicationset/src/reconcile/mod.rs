@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use strew_engine::{
-    ApiServer, Collection, Controller, Engine, Events, Key, Memo, Next, Object, Reader, Reads,
-    Reconciler, Source, Turn, Write, Writer,
+    Brake, Collection, Controller, Engine, EventApi, Events, Key, Memo, Next, Object, Reader,
+    Reads, Reconciler, Source, TEMPLATE_ANNOTATION, Turn, Write, Writer, is_paused, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
@@ -63,6 +63,7 @@ pub struct SetState {
     /// What the last pass looked at, which wakes the next.
     watching: Vec<Reads>,
     tolerated: Tolerated,
+    brake: Brake,
     outages: u32,
     interval: Option<Duration>,
 }
@@ -71,7 +72,6 @@ impl Operator {
     /// Starts to watch, but not to write.
     pub fn new(
         engine: Arc<Engine>,
-        api: ApiServer,
         writer: Arc<Writer>,
         settings: Settings,
         tuning: Tuning,
@@ -95,7 +95,7 @@ impl Operator {
             .then(|| GitHubMetrics::register(&engine.metrics));
         let operator = Arc::new(Self {
             caches: sources.map(|source| engine.store.open(&source)),
-            events: Events::start(api, "applicationset-controller"),
+            events: Events::start(writer.clone(), EventApi::Core, "applicationset-controller"),
             settings: Arc::new(Settings {
                 git_interval: tuning.requeue_after,
                 github_metrics,
@@ -139,7 +139,7 @@ impl Operator {
         controller.start(
             self.clone(),
             self.tuning.concurrent_reconciliations.into(),
-            &self.engine.metrics,
+            &self.engine,
         )?;
         // A set that has had a turn is woken by its own reads.
         self.engine.store.open(&self.sets).follow(move |old, new| {
@@ -158,6 +158,10 @@ impl Operator {
             Ok(None) => return Next::Forget,
             Err(_) => return Next::Wait(None),
         };
+        if is_paused(&set) {
+            tracing::info!("the set is paused");
+            return Next::Wait(None);
+        }
         let pass = Pass { operator: self, reader, set: &set };
         if set.metadata.is_terminating() {
             let Err(halt) = pass.finalize() else { return Next::Wait(None) };
@@ -189,7 +193,16 @@ impl Operator {
                     .map_err(|error| Halt::Failed(Reason::Validating, error.message.clone()))
                     .and_then(|invalid| {
                         pass.hold()?;
-                        pass.apply(expansion, invalid, evidence, &state.tolerated)?;
+                        pass.apply(
+                            expansion,
+                            invalid,
+                            evidence,
+                            &state.tolerated,
+                            &mut state.brake,
+                        )?;
+                        if let Some(message) = state.brake.message(None) {
+                            return Ok(Outcome::Failed(Reason::Holding, message.to_owned()));
+                        }
                         Ok(match (&expansion.skipped[..], invalid.summary()) {
                             ([first, more @ ..], _) => Outcome::Failed(
                                 Reason::Rendering,
@@ -212,7 +225,7 @@ impl Operator {
         let latest = reader.get(&self.sets, set.key(), Object::same_content).ok().flatten();
         let set = latest.filter(|latest| latest.metadata.uid == set.metadata.uid).unwrap_or(set);
         let slow_reader = self.engine.reader(turn.since, turn.wake_within(STATUS_DELAY));
-        let reported = self.report(&set, &outcome, &slow_reader);
+        let reported = self.report(&set, &outcome, &state.brake, &slow_reader);
         state.watching.push(slow_reader.finish());
         if reported { next } else { Next::Retry(due) }
     }
@@ -232,9 +245,13 @@ impl Operator {
         if !matches!(current, Ok(Some(current)) if same_blueprint(set, &current)) {
             reads.invalidate();
         }
-        match expansion.as_ref().map_err(|failure| failure.error().kind) {
-            Ok(_) => (*outages, *interval) = (0, reads.shortest_interval()),
-            Err(kind) => {
+        let fault = match &expansion {
+            Ok(expansion) => expansion.awaits_recovery().then_some(ErrorKind::Unavailable),
+            Err(failure) => Some(failure.error().kind),
+        };
+        match fault {
+            None => (*outages, *interval) = (0, reads.shortest_interval()),
+            Some(kind) => {
                 let mut delay = interval.map_or(RETRY, |interval| interval.min(RETRY));
                 if kind == ErrorKind::Unavailable {
                     *outages += 1;
@@ -248,7 +265,7 @@ impl Operator {
     }
 
     /// Writes the status if it differs, and says whether it is now right.
-    fn report(&self, set: &Arc<Object>, outcome: &Outcome, reader: &Reader) -> bool {
+    fn report(&self, set: &Arc<Object>, outcome: &Outcome, brake: &Brake, reader: &Reader) -> bool {
         let Ok(owned) = reader.list(
             &live::source(self.sets.namespace.as_deref()),
             live::owned_by(set),
@@ -261,6 +278,7 @@ impl Operator {
             && Handling::of(set).map_or(true, |handling| handling.steps().is_some());
         let kept = if rolling { &old } else { &old.without_rollout() };
         let new = kept.after(outcome, &owned, self.tuning.max_resources_status_count);
+        let new = new.holding(brake.message(old.hold()));
         let Some(write) = Write::status(set, &old, &new) else { return true };
         if let Outcome::Failed(_, message) = outcome {
             tracing::error!("{message}");
@@ -278,7 +296,11 @@ impl Reconciler for Operator {
 
     fn reconcile(&self, turn: &Turn<Key>, state: &mut SetState) -> Next {
         // These keep their watches open until this pass has its own.
-        let _earlier = std::mem::take(&mut state.watching);
+        let earlier = std::mem::take(&mut state.watching);
+        match earlier.last() {
+            Some(reads) => reads.log_cause(),
+            None => log_cause("the first look at it"),
+        }
         let started = Instant::now();
         let reader = self.engine.reader(started, turn.wake());
         let next = self.pass(turn, &reader, state);
@@ -297,7 +319,8 @@ fn same_blueprint(old: &Object, new: &Object) -> bool {
         [old, new].map(|set| set.metadata.annotations.get(REFRESH_ANNOTATION));
     old.metadata.uid == new.metadata.uid
         && old.raw("spec") == new.raw("spec")
-        && old.metadata.annotations.get(SKIP_ANNOTATION)
-            == new.metadata.annotations.get(SKIP_ANNOTATION)
+        && [SKIP_ANNOTATION, TEMPLATE_ANNOTATION]
+            .iter()
+            .all(|key| old.annotation(key) == new.annotation(key))
         && (asked.is_none() || asked == asked_before)
 }

@@ -16,6 +16,8 @@ const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
 const RESOURCES_UP_TO_DATE: &str = "ResourcesUpToDate";
 const ROLLOUT_CONDITIONS: [&str; 2] = ["RolloutProgressing", "InvalidRolloutConfig"];
+/// strew's own. It is how a hold outlasts a restart, whatever else goes wrong meanwhile.
+pub const DELETIONS_HELD: &str = "DeletionsHeld";
 
 /// How a pass over a set ended.
 pub enum Outcome {
@@ -31,6 +33,7 @@ pub enum Reason {
     Creating,
     Updating,
     Deleting,
+    Holding,
     Refreshing,
     RollingOut,
 }
@@ -143,6 +146,21 @@ impl Status {
         status
     }
 
+    /// What the deletion brake has said, if it is holding.
+    pub fn hold(&self) -> Option<&str> {
+        self.conditions.iter().find(|each| each.r#type == DELETIONS_HELD).map(|each| &*each.message)
+    }
+
+    pub fn holding(mut self, message: Option<&str>) -> Self {
+        match message {
+            Some(message) => {
+                return self.with(&[condition(DELETIONS_HELD, true, DELETIONS_HELD, message)]);
+            }
+            None => self.conditions.retain(|each| each.r#type != DELETIONS_HELD),
+        }
+        self
+    }
+
     pub fn update_reason(&self) -> &str {
         self.conditions
             .iter()
@@ -248,6 +266,7 @@ impl Reason {
             Self::Creating => "CreateApplicationError",
             Self::Updating => "UpdateApplicationError",
             Self::Deleting => "DeleteApplicationError",
+            Self::Holding => DELETIONS_HELD,
             Self::Refreshing => "RefreshApplicationError",
             Self::RollingOut => "ApplicationSetRolloutError",
         }

@@ -35,11 +35,7 @@ impl Webhook {
         let webhook =
             Arc::new(Self { operator, queue: Controller::default(), secrets: Mutex::default() });
         let Operator { engine, tuning, .. } = &*webhook.operator;
-        webhook.queue.start(
-            webhook.clone(),
-            tuning.webhook_parallelism_limit.into(),
-            &engine.metrics,
-        )?;
+        webhook.queue.start(webhook.clone(), tuning.webhook_parallelism_limit.into(), engine)?;
         Ok(webhook)
     }
 
@@ -74,7 +70,7 @@ impl Webhook {
         };
         let mut kept = self.secrets.lock();
         let (secrets, _) = kept.refresh(|| {
-            let reader = self.operator.engine.reader(Instant::now(), Arc::new(|| {}));
+            let reader = self.operator.engine.glance(Instant::now());
             (read(&reader), reader.finish())
         });
         secrets.clone()
@@ -83,7 +79,7 @@ impl Webhook {
     fn concerns(&self, turn: &Turn<Event>, set: &Object) -> bool {
         let Operator { engine, settings, .. } = &*self.operator;
         let Ok(blueprint) = Blueprint::of(set) else { return false };
-        let reader = engine.reader(turn.since, Arc::new(|| {}));
+        let reader = engine.glance(turn.since);
         let evaluation = SetScope::evaluation(engine, settings, &reader, set, blueprint.project());
         let search = Search { event: &turn.key, evaluation, dialect: blueprint.dialect() };
         blueprint.generators.iter().flatten().any(|entry| search.concerns(entry, &[]))
@@ -101,7 +97,10 @@ impl Reconciler for Webhook {
             return Next::Retry(None);
         }
         let mut next = Next::Forget;
-        for set in self.operator.all_sets().iter().filter(|set| self.concerns(turn, set)) {
+        let sets = self.operator.all_sets();
+        for set in
+            sets.iter().filter(|set| !strew_engine::is_paused(set) && self.concerns(turn, set))
+        {
             // Each request differs from the last, so one that comes during a refresh causes another.
             let again = set.metadata.annotations.get(REFRESH_ANNOTATION) == Some("true");
             let request = Write::edit(set, |set| {

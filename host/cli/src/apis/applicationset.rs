@@ -15,10 +15,9 @@ use strew_engine::{Key, Kind, Manner, Object, Pace, Source};
 use tracing::Level;
 
 use super::{Api, Renderer, Stage};
-use crate::connect::{Connection, Overrides};
-use crate::engine::EngineOptions;
+use crate::connect::Overrides;
 use crate::logging::{self, Format};
-use crate::serve::{self, Process};
+use crate::serve::{self, Process, ProcessOptions};
 
 pub static API: Api = Api {
     name: "applicationset",
@@ -26,9 +25,12 @@ pub static API: Api = Api {
     reads: &["AppProject", "Secret", "ConfigMap"],
     crds: strew_applicationset::crds,
     summary: strew_applicationset::summary,
+    cluster_of: strew_applicationset::cluster_of,
+    takes_workloads: strew_applicationset::takes_workloads,
+    fleet: strew_applicationset::fleet,
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "applicationset rendering")]
 pub struct RenderOptions {
     #[command(flatten)]
@@ -36,9 +38,9 @@ pub struct RenderOptions {
 }
 
 impl RenderOptions {
-    pub fn renderer(self, &Stage { engine, namespace }: &Stage) -> Result<Renderer> {
+    pub fn renderer(self, Stage { engine, namespace, .. }: &Stage) -> Result<Renderer> {
         let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(Options::CONFIG_MAP);
-        let reader = engine.reader(Instant::now(), Arc::new(|| {}));
+        let reader = engine.glance(Instant::now());
         let parameters =
             reader.get(&source, Key::new(namespace, Options::CONFIG_MAP), Object::same_content);
         let parameters = parameters.map_err(|error| anyhow!(error.message))?;
@@ -113,8 +115,6 @@ pub struct Run {
     debug: Option<bool>,
 
     #[command(flatten)]
-    connection: Connection,
-    #[command(flatten)]
     overrides: Overrides,
     #[command(flatten)]
     repo_server: RepoServer,
@@ -123,7 +123,7 @@ pub struct Run {
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
-    engine: EngineOptions,
+    process: ProcessOptions,
 }
 
 impl Run {
@@ -132,9 +132,9 @@ impl Run {
             self.logformat,
             if self.debug == Some(true) { Level::DEBUG } else { self.loglevel },
         );
-        self.connection.overrides = self.overrides;
-        let process = Process::start(&self.connection, self.namespace, self.engine).await?;
-        let Process { engine, api, writer, namespace, .. } = &process;
+        self.process.connection.overrides = self.overrides;
+        let process = Process::start(self.process, self.namespace).await?;
+        let Process { engine, writer, namespace, .. } = &process;
         let burst = self.client_burst.unwrap_or((2.0 * self.client_qps) as u32);
         writer.set_manner(Manner {
             pace: Pace::new(self.client_qps, burst),
@@ -143,8 +143,7 @@ impl Run {
         let mut settings = self.options.resolve(namespace, None)?;
         settings.repo_server =
             Some(self.repo_server).filter(|server| self.as_upstream || server.is_given());
-        let operator =
-            Operator::new(engine.clone(), api.clone(), writer.clone(), settings, self.tuning)?;
+        let operator = Operator::new(engine.clone(), writer.clone(), settings, self.tuning)?;
 
         let probed = operator.clone();
         let metrics =

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use serde_json::Value;
-use strew_engine::{Engine, Kind, Object, Rendering};
+use strew_engine::{Engine, Kind, Object, Rendering, Source};
 
 pub static APIS: [&Api; 3] = [&applicationset::API, &policy::API, &pipeline::API];
 
@@ -26,20 +27,35 @@ pub struct Api {
     pub crds: fn() -> Vec<Value>,
     /// For a table: the destination and the source of an object, if it is one of this API's children.
     pub summary: fn(&Object) -> Option<[String; 2]>,
+    /// The cluster that one of this API's children is for.
+    pub cluster_of: fn(&Object) -> Option<String>,
+    /// Whether deleting one of them deletes what it deployed.
+    pub takes_workloads: fn(&Object) -> bool,
+    /// What a snapshot holds, given Argo CD's namespace.
+    pub fleet: fn(&str) -> Vec<Source>,
 }
 
 /// Expands one parent. Sources that were read after the instant are shared with other parents.
 pub type Renderer = Box<dyn Fn(Arc<Object>, Instant) -> Rendering + Sync>;
 
 /// What a render takes place on.
-pub struct Stage<'a> {
-    pub engine: &'a Arc<Engine>,
-    /// Argo CD's namespace, which is also where module ConfigMaps are looked for.
-    pub namespace: &'a str,
+pub struct Stage {
+    pub engine: Arc<Engine>,
+    /// Argo CD's namespace.
+    pub namespace: String,
+    /// See [`Clusters`].
+    pub clusters: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Clusters {
+    /// Render Policies for this cluster, whatever their decisions say
+    #[arg(long = "cluster", value_name = "NAME", help_heading = "Policies")]
+    pub clusters: Vec<String>,
 }
 
 /// The flags of `render` that belong to one API.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "api rendering")]
 pub struct RenderOptions {
     #[command(flatten)]
@@ -104,6 +120,11 @@ impl Api {
     pub fn expands(&self, kind: &Kind) -> bool {
         self.parents.iter().any(|parent| parent.is(kind))
     }
+}
+
+/// Takes an API's name.
+pub fn names() -> PossibleValuesParser {
+    PossibleValuesParser::new(APIS.map(|api| api.name))
 }
 
 /// The parent kind of this name. `Policy` is many projects' word, so the group has to be checked too.

@@ -1,19 +1,19 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use axum::Router;
 use clap::Args;
 use strew_engine::Key;
 use strew_pipeline::{Admission, CD_PIPELINE, Operator, Options, Provisioning, STAGE};
-use tracing::Level;
 
 use super::{Api, Renderer, Stage};
-use crate::connect::Connection;
-use crate::engine::EngineOptions;
-use crate::logging::{self, Format};
-use crate::serve::{self, Identity, Process, Profile, Review};
+use crate::logging::Zap;
+use crate::serve::{self, Identity, Process, ProcessOptions, Profile, Review};
+
+/// Where controller-runtime looks if it is not told.
+const USUAL_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs";
 
 pub static API: Api = Api {
     name: "pipeline",
@@ -21,9 +21,12 @@ pub static API: Api = Api {
     reads: &["Codebase", "CodebaseImageStream", "GitServer"],
     crds: strew_pipeline::crds,
     summary: |_| None,
+    cluster_of: |_| None,
+    takes_workloads: |_| false,
+    fleet: |_| strew_pipeline::fleet(),
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "pipeline rendering")]
 pub struct RenderOptions {
     #[command(flatten)]
@@ -53,9 +56,9 @@ pub struct Run {
     #[arg(long)]
     metrics_secure: Option<bool>,
 
-    /// The folder with the certificate for that
-    #[arg(long, value_name = "DIR", default_value = "/tmp/k8s-metrics-server/serving-certs")]
-    metrics_cert_path: PathBuf,
+    /// The folder with the certificate for that [default: a self-signed one]
+    #[arg(long, value_name = "DIR")]
+    metrics_cert_path: Option<PathBuf>,
 
     /// The certificate's file in it
     #[arg(long, value_name = "NAME", default_value = "tls.crt")]
@@ -89,8 +92,8 @@ pub struct Run {
     #[arg(long, value_name = "NAME", default_value = "tls.key")]
     webhook_cert_key: String,
 
-    /// Only false is taken
-    #[arg(long, hide = true)]
+    /// Offer HTTP/2 over TLS, for metrics and webhooks
+    #[arg(long)]
     enable_http2: Option<bool>,
 
     /// Write only while holding a Lease, so that there can be several replicas
@@ -101,29 +104,20 @@ pub struct Run {
     #[arg(long, value_name = "NAME", default_value = strew_pipeline::LEASE)]
     leader_election_id: String,
 
-    /// One of debug, info, warn and error, or a number, of which 0 is info
-    #[arg(long, value_name = "LEVEL", default_value = "info", value_parser = logging::level)]
-    zap_log_level: Level,
-
-    /// How each line of the log is written
-    #[arg(long, default_value = "console")]
-    zap_encoder: Format,
-
     #[command(flatten)]
-    connection: Connection,
+    zap: Zap,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
     provisioning: Provisioning,
     #[command(flatten)]
-    engine: EngineOptions,
+    process: ProcessOptions,
 }
 
 impl Run {
     pub async fn run(self) -> Result<ExitCode> {
-        logging::install(self.zap_encoder, self.zap_log_level);
-        ensure!(self.enable_http2 != Some(true), "--enable-http2: strew serves only HTTP/1.1");
-        let process = Process::start(&self.connection, None, self.engine).await?;
+        self.zap.install();
+        let process = Process::start(self.process, None).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
         // Unlike other variables, this one means something when it is empty.
         let served = self.namespace.or(std::env::var("WATCH_NAMESPACE").ok());
@@ -137,17 +131,19 @@ impl Run {
             self.provisioning,
         ));
 
-        let identity = |folder: &PathBuf, files: [&String; 2]| {
-            Identity(files.map(|name| folder.join(name)), Profile::default())
+        let identity = |folder: &Path, files: [&String; 2]| Identity {
+            files: Some(files.map(|name| folder.join(name))),
+            profile: Profile { http2: self.enable_http2 == Some(true), ..Profile::default() },
         };
         let metrics = serve::metrics(engine.metrics.clone());
         if self.metrics_secure == Some(false) {
             serve::plain("metrics", &self.metrics_bind_address, metrics).await?;
-        } else {
-            let identity = identity(
-                &self.metrics_cert_path,
-                [&self.metrics_cert_name, &self.metrics_cert_key],
-            );
+        } else if self.metrics_bind_address != "0" {
+            let files = [&self.metrics_cert_name, &self.metrics_cert_key];
+            let identity = match &self.metrics_cert_path {
+                Some(folder) => identity(folder, files),
+                None => identity(Path::new(USUAL_METRICS_CERTIFICATES), files).or_self_signed(),
+            };
             serve::secure(
                 "metrics",
                 &self.metrics_bind_address,

@@ -6,20 +6,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use clap::builder::PossibleValuesParser;
 use strew_engine::{ApiError, ApiServer, Key};
 use tracing::Level;
 
 use super::{APIS, applicationset, pipeline, policy};
-use crate::connect::Connection;
-use crate::engine::EngineOptions;
 use crate::logging::{self, Format};
-use crate::serve::{self, Process};
+use crate::serve::{self, Process, ProcessOptions};
 
 #[derive(Args)]
 pub struct Together {
     /// The APIs to run [default: all whose CRDs exist]
-    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(APIS.map(|api| api.name)))]
+    #[arg(long, value_delimiter = ',', value_parser = super::names())]
     apis: Vec<String>,
 
     /// The namespace of ApplicationSets and pipelines [default: the pod's, or the kubeconfig context's]
@@ -47,8 +44,6 @@ pub struct Together {
     log_level: Level,
 
     #[command(flatten)]
-    connection: Connection,
-    #[command(flatten)]
     set_options: strew_applicationset::Options,
     #[command(flatten)]
     set_tuning: strew_applicationset::Tuning,
@@ -61,7 +56,7 @@ pub struct Together {
     #[command(flatten)]
     provisioning: strew_pipeline::Provisioning,
     #[command(flatten)]
-    engine: EngineOptions,
+    process: ProcessOptions,
 }
 
 /// An API's operator.
@@ -87,7 +82,7 @@ impl Member {
 impl Together {
     pub async fn run(self) -> Result<ExitCode> {
         logging::install(self.log_format, self.log_level);
-        let process = Process::start(&self.connection, self.namespace, self.engine).await?;
+        let process = Process::start(self.process, self.namespace).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
         let names = if self.apis.is_empty() { installed(api).await? } else { self.apis };
         ensure!(!names.is_empty(), "the cluster has none of strew's CRDs: see `strew crds`");
@@ -98,13 +93,8 @@ impl Together {
         if runs(&applicationset::API) {
             use strew_applicationset::Operator;
             let settings = self.set_options.resolve(namespace, None)?;
-            let operator = Operator::new(
-                engine.clone(),
-                api.clone(),
-                writer.clone(),
-                settings,
-                self.set_tuning,
-            )?;
+            let operator =
+                Operator::new(engine.clone(), writer.clone(), settings, self.set_tuning)?;
             members.push(Member::new(operator, Operator::is_ready, Operator::start));
         }
         if runs(&policy::API) {

@@ -2,7 +2,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use clap::builder::PossibleValuesParser;
 
 use crate::apis::APIS;
 use crate::output;
@@ -10,7 +9,7 @@ use crate::output;
 #[derive(Args)]
 pub struct Crds {
     /// The API whose CRDs are wanted [default: all]
-    #[arg(value_parser = PossibleValuesParser::new(APIS.map(|api| api.name)))]
+    #[arg(value_parser = crate::apis::names())]
     api: Option<String>,
 }
 

@@ -1,10 +1,18 @@
 mod crds;
+mod diff;
+mod explain;
+mod module;
+mod record;
 mod render;
+mod snapshot;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use clap_complete::Shell;
+
+use crate::{arguments, logging, output};
 
 #[derive(Subcommand)]
 pub enum Commands {
@@ -12,18 +20,53 @@ pub enum Commands {
     ///
     /// Exits 0, or 1 if a parent failed, or 2 on input that cannot be used.
     Render(Box<render::Render>),
+    /// Show what a change would create, change and delete
+    ///
+    /// Exits 0 if nothing differs, 1 if something does, and 2 on an error or too many deletions.
+    Diff(Box<diff::Diff>),
+    /// Say why an object exists, or does not, and where a field came from
+    ///
+    /// Exits 0, or 1 if there is no such object or field, or 2 on input that cannot be used.
+    Explain(Box<explain::Explain>),
+    /// Print a cluster's fleet, without credentials, for use with no cluster
+    Snapshot(Box<snapshot::Snapshot>),
+    /// Print one parent's evaluation, with all that it read and no secrets
+    Record(Box<record::Record>),
+    /// Run a recorded evaluation again, with no cluster or network
+    ///
+    /// Exits 0 if it gives what was recorded, 1 if not, and 2 on input that cannot be used.
+    Replay(Box<record::Replay>),
     /// Run the controller, for one API or for all that the cluster has
     Run(crate::apis::Run),
+    /// Write, try and ship a module
+    #[command(subcommand)]
+    Module(module::Module),
     /// Print CRDs, for a cluster that does not have upstream's
     Crds(crds::Crds),
+    /// Print a shell's completions
+    Completions { shell: Shell },
 }
 
 impl Commands {
     pub fn run(self) -> Result<ExitCode> {
+        if !matches!(self, Self::Run(_)) {
+            logging::install_remarks();
+        }
         match self {
             Self::Render(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Snapshot(command) => command.run(),
+            Self::Record(command) => command.run(),
+            Self::Replay(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Module(command) => command.run(),
             Self::Crds(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut arguments::command(), "strew", &mut script);
+                output::print(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -15,14 +15,15 @@ use strew_engine::{Key, Kind, Object};
 
 use self::manifest::{Contents, Manifest};
 use self::walk::Walk;
-use crate::apis::APIS;
+pub use self::walk::shell_word;
 use crate::diagnostic::Diagnostic;
+use crate::predict::is_parent;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct InputOptions {
     /// Files and directories of YAML or JSON; - is standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
 
     /// The namespace of objects that name none [default: argocd for Argo CD's, else default]
     #[arg(short, long, value_name = "NS")]
@@ -30,7 +31,16 @@ pub struct InputOptions {
 
     /// Leave out what matches this .gitignore pattern when walking a directory
     #[arg(long, value_name = "PATTERN")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+/// Has paths read from a copy of how they once were.
+pub struct Relocation<'a> {
+    /// None for a path that stays where it is.
+    pub locate: &'a (dyn Fn(&Path) -> Option<PathBuf> + Sync),
+    /// The copy's root, and what messages call it.
+    pub root: &'a Path,
+    pub name: &'a str,
 }
 
 pub struct File {
@@ -55,6 +65,8 @@ pub struct Place {
 #[derive(Default)]
 pub struct Input {
     pub objects: Vec<Object>,
+    /// Those of the objects that an API expands.
+    pub parents: Vec<Arc<Object>>,
     places: BTreeMap<(Kind, Key), Place>,
     /// Objects that two files define differently. The later one counts.
     pub contested: Vec<(Object, [Place; 2])>,
@@ -68,10 +80,25 @@ pub struct Input {
 
 impl InputOptions {
     pub fn read(&self) -> Result<Input> {
+        self.read_with(None, None)
+    }
+
+    pub fn read_with(&self, relocation: Option<&Relocation>, more: Option<File>) -> Result<Input> {
         let mut walk = Walk::default();
         for path in &self.paths {
-            walk.add(path, &self.exclude)?;
+            match relocation.and_then(|relocation| (relocation.locate)(path)) {
+                None => walk.add(path, path, &self.exclude)?,
+                Some(moved) if moved.exists() => walk.add(&moved, path, &self.exclude)?,
+                Some(_) => {}
+            }
         }
+        let name_of = |path: &Path| {
+            let moved = relocation.and_then(|it| {
+                Some(format!("{}:{}", it.name, path.strip_prefix(it.root).ok()?.display()))
+            });
+            moved.unwrap_or_else(|| path.display().to_string())
+        };
+        let contents = |file| Contents::of(Arc::new(file), self.namespace.as_deref());
         let files = walk.files.par_iter().map(|(path, named)| {
             let (name, bytes) = if path.as_os_str() == "-" {
                 let mut bytes = Vec::new();
@@ -80,19 +107,16 @@ impl InputOptions {
                     std::io::stdin().read_to_end(&mut bytes).map(|_| bytes),
                 )
             } else {
-                (path.display().to_string(), std::fs::read(path))
+                (name_of(path), std::fs::read(path))
             };
             let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-            Ok(Contents::of(
-                Arc::new(File { name, bytes: with_line_feeds(bytes), named: *named }),
-                self.namespace.as_deref(),
-            ))
+            Ok(contents(File { named: *named, ..File::named(name, bytes) }))
         });
 
         let mut input =
             Input { pipelines: std::mem::take(&mut walk.pipelines), ..Input::default() };
         let mut definitions = BTreeMap::new();
-        for contents in files.collect::<Result<Vec<_>>>()? {
+        for contents in files.collect::<Result<Vec<_>>>()?.into_iter().chain(more.map(contents)) {
             walk.skipped.unrelated += usize::from(contents.is_unrelated());
             input.broken.extend(contents.broken);
             input.broken_parents.extend(contents.broken_parents);
@@ -117,7 +141,7 @@ impl Input {
 
     fn define(&mut self, identity: (Kind, Key), mut manifests: Vec<Manifest>) {
         let Some(Manifest { object, place }) = manifests.pop() else { return };
-        if APIS.iter().any(|api| api.expands(&object.kind)) && !manifests.is_empty() {
+        if is_parent(&object) && !manifests.is_empty() {
             let places = manifests.iter().map(|earlier| &earlier.place).chain([&place]);
             let twice = Diagnostic::new(format!("{object} is defined more than once"));
             let twice = places
@@ -131,7 +155,17 @@ impl Input {
             self.contested.push((other.object, [other.place, place.clone()]));
         }
         self.places.insert(identity, place);
+        self.parents.extend(is_parent(&object).then(|| Arc::new(object.clone())));
         self.objects.push(object);
+    }
+}
+
+impl Place {
+    /// Where a part of the object is, or failing that, where the object starts.
+    pub fn position(&self, pointer: &str) -> go_yaml::Position {
+        let found =
+            go_yaml::locate(&self.file.bytes, self.line, &format!("{}{pointer}", self.pointer));
+        found.unwrap_or(go_yaml::Position { line: self.line, column: 1 })
     }
 }
 
@@ -145,6 +179,10 @@ fn with_line_feeds(bytes: Vec<u8>) -> Vec<u8> {
 }
 
 impl File {
+    pub fn named(name: String, bytes: Vec<u8>) -> Self {
+        Self { name, bytes: with_line_feeds(bytes), named: true }
+    }
+
     /// Counted from 1.
     pub fn line(&self, number: usize) -> Option<String> {
         Some(self.text().lines().nth(number.checked_sub(1)?)?.to_owned())

@@ -32,12 +32,13 @@ pub struct Skipped {
 }
 
 impl Walk {
-    pub fn add(&mut self, root: &Path, excluded: &[String]) -> Result<()> {
+    /// `typed` is the root as the user wrote it, and so as patterns may start.
+    pub fn add(&mut self, root: &Path, typed: &Path, excluded: &[String]) -> Result<()> {
         if !root.is_dir() {
             self.keep(root.to_owned(), true);
             return Ok(());
         }
-        let files = list(root, excluded)?;
+        let files = list(root, typed, excluded)?;
         let mut patches = HashSet::new();
         for kustomization in
             files.iter().filter(|file| KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)))
@@ -109,12 +110,12 @@ impl Walk {
 }
 
 /// Every file that git would not ignore, hidden ones apart, sorted.
-fn list(root: &Path, excluded: &[String]) -> Result<Vec<PathBuf>> {
+fn list(root: &Path, typed: &Path, excluded: &[String]) -> Result<Vec<PathBuf>> {
     let mut patterns = GitignoreBuilder::new(root);
     for pattern in excluded {
         // It may be written from where the user stands, as a shell completes it.
         let from_root =
-            Path::new(pattern).strip_prefix(root).ok().map(|rest| format!("/{}", rest.display()));
+            Path::new(pattern).strip_prefix(typed).ok().map(|rest| format!("/{}", rest.display()));
         for line in from_root.iter().chain([pattern]) {
             patterns.add_line(None, line).with_context(|| format!("--exclude {pattern}"))?;
         }

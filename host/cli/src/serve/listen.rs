@@ -1,34 +1,50 @@
 //! Addresses are Go's: `:8080` is every interface, and `0` is none.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::serve::Listener;
-use tokio::net::{TcpListener, TcpStream};
-use tokio::task::JoinSet;
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::server::TlsStream;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::server::conn::auto::Builder;
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
 
 use super::tls::Identity;
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub async fn plain(what: &str, address: &str, routes: Router) -> Result<()> {
-    if let Some(listener) = bind(what, address).await? {
-        tokio::spawn(axum::serve(listener, routes).into_future());
-    }
+    let Some(mut listener) = bind(what, address).await? else { return Ok(()) };
+    tokio::spawn(async move {
+        loop {
+            tokio::spawn(answer(Listener::accept(&mut listener).await.0, false, routes.clone()));
+        }
+    });
     Ok(())
 }
 
 /// The identity's files are read for each connection, and so may be renewed.
 pub async fn secure(what: &str, address: &str, identity: Identity, routes: Router) -> Result<()> {
-    if let Some(listener) = bind(what, address).await? {
-        let acceptor = identity.acceptor().with_context(|| format!("cannot serve {what}"))?;
-        let listener = Tls { listener, identity, acceptor, handshakes: JoinSet::new() };
-        tokio::spawn(axum::serve(listener, routes).into_future());
-    }
+    let Some(mut listener) = bind(what, address).await? else { return Ok(()) };
+    let mut acceptor = identity.acceptor().with_context(|| format!("cannot serve {what}"))?;
+    tokio::spawn(async move {
+        loop {
+            let (stream, _) = Listener::accept(&mut listener).await;
+            // The two files do not change at the same instant, so the last good pair stays.
+            if let Some(Ok(renewed)) = identity.files.is_some().then(|| identity.acceptor()) {
+                acceptor = renewed;
+            }
+            let (handshake, routes) = (acceptor.accept(stream), routes.clone());
+            tokio::spawn(async move {
+                if let Ok(Ok(stream)) = tokio::time::timeout(HANDSHAKE, handshake).await {
+                    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
+                    answer(stream, is_http2, routes).await;
+                }
+            });
+        }
+    });
     Ok(())
 }
 
@@ -46,39 +62,12 @@ async fn bind(what: &str, address: &str) -> Result<Option<TcpListener>> {
     Ok(Some(listener))
 }
 
-struct Tls {
-    listener: TcpListener,
-    identity: Identity,
-    /// The last that could be read, since the two files do not change at the same instant.
-    acceptor: TlsAcceptor,
-    /// They run side by side, so that a silent client holds up no other.
-    handshakes: JoinSet<Option<(TlsStream<TcpStream>, SocketAddr)>>,
-}
-
-impl Listener for Tls {
-    type Io = TlsStream<TcpStream>;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Self::Io, SocketAddr) {
-        loop {
-            tokio::select! {
-                (stream, peer) = Listener::accept(&mut self.listener) => {
-                    if let Ok(renewed) = self.identity.acceptor() {
-                        self.acceptor = renewed;
-                    }
-                    let handshake = tokio::time::timeout(HANDSHAKE, self.acceptor.accept(stream));
-                    self.handshakes.spawn(async move { Some((handshake.await.ok()?.ok()?, peer)) });
-                }
-                Some(finished) = self.handshakes.join_next() => {
-                    if let Ok(Some(connection)) = finished {
-                        return connection;
-                    }
-                }
-            }
-        }
-    }
-
-    fn local_addr(&self) -> std::io::Result<SocketAddr> {
-        self.listener.local_addr()
-    }
+async fn answer(
+    stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+    is_http2: bool,
+    routes: Router,
+) {
+    let server = Builder::new(TokioExecutor::new());
+    let server = if is_http2 { server.http2_only() } else { server.http1_only() };
+    server.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await.ok();
 }

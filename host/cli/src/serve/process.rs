@@ -3,16 +3,41 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use strew_engine::{ApiServer, Engine, Key, Lease, Store, Writer};
+use clap::Args;
+use strew_engine::{ApiServer, Budget, Engine, EventApi, Events, Key, Lease, Store, Writer};
 use strew_sources::git::User;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
 use crate::connect::Connection;
-use crate::engine::EngineOptions;
+use crate::engine::{EngineOptions, Setting};
 
 /// How long each step of a shutdown may take. The kubelet allows 30 s for all.
 const GRACE: Duration = Duration::from_secs(4);
+
+/// The flags that a controller of any API has.
+#[derive(Args)]
+#[command(next_help_heading = "Safety")]
+pub struct ProcessOptions {
+    /// Write nothing and take no Lease; report where the running controller's objects differ
+    #[arg(long, env = "STREW_SHADOW")]
+    shadow: Option<bool>,
+
+    /// How long such a difference must last to be reported
+    #[arg(long, value_name = "DURATION", default_value = "4m", env = "STREW_SHADOW_GRACE")]
+    #[arg(value_parser = humantime::parse_duration)]
+    shadow_grace: Duration,
+
+    /// Hold deletions once all parents together have pruned this many in this time, as in 100/10m
+    #[arg(long, value_name = "COUNT/DURATION", env = "STREW_DELETION_BUDGET")]
+    #[arg(value_parser = |text: &str| text.parse::<Budget>().map(Arc::new))]
+    deletion_budget: Option<Arc<Budget>>,
+
+    #[command(flatten)]
+    pub connection: Connection,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
 
 /// What a controller of any API runs on.
 pub struct Process {
@@ -26,20 +51,18 @@ pub struct Process {
 
 impl Process {
     /// Without a namespace, it is the pod's or the kubeconfig context's.
-    pub async fn start(
-        connection: &Connection,
-        namespace: Option<String>,
-        engine: EngineOptions,
-    ) -> Result<Self> {
+    pub async fn start(options: ProcessOptions, namespace: Option<String>) -> Result<Self> {
         forgo_huge_pages();
         let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
-        let api = connection.connect().await?;
+        let api = options.connection.connect().await?;
         let namespace = namespace.unwrap_or_else(|| api.default_namespace().to_owned());
         tracing::info!(namespace, version = env!("CARGO_PKG_VERSION"), "starting");
-        let engine =
-            engine.build(Store::watching(api.clone()), &namespace, User::Tenants, Vec::new())?;
-        let writer =
-            Arc::new(Writer::new(api.clone(), engine.store.clone(), engine.metrics.clone()));
+        let engine = options.engine.build(Setting {
+            budget: options.deletion_budget,
+            shadow: (options.shadow == Some(true)).then_some(options.shadow_grace),
+            ..Setting::new(Store::watching(api.clone()), &namespace, User::Tenants)
+        })?;
+        let writer = Arc::new(Writer::new(api.clone(), &engine));
         Ok(Self { api, engine, writer, namespace, signals })
     }
 
@@ -50,12 +73,18 @@ impl Process {
         start: impl FnOnce() -> std::io::Result<()>,
     ) -> Result<ExitCode> {
         let [mut terminate, mut interrupt] = self.signals;
+        let writes = self.engine.shadow.is_none();
+        let lease = lease.filter(|_| writes);
+        let name = lease.as_ref().map(|key| key.name.clone());
+        self.engine.metrics.set_leading(name.as_deref(), false);
         let mut lease = lease.map(|key| Lease::new(self.api, key));
         let lead = async {
             if let Some(lease) = &mut lease {
                 lease.acquire().await;
             }
-            self.engine.metrics.lead();
+            self.engine.metrics.set_leading(name.as_deref(), writes);
+            let events = Events::start(self.writer.clone(), EventApi::Core, "strew");
+            self.engine.modules.announce_through(events);
             start()?;
             match &mut lease {
                 Some(lease) => anyhow::Ok(lease.hold().await),

@@ -1,4 +1,4 @@
-//! Which TLS versions and ciphers strew's servers offer.
+//! Which certificates, TLS versions and ciphers strew's servers offer.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::{ServerConfig, SupportedCipherSuite, version};
+use tokio_rustls::rustls::{NamedGroup, ServerConfig, SupportedCipherSuite, version};
 
 /// As OpenShift's custom profiles spell it. The default is all that rustls has.
 #[derive(Clone, Default, PartialEq, Deserialize)]
@@ -20,10 +20,18 @@ pub struct Profile {
     pub min_version: String,
     /// By IANA's or OpenSSL's names. As in Go, they do not limit TLS 1.3.
     pub ciphers: Vec<String>,
+    /// Key exchanges, by IANA's names.
+    pub groups: Vec<String>,
+    #[serde(skip)]
+    pub http2: bool,
 }
 
-/// The files of a certificate and its key, and the profile to serve them under.
-pub struct Identity(pub [PathBuf; 2], pub Profile);
+/// A certificate and its key, and the profile to serve them under.
+pub struct Identity {
+    /// None to make up a certificate.
+    pub files: Option<[PathBuf; 2]>,
+    pub profile: Profile,
+}
 
 impl Profile {
     /// That of OpenShift's `APIServer` object.
@@ -48,7 +56,8 @@ impl Profile {
     }
 
     pub fn with_identity(&self, folder: &Path) -> Identity {
-        Identity(["tls.crt", "tls.key"].map(|name| folder.join(name)), self.clone())
+        let files = ["tls.crt", "tls.key"].map(|name| folder.join(name));
+        Identity { files: Some(files), profile: self.clone() }
     }
 
     /// The settings that have no effect.
@@ -57,7 +66,13 @@ impl Profile {
         let version = Some(&self.min_version).filter(|own| !versions.contains(&own.as_str()));
         let is_known =
             |name: &str| aws_lc_rs::ALL_CIPHER_SUITES.iter().any(|suite| is_named(*suite, name));
-        version.into_iter().chain(self.ciphers.iter().filter(move |name| !is_known(name)))
+        let groups = self.groups.iter().filter(|name| {
+            !aws_lc_rs::ALL_KX_GROUPS.iter().any(|group| is_group(group.name(), name))
+        });
+        version
+            .into_iter()
+            .chain(self.ciphers.iter().filter(move |name| !is_known(name)))
+            .chain(groups)
     }
 
     fn allows(&self, suite: SupportedCipherSuite) -> bool {
@@ -79,16 +94,46 @@ fn is_named(suite: SupportedCipherSuite, name: &str) -> bool {
     suite.suite().as_str().is_some_and(|own| bare(own) == bare(name))
 }
 
+fn is_group(group: NamedGroup, name: &str) -> bool {
+    group.as_str().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
 impl Identity {
+    /// As controller-runtime serves metrics: with a self-signed certificate if there is no file.
+    pub fn or_self_signed(self) -> Self {
+        let files = self.files.filter(|files| files.iter().all(|file| file.exists()));
+        if files.is_none() {
+            tracing::warn!("the metrics have no certificate, so a self-signed one is used");
+        }
+        Self { files, ..self }
+    }
+
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        let [certificate, key] = &self.0;
-        let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
-        let chain = chain.with_context(|| certificate.display().to_string())?;
-        let key = PrivateKeyDer::from_pem_file(key).with_context(|| key.display().to_string())?;
+        let Self { files, profile } = self;
+        let (chain, key) = match files {
+            Some([certificate, key]) => (
+                (CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect))
+                    .with_context(|| certificate.display().to_string())?,
+                PrivateKeyDer::from_pem_file(key).with_context(|| key.display().to_string())?,
+            ),
+            None => {
+                let made =
+                    rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()])?;
+                (vec![made.cert.into()], made.signing_key.into())
+            }
+        };
         let mut provider = aws_lc_rs::default_provider();
-        provider.cipher_suites.retain(|suite| self.1.allows(*suite));
+        provider.cipher_suites.retain(|suite| profile.allows(*suite));
+        let mut groups = aws_lc_rs::ALL_KX_GROUPS.to_vec();
+        groups.retain(|group| profile.groups.iter().any(|name| is_group(group.name(), name)));
+        if !groups.is_empty() {
+            provider.kx_groups = groups;
+        }
         let config = ServerConfig::builder_with_provider(provider.into());
         let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
-        Ok(Arc::new(config.with_single_cert(chain, key)?).into())
+        let mut config = config.with_single_cert(chain, key)?;
+        config.alpn_protocols.extend(profile.http2.then(|| b"h2".to_vec()));
+        config.alpn_protocols.push(b"http/1.1".to_vec());
+        Ok(Arc::new(config).into())
     }
 }

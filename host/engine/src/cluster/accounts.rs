@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Method};
 use jiff::Timestamp;
@@ -15,12 +16,15 @@ use super::{ApiError, ApiServer, request};
 use crate::{Key, Kind};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(7200);
-/// A token is renewed this long before it ends, so that it outlasts any watch that it starts.
+/// A token is renewed this long before it ends at the latest, so that it outlasts any watch.
 const MARGIN: Duration = Duration::from_secs(480);
+/// The wait after an outage has kept a token from being renewed.
+const RETRY: Duration = Duration::from_secs(10);
 
 pub(super) struct Account {
     issuer: ApiServer,
     key: Key,
+    renew_after: Duration,
     /// The header, and when to renew it.
     token: Mutex<Option<(HeaderValue, Timestamp)>>,
 }
@@ -46,14 +50,30 @@ struct Review {
 }
 
 impl ApiServer {
-    /// The same server, as a ServiceAccount. It blocks until the account has a token.
-    pub fn as_account(&self, key: Key) -> Result<Self, ApiError> {
-        self.runtime.block_on(async {
-            let account = Account { issuer: self.clone(), key, token: Mutex::default() };
-            account.authorization().await?;
-            let client = kube::Config::clone(&self.anonymous).try_into()?;
-            Ok(Self { client, account: Some(Arc::new(account)), ..self.clone() })
-        })
+    /// The same server, as a ServiceAccount. It sends nothing yet.
+    pub fn as_account(&self, key: Key, renew_after: Duration) -> Result<Self, ApiError> {
+        let _runtime = self.runtime.enter();
+        let account = Account { issuer: self.clone(), key, renew_after, token: Mutex::default() };
+        let client = kube::Config::clone(&self.anonymous).try_into()?;
+        Ok(Self { client, account: Some(Arc::new(account)), ..self.clone() })
+    }
+
+    /// Blocks until the account, if this is one, has a token that is not due for renewal.
+    pub fn log_in(&self) -> Result<(), ApiError> {
+        self.account.iter().try_for_each(|account| self.runtime.block_on(account.token()).map(drop))
+    }
+
+    /// Renews the account's token whenever it is due, and returns once that is refused.
+    pub(crate) async fn lapse(&self) -> ApiError {
+        let Some(account) = &self.account else { return std::future::pending().await };
+        loop {
+            let wait = match account.token().await {
+                Ok((_, due)) => due.duration_since(Timestamp::now()).try_into().unwrap_or_default(),
+                Err(refusal @ ApiError::Refused { code: 401 | 403 | 404, .. }) => return refusal,
+                Err(_) => RETRY,
+            };
+            tokio::time::sleep(wait.max(Duration::from_secs(1))).await;
+        }
     }
 
     /// Whether a token's holder may `GET` a path that is no resource. None if it is nobody's.
@@ -79,7 +99,7 @@ impl ApiServer {
     ) -> Result<http::Request<Vec<u8>>, ApiError> {
         let mut request = request(method, path, body)?;
         if let Some(account) = &self.account {
-            request.headers_mut().insert(AUTHORIZATION, account.authorization().await?);
+            request.headers_mut().insert(AUTHORIZATION, account.token().await?.0);
         }
         Ok(request)
     }
@@ -92,11 +112,11 @@ impl ApiServer {
 
 impl Account {
     /// Boxed, since asking for a token is itself a request.
-    fn authorization(&self) -> futures::future::BoxFuture<'_, Result<HeaderValue, ApiError>> {
+    fn token(&self) -> BoxFuture<'_, Result<(HeaderValue, Timestamp), ApiError>> {
         Box::pin(async {
             let mut kept = self.token.lock().await;
-            if let Some((header, _)) = kept.as_ref().filter(|(_, due)| Timestamp::now() < *due) {
-                return Ok(header.clone());
+            if let Some(current) = kept.as_ref().filter(|(_, due)| Timestamp::now() < *due) {
+                return Ok(current.clone());
             }
             let path =
                 self.issuer.object_path(&Kind::known("v1", "ServiceAccount"), &self.key).await?
@@ -107,7 +127,8 @@ impl Account {
             let (mut header, end) = (header.zip(expiration_timestamp.parse::<Timestamp>().ok()))
                 .ok_or_else(|| ApiError::Reply("the token is malformed".into()))?;
             header.set_sensitive(true);
-            Ok(kept.insert((header, end - MARGIN)).0.clone())
+            let due = (end - MARGIN).min(Timestamp::now() + self.renew_after.min(TOKEN_LIFE));
+            Ok(kept.insert((header, due)).clone())
         })
     }
 }

@@ -2,6 +2,7 @@
 //! double the writes.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::Method;
@@ -9,10 +10,11 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::{ApiError, ApiServer, now};
+use super::{ApiError, ApiServer, Writer, now};
 use crate::{Key, Kind, Object};
 
-const EVENT: Kind = Kind::known("v1", "Event");
+/// What events.k8s.io allows in a note.
+const NOTE_BYTES: usize = 1024;
 /// An object may have this many events at once, and then one for each `REFILL`.
 const BURST: u32 = 25;
 const REFILL: Duration = Duration::from_secs(300);
@@ -23,16 +25,28 @@ const QUEUE: usize = 1000;
 
 /// Records events in the background. They are hints, so one that cannot be sent is dropped.
 pub struct Events {
+    writer: Arc<Writer>,
+    api: EventApi,
     component: &'static str,
     /// By UID and severity, so that a flood of good news crowds out no warning.
     histories: Mutex<HashMap<(Box<str>, &'static str), History>>,
     queue: mpsc::Sender<Pending>,
 }
 
+/// The group that events are written through. RBAC tells the two apart; readers need not.
+#[derive(Clone, Copy)]
+pub enum EventApi {
+    Core,
+    /// `events.k8s.io`
+    Events,
+}
+
 struct Pending {
+    kind: Kind,
     key: Key,
-    repeats: bool,
     event: Value,
+    /// The patch to try first, if the event has been sent before.
+    repeat: Option<Value>,
 }
 
 /// The recent events of one object.
@@ -59,16 +73,16 @@ struct Admitted {
 }
 
 impl Events {
-    pub fn start(api: ApiServer, component: &'static str) -> Self {
-        let (queue, mut pending) = mpsc::channel(QUEUE);
-        api.runtime().clone().spawn(async move {
+    pub fn start(writer: Arc<Writer>, api: EventApi, component: &'static str) -> Self {
+        let ((queue, mut pending), server) = (mpsc::channel(QUEUE), writer.api.clone());
+        writer.api.runtime().spawn(async move {
             while let Some(event) = pending.recv().await {
-                if let Err(error) = send(&api, event).await {
+                if let Err(error) = send(&server, event).await {
                     tracing::warn!("could not record an event: {error}");
                 }
             }
         });
-        Self { component, histories: Mutex::default(), queue }
+        Self { writer, api, component, histories: Mutex::default(), queue }
     }
 
     pub fn normal(&self, about: &Object, reason: &'static str, message: String) {
@@ -86,6 +100,9 @@ impl Events {
         reason: &'static str,
         message: String,
     ) {
+        if self.writer.is_dry_run() {
+            return;
+        }
         let (moment, metadata) = (Instant::now(), &about.metadata);
         let mut histories = self.histories.lock();
         if histories.len() == histories.capacity() {
@@ -96,19 +113,39 @@ impl Events {
         let fresh_name =
             || format!("{:.235}.{:x}", about.name(), jiff::Timestamp::now().as_nanosecond());
         let Some(admitted) = history.admit(reason, message, moment, fresh_name) else { return };
-        let event = json!({
-            "metadata": {"name": admitted.name},
-            "involvedObject": {
-                "apiVersion": about.kind.api_version, "kind": about.kind.name,
-                "namespace": about.namespace(), "name": about.name(),
-                "uid": metadata.uid, "resourceVersion": metadata.resource_version,
-            },
-            "type": severity, "reason": reason, "message": admitted.message, "count": admitted.count,
-            "firstTimestamp": now(), "lastTimestamp": now(),
-            "source": {"component": self.component}, "reportingComponent": self.component,
+        let Admitted { name, repeats, count, message } = admitted;
+        let subject = json!({
+            "apiVersion": about.kind.api_version, "kind": about.kind.name,
+            "namespace": about.namespace(), "name": about.name(),
+            "uid": metadata.uid, "resourceVersion": metadata.resource_version,
         });
-        let key = Key::new(about.namespace(), &admitted.name);
-        self.queue.try_send(Pending { key, repeats: admitted.repeats, event }).ok();
+        let (group, mut event, repeat) = match self.api {
+            EventApi::Core => (
+                "v1",
+                json!({
+                    "involvedObject": subject, "message": message, "count": count,
+                    "firstTimestamp": now(), "lastTimestamp": now(),
+                    "source": {"component": self.component}, "reportingComponent": self.component,
+                }),
+                json!({"count": count, "message": message, "lastTimestamp": now()}),
+            ),
+            EventApi::Events => {
+                let time = format!("{:.6}", jiff::Timestamp::now());
+                let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+                let event = json!({
+                    "regarding": subject, "action": reason, "eventTime": time,
+                    "note": message[..message.floor_char_boundary(NOTE_BYTES)],
+                    "reportingController": self.component,
+                    "reportingInstance": format!("{}-{host}", self.component),
+                });
+                let series = json!({"series": {"count": count, "lastObservedTime": time}});
+                ("events.k8s.io/v1", event, series)
+            }
+        };
+        (event["type"], event["reason"]) = (severity.into(), reason.into());
+        event["metadata"]["name"] = name.as_str().into();
+        let (kind, key) = (Kind::known(group, "Event"), Key::new(about.namespace(), &name));
+        self.queue.try_send(Pending { kind, key, event, repeat: repeats.then_some(repeat) }).ok();
     }
 }
 
@@ -153,13 +190,11 @@ impl History {
     }
 }
 
-async fn send(api: &ApiServer, Pending { key, repeats, event }: Pending) -> Result<(), ApiError> {
-    if repeats {
-        let patch = json!({
-            "count": event["count"], "message": event["message"], "lastTimestamp": event["lastTimestamp"],
-        });
+async fn send(api: &ApiServer, pending: Pending) -> Result<(), ApiError> {
+    let Pending { kind, key, event, repeat } = pending;
+    if let Some(patch) = repeat {
         match api
-            .send(Method::PATCH, &api.object_path(&EVENT, &key).await?, &patch.to_string())
+            .send(Method::PATCH, &api.object_path(&kind, &key).await?, &patch.to_string())
             .await
         {
             // Events expire.
@@ -167,7 +202,7 @@ async fn send(api: &ApiServer, Pending { key, repeats, event }: Pending) -> Resu
             outcome => return outcome.map(drop),
         }
     }
-    let path = api.collection_path(&EVENT, &key.namespace).await?;
+    let path = api.collection_path(&kind, &key.namespace).await?;
     api.send(Method::POST, &path, &event.to_string()).await.map(drop)
 }
 

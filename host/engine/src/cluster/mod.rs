@@ -16,7 +16,7 @@ use http::Method;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
-pub use self::events::Events;
+pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
 pub use self::pace::Pace;
 use self::paths::Resource;

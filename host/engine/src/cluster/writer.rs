@@ -8,19 +8,20 @@ use serde_json::json;
 use tokio::sync::RwLock;
 
 use super::{ApiError, ApiServer, Pace};
-use crate::{Collection, Key, Kind, Metrics, Object, Store, Write};
+use crate::{Collection, Engine, Key, Kind, Metrics, Object, Shadow, Store, Write};
 
 /// A worker waits this long for another cluster that is down.
 const REMOTE_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Carries out writes, and shows their results to the store at once.
 pub struct Writer {
-    api: ApiServer,
+    pub(super) api: ApiServer,
     store: Arc<Store>,
     metrics: Metrics,
     /// Each write in flight, to any cluster, holds it for reading.
     open: Arc<RwLock<bool>>,
     manner: OnceLock<Manner>,
+    is_shadow: bool,
 }
 
 /// How writes are made. By default they are real, and as fast as the server takes them.
@@ -32,8 +33,15 @@ pub struct Manner {
 }
 
 impl Writer {
-    pub fn new(api: ApiServer, store: Arc<Store>, metrics: Metrics) -> Self {
-        Self { api, store, metrics, open: Arc::new(RwLock::new(true)), manner: OnceLock::new() }
+    pub fn new(api: ApiServer, engine: &Engine) -> Self {
+        Self {
+            api,
+            store: engine.store.clone(),
+            metrics: engine.metrics.clone(),
+            open: Arc::new(RwLock::new(true)),
+            manner: OnceLock::new(),
+            is_shadow: engine.shadow.is_some(),
+        }
     }
 
     /// A writer to the cluster of a kubeconfig, which closes with this one. It sends nothing yet.
@@ -46,8 +54,9 @@ impl Writer {
             config.connect_timeout = Some(REMOTE_CONNECT_TIMEOUT);
             ApiServer::new(config)
         })?;
-        let own = Self::new(api.clone(), Store::watching(api), self.metrics.clone());
-        Ok(Self { open: self.open.clone(), ..own })
+        let (store, metrics, open) =
+            (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
+        Ok(Self { api, store, metrics, open, manner: OnceLock::new(), is_shadow: self.is_shadow })
     }
 
     /// It can be set once, before the first write.
@@ -55,8 +64,18 @@ impl Writer {
         self.manner.get_or_init(|| manner);
     }
 
+    /// Whether its writes leave no trace.
     pub fn is_dry_run(&self) -> bool {
-        self.manner.get().is_some_and(|manner| manner.dry_run)
+        self.is_shadow || self.manner.get().is_some_and(|manner| manner.dry_run)
+    }
+
+    /// Logs a write that has succeeded. The turn's span adds its cause, commits and modules.
+    pub fn log(&self, what: impl std::fmt::Display) {
+        match self.is_dry_run() {
+            false => tracing::info!("{what}"),
+            true if self.is_shadow => tracing::debug!("{what} (in shadow)"),
+            true => tracing::info!("{what} (dry run)"),
+        }
     }
 
     pub fn write(&self, write: &Write) -> Result<(), ApiError> {
@@ -99,6 +118,10 @@ impl Writer {
     }
 
     async fn send(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
+        if self.is_shadow {
+            Shadow::withhold(write);
+            return Ok(write.object().clone());
+        }
         let Manner { pace, dry_run } = self.manner.get_or_init(Manner::default);
         if let Some(wait) =
             pace.as_ref().map(|pace| pace.reserve(Instant::now())).filter(|wait| !wait.is_zero())
@@ -111,15 +134,15 @@ impl Writer {
         }
         let object = write.object();
         let own_path = self.api.object_path(&object.kind, &object.key()).await;
-        let (verb, method, path, body) = match write {
+        let (method, path, body) = match write {
             Write::Create(_) => {
                 let path = self.api.collection_path(&object.kind, object.namespace()).await?;
-                ("create", Method::POST, path, object.to_json())
+                (Method::POST, path, object.to_json())
             }
-            Write::Replace(_) => ("update", Method::PUT, own_path?, object.to_json()),
-            Write::Patch { patch, .. } => ("patch", Method::PATCH, own_path?, patch.to_string()),
+            Write::Replace(_) => (Method::PUT, own_path?, object.to_json()),
+            Write::Patch { patch, .. } => (Method::PATCH, own_path?, patch.to_string()),
             Write::PatchStatus { patch, .. } => {
-                ("status", Method::PATCH, own_path? + "/status", patch.to_string())
+                (Method::PATCH, own_path? + "/status", patch.to_string())
             }
             Write::Delete(_) => {
                 // The version too, since it may have been given another owner since it was seen.
@@ -129,12 +152,12 @@ impl Writer {
                 // A deletion that has a body takes no option from its query.
                 let options =
                     json!({"preconditions": preconditions, "dryRun": dry_run.then_some(["All"])});
-                ("delete", Method::DELETE, own_path?, options.to_string())
+                (Method::DELETE, own_path?, options.to_string())
             }
         };
         let path = if *dry_run { path + "?dryRun=All" } else { path };
         let reply = self.api.send(method, &path, &body).await;
-        self.metrics.count_write(&object.kind, verb, reply.is_ok());
+        self.metrics.count_write(&object.kind, write.verb(), reply.is_ok());
         let reply = reply?;
         match write {
             _ if *dry_run => {}

@@ -1,6 +1,7 @@
 //! Runs an API's reconciler whenever one of its units of work is woken.
 
 mod queue;
+mod shadow;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -13,7 +14,8 @@ use std::{io, thread};
 use parking_lot::{Condvar, Mutex};
 
 use self::queue::Queue;
-use crate::{Metrics, Wake};
+pub use self::shadow::Shadow;
+use crate::{ControllerMetrics, Engine, Wake};
 
 /// Brings one unit of work, such as one parent, to where it should be.
 pub trait Reconciler: Send + Sync + 'static {
@@ -80,18 +82,19 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         &self,
         reconciler: Arc<R>,
         workers: usize,
-        metrics: &Metrics,
+        engine: &Engine,
     ) -> io::Result<()> {
         let controller = self.clone();
-        metrics.watch_queue(R::NAME, move || controller.busy());
+        let metrics = engine.metrics.controller(R::NAME, workers, move || controller.busy());
         let states = Arc::new(Mutex::new(HashMap::new()));
         for _ in 0..workers {
             let (controller, reconciler) = (self.clone(), reconciler.clone());
-            let (states, metrics) = (states.clone(), metrics.clone());
+            let (states, metrics, shadow) =
+                (states.clone(), metrics.clone(), engine.shadow.clone());
             let thread = thread::Builder::new().name(R::NAME.into());
             thread.stack_size(strew_sandbox::THREAD_STACK).spawn(move || {
                 loop {
-                    controller.work(&*reconciler, &states, &metrics);
+                    controller.work(&*reconciler, &states, &metrics, shadow.as_deref());
                 }
             })?;
         }
@@ -102,23 +105,26 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         &self,
         reconciler: &R,
         states: &Mutex<HashMap<K, R::State>>,
-        metrics: &Metrics,
+        metrics: &ControllerMetrics,
+        shadow: Option<&Shadow>,
     ) {
         let turn = self.next_turn();
+        let (cause, using) = (tracing::field::Empty, tracing::field::Empty);
         let _span =
-            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key).entered();
-        let started = Instant::now();
-        let mut state = states.lock().remove(&turn.key).unwrap_or_default();
-        let next = match catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(&turn, &mut state)))
-        {
-            Ok(Next::Forget) => Next::Forget,
-            Ok(next) => {
-                states.lock().insert(turn.key.clone(), state);
-                next
-            }
-            Err(_) => Next::Retry(None),
-        };
-        metrics.count_reconcile(R::NAME, matches!(next, Next::Retry(_)), started.elapsed());
+            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key, cause, using)
+                .entered();
+        let next = metrics.measure(turn.since, || {
+            let mut state = states.lock().remove(&turn.key).unwrap_or_default();
+            let next = catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(&turn, &mut state)));
+            next.ok().inspect(|next| {
+                if *next != Next::Forget {
+                    states.lock().insert(turn.key.clone(), state);
+                }
+            })
+        });
+        if let Some(shadow) = shadow {
+            shadow.end_turn(R::NAME, turn.key.to_string(), next == Next::Forget);
+        }
         self.change(|queue| queue.finish(&turn.key, next, Instant::now()));
     }
 
@@ -141,6 +147,11 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         change(&mut self.0.queue.lock());
         self.0.changed.notify_one();
     }
+}
+
+/// Has the rest of the turn's log say what called for it.
+pub fn log_cause(cause: &str) {
+    tracing::Span::current().record("cause", cause);
 }
 
 impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Turn<K> {

@@ -1,115 +1,213 @@
+//! Answers the modules of one evaluation, from the world or from a recording.
+
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use go_labels::Selector;
 use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use strew_recording::Question;
 use strew_sandbox::{
-    Call, Cluster, Error, File, Generated, GeneratorInput, GeneratorName, GeneratorRequest, Host,
-    HttpRequest, HttpResponse, Module, Query, Repository, SecretData, Session, TemplateRequest,
+    Call, Cluster, Error, File, Generated, GeneratorInput, GeneratorName, Host, HttpRequest,
+    HttpResponse, Parent, Query, Repository, SecretData, Session, TemplateRequest, Usage,
 };
 use strew_sources::http::Service;
 
 use super::{Scope, polled};
-use crate::{Engine, Reader};
+use crate::modules::Loaded;
+use crate::{Engine, Kind, Reader};
 
-/// Answers the modules of one evaluation.
 pub(super) struct Evaluating {
     pub(super) engine: Arc<Engine>,
     pub(super) reader: Arc<Reader>,
     pub(super) scope: Box<dyn Scope>,
+    pub(super) parent: Parent,
+    /// The template module that the parent has chosen.
+    pub(super) template: Option<String>,
     /// A handle is a place in this list.
     pub(super) sessions: Mutex<Vec<Arc<Service>>>,
+    /// The custom module, if any, behind each function that has been asked for.
+    pub(super) providers: Mutex<HashMap<String, Option<Arc<Loaded>>>>,
 }
 
 impl Evaluating {
-    pub(super) fn built_in(&self, name: &str) -> Result<Arc<Module>, Error> {
-        self.engine.modules.built_in(name).unwrap_or_else(|| {
-            Err(Error::invalid(format_args!("strew has no built-in module {name:?}")))
-        })
+    /// A read of the world.
+    fn ask<T: Serialize + DeserializeOwned>(
+        &self,
+        question: impl FnOnce() -> Question,
+        read: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match &self.engine.tape {
+            Some(tape) => tape.exchange(question(), read),
+            None => read(),
+        }
     }
 
-    pub(super) fn counted<T>(
+    /// A call from one module to another. It is made again in a replay, but a custom module's
+    /// native test has only the recording to go by.
+    fn relay<T: Serialize>(
         &self,
-        module: &Module,
-        call: impl FnOnce() -> Result<T, Error>,
+        call: &Call,
+        question: impl FnOnce() -> Question,
+        run: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let started = Instant::now();
-        let outcome = call();
-        self.engine.metrics.count_module_call(module.name(), outcome.is_ok(), started.elapsed());
-        outcome
+        let Some(tape) = self.engine.tape.as_ref().filter(|_| call.is_restricted()) else {
+            return run();
+        };
+        let (question, answer) = (question(), run());
+        tape.log(question, &answer);
+        answer
+    }
+
+    fn note_secrets<'a>(&self, query: &Query, shown: impl IntoIterator<Item = &'a String>) {
+        if Kind::new(&query.api_version, &query.kind).names(&Kind::SECRET) {
+            shown.into_iter().for_each(|json| self.reader.secrets.note(json));
+        }
     }
 }
 
 impl Host for Evaluating {
     fn get(&self, query: &Query, name: &str, data: SecretData) -> Result<Option<String>, Error> {
-        self.scope.get(&self.reader, query, name, data)
+        let question = || {
+            let Query { api_version, kind, namespace } = query.clone();
+            Question::Get { api_version, kind, namespace, name: name.into() }
+        };
+        let found = self.ask(question, || self.scope.get(&self.reader, query, name, data));
+        found.inspect(|found| self.note_secrets(query, found))
     }
 
     fn list(
         &self,
         query: &Query,
-        selector: Selector,
+        labels: Selector,
         data: SecretData,
     ) -> Result<Vec<String>, Error> {
-        self.scope.list(&self.reader, query, selector, data)
+        let question = || {
+            let Query { api_version, kind, namespace } = query.clone();
+            Question::List { api_version, kind, namespace, selector: labels.to_string() }
+        };
+        let found =
+            self.ask(question, || self.scope.list(&self.reader, query, labels.clone(), data));
+        found.inspect(|found| self.note_secrets(query, found))
     }
 
-    fn clusters(&self, selector: Selector) -> Result<Vec<Cluster>, Error> {
-        self.scope.clusters(&self.reader, selector)
+    fn clusters(&self, labels: Selector) -> Result<Vec<Cluster>, Error> {
+        self.ask(
+            || Question::Clusters { selector: labels.to_string() },
+            || self.scope.clusters(&self.reader, labels.clone()),
+        )
+    }
+
+    fn fleet_namespace(&self) -> String {
+        self.scope.fleet_namespace().unwrap_or(&self.parent.namespace).to_owned()
+    }
+
+    fn directories(&self, repository: &Repository) -> Result<Vec<String>, Error> {
+        let Repository { url, revision } = repository;
+        self.ask(
+            || Question::Directories { url: url.clone(), revision: revision.clone() },
+            || {
+                polled::directories(
+                    &self.engine.git,
+                    &self.reader,
+                    self.scope.git(&self.reader, url)?,
+                    repository,
+                )
+            },
+        )
+    }
+
+    fn files(&self, repository: &Repository, pattern: &str) -> Result<Vec<File>, Error> {
+        let Repository { url, revision } = repository;
+        self.ask(
+            || Question::Files {
+                url: url.clone(),
+                revision: revision.clone(),
+                pattern: pattern.into(),
+            },
+            || {
+                let access = self.scope.git(&self.reader, url)?;
+                polled::files(&self.engine.git, &self.reader, access, repository, pattern)
+            },
+        )
+    }
+
+    fn open(&self, provider: &str, settings: &str) -> Result<Option<Session>, Error> {
+        let question = || Question::Open { provider: provider.into(), settings: settings.into() };
+        self.ask(question, || {
+            Ok(self.scope.service(&self.reader, provider, settings)?.map(|service| {
+                let mut sessions = self.sessions.lock();
+                let session = Session { handle: sessions.len() as u32, url: service.url.clone() };
+                sessions.push(Arc::new(service));
+                session
+            }))
+        })
+    }
+
+    fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error> {
+        let HttpRequest { method, url, body, session, .. } = request;
+        let question = || {
+            let body = String::from_utf8_lossy(body).into_owned();
+            Question::Send { method: method.clone(), url: url.clone(), body }
+        };
+        self.ask(question, || {
+            let service = match session {
+                None => Arc::default(),
+                Some(handle) => (self.sessions.lock().get(*handle as usize).cloned())
+                    .ok_or_else(|| Error::invalid("a request names a session that is not open"))?,
+            };
+            polled::send(&self.engine.http, &self.reader, service, request)
+        })
+    }
+
+    fn resolve(&self, name: &str) -> Result<Vec<String>, Error> {
+        self.ask(
+            || Question::Resolve { name: name.into() },
+            || {
+                strew_sources::dns::resolve(name).map_err(|cause| {
+                    Error::unavailable(format_args!("cannot resolve {name:?}: {cause}"))
+                })
+            },
+        )
     }
 
     fn protect(&self, plain: &[u8]) -> Result<String, Error> {
         self.scope.protect(plain)
     }
 
-    fn fleet_namespace(&self) -> String {
-        self.scope.fleet_namespace()
+    fn now(&self) -> i64 {
+        self.engine.tape.as_ref().map_or_else(crate::tape::now, |tape| tape.time())
     }
 
-    fn directories(&self, repository: &Repository) -> Result<Vec<String>, Error> {
-        let access = self.scope.git(&self.reader, &repository.url)?;
-        polled::directories(&self.engine.git, &self.reader, access, &repository.revision)
+    fn fill_random(&self, bytes: &mut [u8]) -> std::io::Result<()> {
+        if self.engine.tape.is_none() {
+            return Ok(getrandom::fill(bytes)?);
+        }
+        crate::tape::fill_predictably(bytes);
+        Ok(())
     }
 
-    fn files(&self, repository: &Repository, pattern: &str) -> Result<Vec<File>, Error> {
-        let access = self.scope.git(&self.reader, &repository.url)?;
-        polled::files(&self.engine.git, &self.reader, access, &repository.revision, pattern)
+    fn mask(&self, text: &str) -> String {
+        self.reader.secrets.mask(text)
     }
 
-    fn open(&self, provider: &str, settings: &str) -> Result<Option<Session>, Error> {
-        Ok(self.scope.service(&self.reader, provider, settings)?.map(|service| {
-            let mut sessions = self.sessions.lock();
-            let session = Session { handle: sessions.len() as u32, url: service.url.clone() };
-            sessions.push(Arc::new(service));
-            session
-        }))
-    }
-
-    fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error> {
-        let service = match request.session {
-            None => Arc::default(),
-            Some(handle) => (self.sessions.lock().get(handle as usize).cloned())
-                .ok_or_else(|| Error::invalid("a request names a session that is not open"))?,
-        };
-        polled::send(&self.engine.http, &self.reader, service, request)
+    fn observe(&self, usage: &Usage) {
+        self.engine.metrics.count_module_call(usage);
+        self.engine.tape.iter().for_each(|tape| tape.log_usage(usage));
     }
 
     fn generate(&self, call: &Call, input: GeneratorInput) -> Result<Generated, Error> {
-        let GeneratorInput { name, spec, dialect, inherited } = input;
-        let module = match &name {
-            GeneratorName::BuiltIn(name) => self.built_in(name)?,
-            GeneratorName::Custom(name) => self.engine.modules.custom(&self.reader, name)?,
-        };
-        let row_limit = self.engine.modules.limits().objects;
-        let request =
-            GeneratorRequest { parent: self.scope.parent(), spec, dialect, inherited, row_limit };
-
-        let earlier_polls = self.reader.polls();
-        let generated = self.counted(&module, || module.generate(call, &request))?;
-        if let Some(seconds) = generated.refresh_seconds {
-            self.reader.pace(earlier_polls, Duration::from_secs(seconds.into()));
+        let question = self.engine.tape.as_ref().map(|_| {
+            let (GeneratorName::BuiltIn(module) | GeneratorName::Custom(module)) =
+                input.name.clone();
+            let inherited = input.inherited.as_ref().map(|row| row.parameters.clone());
+            Question::Generate { module, spec: input.spec.clone(), inherited }
+        });
+        match question {
+            Some(question) => self.relay(call, || question, || self.run_generator(call, input)),
+            None => self.run_generator(call, input),
         }
-        Ok(generated)
     }
 
     fn render(
@@ -117,17 +215,29 @@ impl Host for Evaluating {
         call: &Call,
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error> {
-        let module = self.built_in("template")?;
-        self.counted(&module, || module.render(call, request))
+        let question = || {
+            let rows = request.rows.iter().map(|row| row.parameters.clone()).collect();
+            Question::Render { document: request.document.clone(), rows }
+        };
+        self.relay(call, question, || self.run_template(call, request))
+    }
+
+    fn provides(&self, call: &Call, name: &str) -> Result<bool, Error> {
+        self.relay(
+            call,
+            || Question::Provides { name: name.into() },
+            || Ok(self.provider(call, name)?.is_some()),
+        )
     }
 
     fn call_function(
         &self,
         call: &Call,
+        built_in: Option<&str>,
         name: &str,
         arguments: &[String],
     ) -> Result<String, Error> {
-        let module = self.built_in("crypto")?;
-        self.counted(&module, || module.call(call, name, arguments))
+        let question = || Question::Call { name: name.into(), arguments: arguments.to_vec() };
+        self.relay(call, question, || self.run_function(call, built_in, name, arguments))
     }
 }

@@ -1,8 +1,10 @@
 //! Runs modules for one parent.
 
+mod calls;
 mod host;
 mod objects;
 mod polled;
+mod transforms;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,15 +19,17 @@ use strew_sources::git::{File, Globbing, Remote, Submodules};
 use strew_sources::http::Service;
 
 use self::host::Evaluating;
-use crate::{Engine, Reader};
+pub use self::transforms::{Fate, Subject};
+use crate::{Engine, Fact, Object, Reader};
+
+/// On a parent, names the custom module that fills its templates.
+pub const TEMPLATE_ANNOTATION: &str = "strew.dev/template";
 
 /// A batch is cut at this many bytes of rows and of documents, as they are before filling.
 const BATCH_BYTES: usize = 1 << 20;
 
 /// What a parent's modules may see, as its API decides.
 pub trait Scope: Send + Sync {
-    fn parent(&self) -> Parent;
-
     fn get(
         &self,
         reader: &Reader,
@@ -47,19 +51,20 @@ pub trait Scope: Send + Sync {
     }
 
     fn clusters(&self, _: &Reader, _: Selector) -> Result<Vec<Cluster>, Error> {
-        Err(lacks(self, "clusters"))
+        Err(lacks("clusters"))
     }
 
     fn protect(&self, _plain: &[u8]) -> Result<String, Error> {
-        Err(lacks(self, "encryption key"))
+        Err(lacks("encryption key"))
     }
 
     fn git(&self, _: &Reader, _url: &str) -> Result<GitAccess, Error> {
-        Err(lacks(self, "access to git"))
+        Err(lacks("access to git"))
     }
 
-    fn fleet_namespace(&self) -> String {
-        self.parent().namespace
+    /// None if it is the parent's own.
+    fn fleet_namespace(&self) -> Option<&str> {
+        None
     }
 
     /// The HTTP service that a provider's settings describe, with the parent's credentials for it.
@@ -69,12 +74,17 @@ pub trait Scope: Send + Sync {
         provider: &str,
         _settings: &str,
     ) -> Result<Option<Service>, Error> {
-        Err(lacks(self, &format!("credentials for {provider}")))
+        Err(lacks(&format!("credentials for {provider}")))
     }
 }
 
-fn lacks(scope: &(impl Scope + ?Sized), what: &str) -> Error {
-    Error::invalid(format_args!("a {} has no {what}", scope.parent().kind))
+/// The scope of a parent that brings no fleet, credentials or key.
+pub struct OnlyObjects;
+
+impl Scope for OnlyObjects {}
+
+fn lacks(what: &str) -> Error {
+    Error::invalid(format_args!("this kind of parent has no {what}"))
 }
 
 /// How a parent reads one repository.
@@ -109,11 +119,31 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    pub fn new(engine: Arc<Engine>, reader: Arc<Reader>, scope: impl Scope + 'static) -> Self {
-        let deadline = reader.window().deadline;
-        let (scope, sessions) = (Box::new(scope), Default::default());
-        let host = Arc::new(Evaluating { engine, reader, scope, sessions });
-        Self { call: Call::root(host.clone(), deadline), host }
+    pub fn new(
+        engine: &Arc<Engine>,
+        reader: &Arc<Reader>,
+        parent: &Object,
+        scope: impl Scope + 'static,
+    ) -> Self {
+        let host = Arc::new(Evaluating {
+            engine: engine.clone(),
+            reader: reader.clone(),
+            scope: Box::new(scope),
+            parent: Parent {
+                api_version: parent.kind.api_version.to_string(),
+                kind: parent.kind.name.to_string(),
+                namespace: parent.namespace().to_owned(),
+                name: parent.name().to_owned(),
+            },
+            template: parent.annotation(TEMPLATE_ANNOTATION).map(str::to_owned),
+            sessions: Default::default(),
+            providers: Default::default(),
+        });
+        Self { call: Call::root(host.clone(), reader.window().deadline), host }
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.host.reader
     }
 
     /// Runs a built-in generator.
@@ -134,7 +164,9 @@ impl Evaluation {
         dialect: &Dialect,
     ) -> Result<Generated, Error> {
         let input = GeneratorInput { name, spec, dialect: dialect.clone(), inherited: None };
-        self.complete(self.call.host().generate(&self.call, input)?)
+        let generated = self.complete(self.host.run_generator(&self.call, input)?)?;
+        generated.dropped.iter().for_each(|row| self.reader().note(|| Fact::Dropped(row.clone())));
+        Ok(generated)
     }
 
     /// Cuts rows into batches that one call can fill the document with.
@@ -154,7 +186,7 @@ impl Evaluation {
 
     /// Fills a document with each of a batch of rows.
     pub fn render(&self, request: &TemplateRequest) -> Result<Vec<Result<String, Error>>, Error> {
-        self.complete(self.call.host().render(&self.call, request)?)
+        self.complete(self.host.run_template(&self.call, request)?)
     }
 
     /// Fills a document with one row. If a read fails, the error is of the read's kind, but in the
@@ -166,7 +198,7 @@ impl Evaluation {
         row: Row,
     ) -> Result<String, Error> {
         let request = TemplateRequest { dialect, document, rows: vec![row] };
-        let filled = self.call.host().render(&self.call, &request)?.into_iter().collect();
+        let filled = self.host.run_template(&self.call, &request)?.into_iter().collect();
         match (filled, self.call.failure()) {
             (Err(error), Some(failure)) => Err(Error { kind: failure.kind, ..error }),
             (filled, _) => self.complete(filled?),
@@ -180,11 +212,24 @@ impl Evaluation {
         config: &str,
         candidates: &[Candidate],
     ) -> Result<Vec<Result<Verdict, Error>>, Error> {
-        let (host, module) = (&self.host, self.host.built_in(name)?);
-        let parent = host.scope.parent();
-        self.complete(
-            host.counted(&module, || module.transform(&self.call, &parent, config, candidates))?,
-        )
+        let loaded = self.host.built_in(&self.call, name)?;
+        self.complete(self.host.run_transform(&self.call, &loaded, config, candidates)?)
+    }
+
+    /// Runs a custom transform, whatever it matches.
+    pub fn transform_with(
+        &self,
+        name: &str,
+        candidates: &[Candidate],
+    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
+        let loaded = self.host.named(name)?;
+        let config = loaded.manifest.config();
+        self.complete(self.host.run_transform(&self.call, &loaded, &config, candidates)?)
+    }
+
+    /// Calls a custom module's template function.
+    pub fn call_function(&self, name: &str, arguments: &[String]) -> Result<String, Error> {
+        self.complete(self.host.run_function(&self.call, None, name, arguments)?)
     }
 
     /// Runs an expression of a built-in language, such as `jq`, on each of a batch of JSON values.
@@ -194,10 +239,10 @@ impl Evaluation {
         expression: &str,
         inputs: &[String],
     ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
-        let module = self.host.built_in(language)?;
-        self.complete(
-            self.host.counted(&module, || module.evaluate(&self.call, expression, inputs))?,
-        )
+        let loaded = self.host.built_in(&self.call, language)?;
+        self.complete(self.host.invoke(&loaded, &(expression, inputs), |module| {
+            module.evaluate(&self.call, expression, inputs)
+        })?)
     }
 
     /// A module that went on after a failed read has not seen everything, whatever it says.

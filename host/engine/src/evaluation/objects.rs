@@ -56,11 +56,7 @@ fn read(reader: &Reader, source: &Source, filter: Filter) -> Result<Vec<String>,
     if source.namespace.as_deref() == Some("") {
         return Err(Error::invalid("a query's namespace is empty"));
     }
-    if !reader.describes(source) {
-        tracing::warn!(
-            "a module read {source}, of which the files have none: add them, or use --live"
-        );
-    }
+    reader.expect(source, format_args!("a module read {source}, of which the files have none"))?;
     let objects = reader.list(source, filter, Object::same_content)?;
     let shown = objects.iter().map(|object| {
         // A change to nothing but these wakes nobody, so nothing may depend on them.

@@ -4,12 +4,13 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use strew_sandbox::{Error, File, HttpRequest, HttpResponse};
+use strew_sandbox::{Error, File, HttpRequest, HttpResponse, Repository};
 use strew_sources::git::{self, Git, Remote, Snapshot, Submodules};
 use strew_sources::{Window, http};
 
 use super::{GitAccess, GitRoute};
 use crate::Reader;
+use crate::reads::Citation;
 
 /// As for Argo CD's plugins.
 const HTTP_INTERVAL: Duration = Duration::from_secs(30 * 60);
@@ -18,12 +19,12 @@ pub(super) fn directories(
     git: &Arc<Git>,
     reader: &Reader,
     GitAccess { route, interval }: GitAccess,
-    revision: &str,
+    repository: &Repository,
 ) -> Result<Vec<String>, Error> {
-    let revision = revision.to_owned();
+    let (url, revision) = (git::redact(&repository.url), repository.revision.clone());
     match route {
         GitRoute::Relayed(mut relay) => {
-            repeat(reader, interval, move |window| relay.directories(&revision, window))
+            repeat(reader, url, interval, move |window| relay.directories(&revision, window))
         }
         GitRoute::Direct { remote, submodules, hidden_directories, .. } => {
             let visible = move |path: &&str| {
@@ -40,13 +41,14 @@ pub(super) fn files(
     git: &Arc<Git>,
     reader: &Reader,
     GitAccess { route, interval }: GitAccess,
-    revision: &str,
+    repository: &Repository,
     pattern: &str,
 ) -> Result<Vec<File>, Error> {
-    let (revision, pattern) = (revision.to_owned(), pattern.to_owned());
+    let (url, revision) = (git::redact(&repository.url), repository.revision.clone());
+    let pattern = pattern.to_owned();
     let files = match route {
         GitRoute::Relayed(mut relay) => {
-            repeat(reader, interval, move |window| relay.files(&revision, &pattern, window))?
+            repeat(reader, url, interval, move |window| relay.files(&revision, &pattern, window))?
         }
         GitRoute::Direct { remote, submodules, globbing, .. } => {
             let ask = move |snapshot: &Snapshot, window| snapshot.files(&pattern, globbing, window);
@@ -59,13 +61,15 @@ pub(super) fn files(
 /// Asks now, and again at each poll.
 fn repeat<T: Hash>(
     reader: &Reader,
+    subject: String,
     interval: Duration,
     mut ask: impl FnMut(Window) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let answer = ask(reader.window())?;
     let seen = fingerprint(&answer);
-    reader
-        .poll(interval, move |window| !ask(window).is_ok_and(|again| fingerprint(&again) == seen));
+    reader.poll(subject, interval, move |window| {
+        !ask(window).is_ok_and(|again| fingerprint(&again) == seen)
+    });
     Ok(answer)
 }
 
@@ -84,9 +88,10 @@ fn read_git<T: Hash>(
     let snapshot = git.snapshot(&remote, &revision, submodules, reader.window()).map_err(failed)?;
     let answer = ask(&snapshot, reader.window()).map_err(failed)?;
 
-    let git = git.clone();
+    let (git, url) = (git.clone(), git::redact(&remote.url));
+    reader.cite(&Arc::new(Citation(format!("{url} at {}", snapshot.commit()))));
     let (mut commit, seen) = (snapshot.commit().to_owned(), fingerprint(&answer));
-    reader.poll(interval, move |window| {
+    reader.poll(url, interval, move |window| {
         let Ok(snapshot) = git.snapshot(&remote, &revision, submodules, window) else {
             return true;
         };
@@ -105,12 +110,18 @@ pub(super) fn send(
 ) -> Result<HttpResponse, Error> {
     let HttpRequest { method, url, headers, body, .. } = request.clone();
     let (http, request) = (http.clone(), http::Request { method, url, headers, body });
-    let Gist(response) = repeat(reader, HTTP_INTERVAL, move |window| {
-        http.send(&service, &request, window).map(Gist).map_err(|cause| {
-            let message = format!("a request to {} failed: {cause}", http::origin(&request.url));
-            if cause.is_transient() { Error::unavailable(message) } else { Error::invalid(message) }
-        })
-    })?;
+    let Gist(response) =
+        repeat(reader, http::origin(&request.url), HTTP_INTERVAL, move |window| {
+            http.send(&service, &request, window).map(Gist).map_err(|cause| {
+                let message =
+                    format!("a request to {} failed: {cause}", http::origin(&request.url));
+                if cause.is_transient() {
+                    Error::unavailable(message)
+                } else {
+                    Error::invalid(message)
+                }
+            })
+        })?;
     let http::Response { status, headers, body } = Arc::unwrap_or_clone(response);
     Ok(HttpResponse { status, headers, body })
 }

@@ -1,5 +1,6 @@
-//! Modules on disk. Each is shown to readers as an object that changes whenever its files do.
+//! Modules on disk. Each is shown to readers as a ConfigMap that changes whenever its files do.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
@@ -8,9 +9,13 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use base64::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use strew_sandbox::{Outline, World};
 
-use crate::{Collection, Kind, Metadata, Object, Source};
+use super::{MODULE_LABEL, Manifest, manifest};
+use crate::{Collection, Kind, Metadata, Object, Source, StringMap};
 
 const MODULE_FILE: Kind = Kind::known("strew.dev/internal", "module file");
 /// Looking is surer than inotify, since the kubelet updates a mount by swapping links.
@@ -25,23 +30,31 @@ pub struct ModuleFiles {
     pub named: Vec<(String, PathBuf)>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Location {
-    wasm: String,
-    manifest: String,
-    /// Differs whenever either file does.
-    stamp: String,
+/// A module's two files, of which one may be missing.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ModuleFile {
+    pub wasm: PathBuf,
+    pub manifest: PathBuf,
 }
 
 impl ModuleFiles {
-    pub(super) fn collect(self, reload: bool) -> io::Result<Arc<Collection>> {
+    /// None if the operator has named no files.
+    pub(super) fn collect(
+        self,
+        reload: bool,
+        size_limit: usize,
+    ) -> io::Result<Option<Arc<Collection>>> {
+        if self.directory.is_none() && self.named.is_empty() {
+            return Ok(None);
+        }
         let collection = Collection::new(Source::new(MODULE_FILE, None));
-        collection.replace(self.scan()?, 0);
-        if reload && (self.directory.is_some() || !self.named.is_empty()) {
+        let mut known = HashMap::new();
+        collection.replace(self.scan(&mut known, size_limit)?, 0);
+        if reload {
             let watched = Arc::downgrade(&collection);
             thread::Builder::new().name("module files".into()).spawn(move || {
                 while let Some(collection) = watched.upgrade() {
-                    match self.scan() {
+                    match self.scan(&mut known, size_limit) {
                         Ok(modules) => collection.replace(modules, 0),
                         Err(error) => collection.fail(error.to_string()),
                     }
@@ -49,62 +62,134 @@ impl ModuleFiles {
                 }
             })?;
         }
-        Ok(collection)
+        Ok(Some(collection))
     }
 
-    fn scan(&self) -> io::Result<Vec<Object>> {
+    /// `known` spares the reading of files that have not changed.
+    fn scan(
+        &self,
+        known: &mut HashMap<String, Object>,
+        size_limit: usize,
+    ) -> io::Result<Vec<Object>> {
         let mut found = Vec::new();
         if let Some(directory) = &self.directory {
-            let named =
-                |error: io::Error| io::Error::other(format!("{}: {error}", directory.display()));
-            for entry in fs::read_dir(directory).map_err(named)? {
-                found.extend(recognise(&entry.map_err(named)?.path()));
+            for entry in fs::read_dir(directory).map_err(naming(directory))? {
+                found.extend(recognise(&entry.map_err(naming(directory))?.path()));
             }
         }
         found.sort();
-        let all = found.iter().chain(&self.named);
-        Ok(all.map(|(name, wasm)| describe(name, wasm)).collect())
+        let mut earlier = std::mem::take(known);
+        for (name, path) in found.iter().chain(&self.named) {
+            let (file, earlier) = (ModuleFile::at(path), earlier.remove(name));
+            let stamp = file.stamp();
+            let definition = match earlier {
+                Some(same) if same.get::<String>("stamp").is_ok_and(|own| own == stamp) => same,
+                earlier => file.describe(name, stamp, size_limit, earlier.as_ref())?,
+            };
+            known.insert(name.clone(), definition);
+        }
+        Ok(known.values().cloned().collect())
     }
 }
 
-/// The name and the code of the module at a path, if there is one.
+/// The name and the place of the module at a path, if there is one.
 fn recognise(path: &Path) -> Option<(String, PathBuf)> {
     let name_of = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());
     let name = name_of(path).filter(|name| !name.starts_with('.'))?;
-    if name == "module.wasm" {
+    if name == "module.wasm" || name == manifest::FILE_NAME {
         // The directory is itself a mounted ConfigMap.
-        return Some((name_of(&std::path::absolute(path.parent()?).ok()?)?, path.to_owned()));
+        let folder = std::path::absolute(path.parent()?).ok()?;
+        return Some((name_of(&folder)?, folder));
     }
     match [".wasm", ".wasm.gz", ".wasm.zst"].iter().find_map(|ending| name.strip_suffix(ending)) {
         Some(stem) => Some((stem.to_owned(), path.to_owned())),
-        None => Some((name, path.join("module.wasm"))).filter(|(_, wasm)| wasm.exists()),
+        None => (path.is_dir() && ModuleFile::at(path).exists()).then(|| (name, path.to_owned())),
     }
 }
 
-fn describe(name: &str, wasm: &Path) -> Object {
-    let wasm = wasm.to_string_lossy().into_owned();
-    let manifest = format!("{}.yaml", wasm.rsplit_once(".wasm").map_or(&*wasm, |(stem, _)| stem));
-    let stamp = |path| {
-        let file = fs::metadata(path).ok()?;
-        Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-    };
-    let stamp = format!("{:?}", [&wasm, &manifest].map(stamp));
-    let mut object =
-        Object::new(MODULE_FILE, Metadata { name: name.into(), ..Metadata::default() });
-    object.set("location", &Location { wasm, manifest, stamp });
-    object
+impl ModuleFile {
+    /// The path is a folder with `module.wasm` and `module.yaml`, or one of `NAME.wasm` and `NAME.yaml`.
+    pub fn at(path: &Path) -> Self {
+        if path.is_dir() {
+            return Self {
+                wasm: path.join("module.wasm"),
+                manifest: path.join(manifest::FILE_NAME),
+            };
+        } else if path.extension().is_some_and(|ending| ending == "yaml") {
+            return Self { wasm: path.with_extension("wasm"), manifest: path.to_owned() };
+        }
+        let is_compressed =
+            path.extension().is_some_and(|ending| ending == "gz" || ending == "zst");
+        let plain = if is_compressed { path.with_extension("") } else { path.to_owned() };
+        Self { wasm: path.to_owned(), manifest: plain.with_extension("yaml") }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.wasm.is_file() || self.manifest.is_file()
+    }
+
+    /// Stops one byte past the limit, which is enough to be refused.
+    pub fn read_code(&self, size_limit: usize) -> io::Result<Vec<u8>> {
+        let mut code = Vec::new();
+        let read = |file: File| file.take(size_limit as u64 + 1).read_to_end(&mut code);
+        File::open(&self.wasm).and_then(read).map_err(naming(&self.wasm))?;
+        Ok(code)
+    }
+
+    /// Empty if there is none.
+    pub fn read_manifest(&self) -> io::Result<Vec<u8>> {
+        match fs::read(&self.manifest) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            read => read.map_err(naming(&self.manifest)),
+        }
+    }
+
+    /// Differs whenever either file does.
+    fn stamp(&self) -> String {
+        let stamp = |path| {
+            let file = fs::metadata(path).ok()?;
+            Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+        };
+        format!("{:?}", [&self.wasm, &self.manifest].map(stamp))
+    }
+
+    /// A file has no label, so its world is its code's, its manifest's, or what it was before.
+    fn describe(
+        &self,
+        name: &str,
+        stamp: String,
+        size_limit: usize,
+        earlier: Option<&Object>,
+    ) -> io::Result<Object> {
+        let text = self.read_manifest()?;
+        let of_code = self.read_code(size_limit).ok().and_then(|code| {
+            Some(Outline::of(&strew_sandbox::decompress(&code, size_limit).ok()?).ok()?.world)
+        });
+        let of_manifest = || {
+            let Manifest { kind, builtin, .. } = Manifest::parse(&text).ok()?;
+            kind.or(builtin.map(|_| World::Transform))
+        };
+        let world = of_code.or_else(of_manifest).map(World::name);
+        let world =
+            world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(World::Generator.name());
+
+        let labels = StringMap::from_iter([(MODULE_LABEL, world)]);
+        let metadata = Metadata { name: name.into(), labels, ..Metadata::default() };
+        let mut definition = Object::new(MODULE_FILE, metadata);
+        definition.set("binaryData", &json!({manifest::FILE_NAME: BASE64_STANDARD.encode(text)}));
+        definition.set("file", &serde_json::to_value(self)?);
+        definition.set("stamp", &stamp);
+        Ok(definition)
+    }
 }
 
-/// A module's code and its manifest, which is empty if it has none.
-pub(super) fn read(module: &Object, size_limit: usize) -> Result<(Vec<u8>, Vec<u8>), String> {
-    let Location { wasm, manifest, .. } = module.get("location").unwrap_or_default();
-    let mut code = Vec::new();
-    let read =
-        File::open(&wasm).and_then(|file| file.take(size_limit as u64 + 1).read_to_end(&mut code));
-    read.map_err(|error| format!("{wasm}: {error}"))?;
-    match fs::read(&manifest) {
-        Ok(text) => Ok((code, text)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok((code, Vec::new())),
-        Err(error) => Err(format!("{manifest}: {error}")),
-    }
+/// None if the definition does not stand for a file.
+pub(super) fn code_of(definition: &Object, size_limit: usize) -> Option<Result<Vec<u8>, String>> {
+    let file: ModuleFile =
+        (definition.kind == MODULE_FILE).then(|| definition.get("file").ok())??;
+    Some(file.read_code(size_limit).map_err(|error| error.to_string()))
+}
+
+fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

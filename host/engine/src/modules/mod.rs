@@ -1,92 +1,225 @@
-//! Finds a module by name: a built-in, a file of the operator's, or a ConfigMap.
+//! Finds the modules that serve a parent: built-ins, the operator's, and its own namespace's.
+//!
+//! Each look is a read like any other, so a new version of a module wakes its users.
 
-mod custom;
+mod built_in;
+mod code;
 mod files;
+mod loader;
+mod manifest;
+mod version;
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::io;
+use std::sync::Arc;
 
 use go_labels::{Condition, Selector};
-use heck::ToLowerCamelCase;
-use strew_sandbox::{Error, Limits, Module, Sandbox};
+use strew_sandbox::{Error, Grants, Limits, Sandbox, World};
+use strew_sources::oci::{PublicKey, Registries};
 
-use self::custom::Compiler;
-pub use self::files::ModuleFiles;
-use crate::{Collection, Filter, Key, Kind, Object, Reader, Source, Store};
+pub use self::code::module_config_map;
+pub use self::files::{ModuleFile, ModuleFiles};
+use self::loader::Loader;
+pub use self::manifest::Manifest;
+pub(crate) use self::manifest::Mode;
+pub(crate) use self::version::{Loaded, Version};
+use crate::{Collection, Events, Filter, Index, Key, Kind, Metrics, Object, Reader, Source, Store};
 
 /// Marks a ConfigMap as a module. Its value is the module's world.
 pub const MODULE_LABEL: &str = "strew.dev/module";
 
-pub struct Modules {
-    sandbox: Arc<Sandbox>,
-    /// Each is compiled when it is first needed.
-    /// By their names in camel case, as generators' kinds are spelt.
-    built_in: HashMap<String, (&'static strew_builtins::Module, Loaded)>,
-    files: Arc<Collection>,
-    namespace: String,
-    config_maps: Source,
-    compiler: Compiler,
+/// Transforms and replacements, which no parent asks for by name.
+const UNBIDDEN: &str = "unbidden";
+
+static BY_ROLE: Index = Index {
+    name: "module role",
+    values: |definition| {
+        let hints = manifest::Hints::of(definition);
+        let roles = [
+            (UNBIDDEN, hints.is_transform || hints.may_replace),
+            (World::Functions.name(), hints.world == Some(World::Functions) && !hints.may_replace),
+        ];
+        let held = roles.into_iter().filter(|(_, holds)| *holds);
+        held.map(|(role, _)| format!("{}/{role}", definition.namespace())).collect()
+    },
+};
+
+/// What the operator decides about custom modules.
+#[derive(Clone)]
+pub struct ModuleSettings {
+    /// The operator's namespace.
+    pub namespace: String,
+    pub files: ModuleFiles,
+    /// The other namespaces whose modules are loaded; `*` is all.
+    pub tenants: Vec<String>,
+    /// The most that those may be granted.
+    pub ceiling: Arc<Grants>,
+    /// The operator's transforms without which nothing is written.
+    pub required: Vec<String>,
+    /// If there are any, a ConfigMap's code must be an image that one of them signed.
+    pub keys: Vec<PublicKey>,
+    pub registries: Registries,
 }
 
-type Loaded = OnceLock<Result<Arc<Module>, Error>>;
+pub struct Modules {
+    loader: Arc<Loader>,
+    files: Option<Arc<Collection>>,
+    own: Arc<Collection>,
+    /// One for each namespace, or one for all.
+    tenants: Vec<Arc<Collection>>,
+}
 
 impl Modules {
-    /// Module ConfigMaps are read from `namespace`. Over a store that watches, files are reloaded
-    /// when they change and custom modules are compiled in the background.
+    /// Over a store that watches, files are reloaded when they change, and each custom module is
+    /// loaded in the background as soon as it appears.
     pub fn new(
         sandbox: Arc<Sandbox>,
-        store: &Store,
-        namespace: &str,
-        files: ModuleFiles,
-    ) -> std::io::Result<Self> {
-        let built_in = strew_builtins::MODULES
-            .iter()
-            .map(|each| (each.name.to_lower_camel_case(), (each, Loaded::new())));
+        store: Arc<Store>,
+        metrics: Metrics,
+        settings: ModuleSettings,
+    ) -> io::Result<Self> {
+        let open = |namespace| store.open(&Self::source(namespace));
+        let tenants = match settings.tenants.iter().any(|name| name == "*") {
+            true => vec![open(None)],
+            false => settings.tenants.iter().map(|name| open(Some(name))).collect(),
+        };
+        let modules = Self {
+            files: settings
+                .files
+                .clone()
+                .collect(store.is_watching(), sandbox.limits().module_size)?,
+            own: open(Some(&settings.namespace)),
+            loader: Loader::start(sandbox, store.clone(), metrics, settings.clone())?,
+            tenants,
+        };
+        if store.is_watching() {
+            for collection in modules.files.iter().chain([&modules.own]) {
+                modules.loader.follow(collection, false);
+            }
+            modules.tenants.iter().for_each(|collection| modules.loader.follow(collection, true));
+        }
+        Ok(modules)
+    }
+
+    /// The ConfigMaps of one namespace, or of all, that define modules.
+    pub fn source(namespace: Option<&str>) -> Source {
         let labelled = Selector::on(MODULE_LABEL, Condition::Present);
-        Ok(Self {
-            built_in: built_in.collect(),
-            files: files.collect(store.is_watching())?,
-            namespace: namespace.to_owned(),
-            config_maps: Source::new(Kind::CONFIG_MAP, Some(namespace)).labelled(labelled),
-            compiler: Compiler::new(sandbox.clone(), store.is_watching())?,
-            sandbox,
-        })
+        Source::new(Kind::CONFIG_MAP, namespace).labelled(labelled)
     }
 
     pub fn limits(&self) -> &Limits {
-        self.sandbox.limits()
+        self.loader.sandbox.limits()
     }
 
-    /// None if there is no such built-in.
-    pub(crate) fn built_in(&self, name: &str) -> Option<Result<Arc<Module>, Error>> {
-        let (embedded, loaded) = self.built_in.get(name)?;
-        let load = || match self.sandbox.load_unrestricted(name, embedded.wasm, embedded.digest) {
-            Ok(module) => Ok(Arc::new(module)),
-            Err(error) => {
-                Err(Error::invalid(format_args!("built-in {name} cannot be loaded: {error}")))
+    /// From now on a version that cannot be loaded is an Event on its ConfigMap.
+    pub fn announce_through(&self, events: Events) {
+        self.loader.announce_through(events);
+    }
+
+    /// Every custom module that has been looked at, as a ConfigMap that needs no file or registry.
+    pub fn export(&self) -> Vec<Object> {
+        self.loader.export()
+    }
+
+    pub(crate) fn required(&self) -> &[String] {
+        &self.loader.settings.required
+    }
+
+    pub(crate) fn built_in(&self, name: &str) -> Result<Arc<Loaded>, Error> {
+        self.loader.built_ins.get(name)
+    }
+
+    /// The operator's win a clash of names.
+    pub(crate) fn named(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Arc<Loaded>, Error> {
+        for (collection, namespace) in self.shelves(namespace) {
+            let key = Filter::Key(Key::new(namespace, name));
+            if let Some(definition) = reader.consult(collection, key, same_module)?.pop() {
+                return self.serving(reader, &self.loader.version(definition));
             }
+        }
+        let (own, searched) = (&self.loader.settings.namespace, self.tenant_shelf(namespace));
+        let also = match searched {
+            Some(_) => format!(", nor has namespace {namespace},"),
+            None => ",".to_owned(),
         };
-        Some(loaded.get_or_init(load).clone())
+        Err(Error::unavailable(format_args!(
+            "there is no module {name:?}: namespace {own} has no ConfigMap of that name with the \
+             label {MODULE_LABEL}{also} and no file was given for it"
+        )))
     }
 
-    /// This is a read like any other, so a new version of the module wakes its users.
-    pub(crate) fn custom(&self, reader: &Reader, name: &str) -> Result<Arc<Module>, Error> {
-        let file = Filter::Key(Key::new("", name));
-        let definition = match reader.list_of(&self.files, file, Object::same_content)?.pop() {
-            Some(file) => Some(file),
-            None => reader.get(&self.config_maps, Key::new(&self.namespace, name), same_module)?,
-        };
-        let definition = definition.ok_or_else(|| {
-            Error::invalid(format_args!(
-                "there is no module {name:?}: namespace {} has no ConfigMap of that name with the \
-                 label {MODULE_LABEL}, and no file was given for it",
-                self.namespace
-            ))
-        })?;
-        self.compiler.get(reader, definition)
+    /// The transforms and replacements that concern a namespace, the operator's first.
+    pub(crate) fn unbidden(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+    ) -> Result<Vec<Arc<Version>>, Error> {
+        reader.unbidden.get_or_init(|| self.in_role(reader, namespace, UNBIDDEN)).clone()
+    }
+
+    /// The `functions` modules that serve a namespace, the operator's first.
+    pub(crate) fn libraries(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+    ) -> Result<Vec<Arc<Version>>, Error> {
+        self.in_role(reader, namespace, World::Functions.name())
+    }
+
+    /// This version, or the last good one if it cannot be loaded.
+    pub(crate) fn serving(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+        match self.load(reader, version) {
+            Err(error) if !reader.is_waiting() => version.last_good().ok_or(error),
+            outcome => outcome,
+        }
+    }
+
+    pub(crate) fn load(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+        self.loader.outcome(reader, version)
+    }
+
+    fn in_role(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+        role: &str,
+    ) -> Result<Vec<Arc<Version>>, Error> {
+        let mut found: Vec<Arc<Version>> = Vec::new();
+        for (collection, namespace) in self.shelves(namespace) {
+            let filter = Filter::Indexed(&BY_ROLE, format!("{namespace}/{role}"));
+            for definition in reader.consult(collection, filter, same_module)? {
+                if !found.iter().any(|earlier| earlier.definition.name() == definition.name()) {
+                    found.push(self.loader.version(definition));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// Where a parent's modules may be, in order, each with the namespace that they have there.
+    fn shelves<'a>(
+        &'a self,
+        namespace: &'a str,
+    ) -> impl Iterator<Item = (&'a Arc<Collection>, &'a str)> {
+        let files = self.files.iter().map(|files| (files, ""));
+        let own = (&self.own, self.loader.settings.namespace.as_str());
+        files.chain([own]).chain(self.tenant_shelf(namespace).map(|shelf| (shelf, namespace)))
+    }
+
+    fn tenant_shelf(&self, namespace: &str) -> Option<&Arc<Collection>> {
+        let holds =
+            |shelf: &&Arc<Collection>| shelf.source.namespace.iter().all(|own| own == namespace);
+        self.tenants.iter().find(holds).filter(|_| namespace != self.loader.settings.namespace)
     }
 }
 
 fn same_module(old: &Object, new: &Object) -> bool {
-    old.fields().eq(new.fields())
+    let label = |definition| Object::label(definition, MODULE_LABEL);
+    old.metadata.uid == new.metadata.uid
+        && label(old) == label(new)
+        && old.fields().eq(new.fields())
 }

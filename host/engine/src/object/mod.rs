@@ -51,6 +51,14 @@ impl Object {
         &self.metadata.namespace
     }
 
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.metadata.labels.get(key)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.get(key)
+    }
+
     pub fn key(&self) -> Key {
         Key::new(self.namespace(), self.name())
     }
@@ -98,6 +106,23 @@ impl Object {
 
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.fields.retain(|(name, _)| keep(name));
+    }
+
+    /// The object without what a cluster adds to it.
+    pub fn definition(&self) -> Self {
+        let Metadata { name, namespace, labels, annotations, finalizers, .. } =
+            self.metadata.clone();
+        let metadata =
+            Metadata { name, namespace, labels, annotations, finalizers, ..Metadata::default() };
+        let fields = self.fields.iter().filter(|(name, _)| &**name != "status").cloned().collect();
+        Self { kind: self.kind.clone(), metadata, fields }
+    }
+
+    /// Reads JSON that says its own kind.
+    pub fn from_value(value: &serde_json::Value) -> serde_json::Result<Self> {
+        let [api_version, kind] =
+            ["apiVersion", "kind"].map(|key| value[key].as_str().unwrap_or_default());
+        Self::parse(Kind::new(api_version, kind), &value.to_string())
     }
 
     /// Whether all is equal but the counters that any write moves.

@@ -15,7 +15,9 @@ impl<T> Memo<T> {
         // The old reads outlive the computing, so that their watches are reused, not reopened.
         let mut old = self.0.take();
         let kept = old.take_if(|(_, reads)| reads.still_hold());
+        old.iter().for_each(|(_, reads)| reads.log_cause());
         let (value, reads) = self.0.insert(kept.unwrap_or_else(compute));
+        reads.log_citations();
         (value, reads)
     }
 

@@ -2,10 +2,11 @@
 
 mod memo;
 mod reader;
+mod secrets;
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use strew_sources::Window;
@@ -35,6 +36,7 @@ struct Notes {
 
 /// A read of a source that does not announce its changes.
 struct Poll {
+    subject: String,
     /// Zero is never.
     interval: Duration,
     last: Instant,
@@ -43,7 +45,26 @@ struct Poll {
 
 pub(crate) struct Alarm {
     stale: AtomicBool,
+    /// The first change that rang it.
+    cause: OnceLock<Arc<str>>,
     wake: Wake,
+}
+
+/// A commit or a module that a result rests on.
+#[derive(PartialEq)]
+pub(crate) struct Citation(pub(crate) String);
+
+impl Notes {
+    fn citations(&self) -> impl Iterator<Item = &Citation> {
+        self.kept.iter().filter_map(|kept| kept.downcast_ref())
+    }
+
+    fn log_citations(&self) {
+        let citations: Vec<_> = self.citations().map(|citation| citation.0.as_str()).collect();
+        if !citations.is_empty() {
+            tracing::Span::current().record("using", citations.join(", "));
+        }
+    }
 }
 
 impl Reads {
@@ -56,6 +77,15 @@ impl Reads {
     /// being compiled. That is no fault to report, and its arrival wakes the work.
     pub fn is_waiting(&self) -> bool {
         self.notes.waiting
+    }
+
+    /// Has the rest of the turn's log say which change made these reads stale, if one did.
+    pub fn log_cause(&self) {
+        self.alarm.cause.get().into_iter().for_each(|cause| crate::control::log_cause(cause));
+    }
+
+    fn log_citations(&self) {
+        self.notes.log_citations();
     }
 
     /// When a polled source is next due for a look.
@@ -87,7 +117,8 @@ impl Reads {
             let not_before = now.checked_sub(poll.interval / 2).unwrap_or(now);
             poll.last = now;
             let window = Window { not_before, deadline: now + self.patience };
-            if self.alarm.is_stale() || (poll.has_changed)(window) {
+            if !self.alarm.is_stale() && (poll.has_changed)(window) {
+                self.alarm.cause.get_or_init(|| format!("a look at {}", poll.subject).into());
                 self.alarm.mark();
             }
         }
@@ -97,7 +128,8 @@ impl Reads {
 
 impl Poll {
     fn timer(interval: Duration) -> Self {
-        Self { interval, last: Instant::now(), has_changed: Box::new(|_| true) }
+        let subject = "the clock".to_owned();
+        Self { subject, interval, last: Instant::now(), has_changed: Box::new(|_| true) }
     }
 
     fn due(&self) -> Option<Instant> {
@@ -107,7 +139,7 @@ impl Poll {
 
 impl Alarm {
     pub(crate) fn new(wake: Wake) -> Arc<Self> {
-        Arc::new(Self { stale: AtomicBool::new(false), wake })
+        Arc::new(Self { stale: AtomicBool::new(false), cause: OnceLock::new(), wake })
     }
 
     pub(crate) fn is_stale(&self) -> bool {
@@ -118,7 +150,8 @@ impl Alarm {
         self.stale.store(true, Ordering::Release);
     }
 
-    pub(crate) fn ring(&self) {
+    pub(crate) fn ring(&self, cause: &Arc<str>) {
+        self.cause.get_or_init(|| cause.clone());
         self.mark();
         (self.wake)();
     }

@@ -1,13 +1,16 @@
 use std::any::Any;
-use std::sync::Arc;
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use strew_sandbox::Error;
 use strew_sources::Window;
 
-use super::{Alarm, Notes, Poll, Reads, Wake};
-use crate::{Collection, Filter, Key, Object, Source, Store, View};
+use super::secrets::Secrets;
+use super::{Alarm, Citation, Notes, Poll, Reads, Wake};
+use crate::modules::Version;
+use crate::{Collection, Engine, Fact, Filter, Key, Object, Purpose, Source, Store, Tape, View};
 
 /// Looks at the world for one piece of work, and notes every look.
 pub struct Reader {
@@ -16,12 +19,29 @@ pub struct Reader {
     patience: Duration,
     alarm: Arc<Alarm>,
     notes: Mutex<Notes>,
+    purpose: Purpose,
+    tape: Option<Arc<Tape>>,
+    facts: Mutex<Vec<Fact>>,
+    pub(crate) secrets: Secrets,
+    /// Every call of a module asks for these, and one read will do.
+    pub(crate) unbidden: OnceLock<Result<Vec<Arc<Version>>, Error>>,
 }
 
 impl Reader {
-    pub(crate) fn new(store: Arc<Store>, window: Window, wake: Wake) -> Self {
-        let patience = window.deadline.saturating_duration_since(Instant::now());
-        Self { store, window, patience, alarm: Alarm::new(wake), notes: Mutex::default() }
+    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake) -> Self {
+        let patience = engine.modules.limits().deadline;
+        Self {
+            store: engine.store.clone(),
+            window: Window { not_before: since, deadline: Instant::now() + patience },
+            patience,
+            alarm: Alarm::new(wake),
+            notes: Mutex::default(),
+            purpose: engine.purpose,
+            tape: engine.tape.clone(),
+            facts: Mutex::default(),
+            secrets: Secrets::default(),
+            unbidden: OnceLock::new(),
+        }
     }
 
     pub fn get(&self, source: &Source, key: Key, view: View) -> Result<Option<Arc<Object>>, Error> {
@@ -40,7 +60,42 @@ impl Reader {
 
     /// False if there are only files and they hold nothing of the source, so that nothing is known.
     pub fn describes(&self, source: &Source) -> bool {
-        !self.store.is_offline() || !self.store.open(source).is_empty()
+        let described = self.store.describes(source);
+        self.tape.iter().for_each(|tape| tape.log_source(source, described, &[]));
+        described
+    }
+
+    /// Call it before selecting from a source. Missing data must not look like an empty fleet.
+    pub fn expect(&self, source: &Source, complaint: impl Display) -> Result<(), Error> {
+        if !self.describes(source) {
+            let message = format!("{complaint}: add them, or use --live or `strew snapshot`");
+            if self.purpose == Purpose::Compare {
+                return Err(Error::invalid(message));
+            }
+            tracing::warn!("{message}");
+        }
+        Ok(())
+    }
+
+    pub fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
+    /// Keeps a fact, if it will be asked for.
+    pub fn note(&self, fact: impl FnOnce() -> Fact) {
+        if self.purpose == Purpose::Explain {
+            self.facts.lock().push(fact());
+        }
+    }
+
+    /// Has the rest of the turn's log name the commits and modules that were used.
+    pub fn log_citations(&self) {
+        self.notes.lock().log_citations();
+    }
+
+    /// See [`Reads::is_waiting`].
+    pub fn is_waiting(&self) -> bool {
+        self.notes.lock().waiting
     }
 
     pub fn is_offline(&self) -> bool {
@@ -63,6 +118,18 @@ impl Reader {
         filter: Filter,
         view: View,
     ) -> Result<Vec<Arc<Object>>, Error> {
+        self.consult(collection, filter, view).inspect(|found| {
+            self.tape.iter().for_each(|tape| tape.log_source(&collection.source, false, found));
+        })
+    }
+
+    /// A read that a recording leaves out.
+    pub(crate) fn consult(
+        &self,
+        collection: &Arc<Collection>,
+        filter: Filter,
+        view: View,
+    ) -> Result<Vec<Arc<Object>>, Error> {
         let (answer, registration) =
             collection.read(filter, view, self.alarm.clone(), self.window.deadline);
         self.notes.lock().registrations.push(registration);
@@ -76,11 +143,12 @@ impl Reader {
     /// Notes a read of a source that has to be polled, and how to tell that its answer has changed.
     pub(crate) fn poll(
         &self,
+        subject: String,
         interval: Duration,
         has_changed: impl FnMut(Window) -> bool + Send + 'static,
     ) {
         let has_changed = Box::new(has_changed);
-        self.notes.lock().polls.push(Poll { interval, last: Instant::now(), has_changed });
+        self.notes.lock().polls.push(Poll { subject, interval, last: Instant::now(), has_changed });
     }
 
     pub(crate) fn polls(&self) -> usize {
@@ -104,9 +172,24 @@ impl Reader {
         }
     }
 
-    /// Notes that the work cannot go on yet. Ring the result when it can.
-    pub(crate) fn wait(&self) -> Arc<Alarm> {
+    pub(crate) fn cite(&self, citation: &Arc<Citation>) {
+        let mut notes = self.notes.lock();
+        if !notes.citations().any(|earlier| *earlier == **citation) {
+            notes.kept.push(citation.clone());
+            self.note(|| Fact::Used(citation.0.clone()));
+        }
+    }
+
+    pub(crate) fn take_facts(&self) -> Vec<Fact> {
+        std::mem::take(&mut self.facts.lock())
+    }
+
+    /// Notes that the work cannot go on yet. Ring its alarm when it can.
+    pub(crate) fn wait(&self) {
         self.notes.lock().waiting = true;
-        self.alarm.clone()
+    }
+
+    pub(crate) fn alarm(&self) -> Weak<Alarm> {
+        Arc::downgrade(&self.alarm)
     }
 }

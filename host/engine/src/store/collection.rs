@@ -131,6 +131,12 @@ impl Collection {
         self.listed.notify_all();
     }
 
+    /// As [`Self::fail`], but the right to the answers is gone, so their readers are woken.
+    pub(crate) fn revoke(&self, cause: ApiError) {
+        self.fail(cause);
+        self.update(|state, news| news.woken.extend(state.contents.readers()));
+    }
+
     /// Takes a watch event: an object's new state, or its last one if it is gone.
     pub(crate) fn observe(&self, object: Object, exists: bool) {
         let (key, version) = (object.key(), object.metadata.version());
@@ -179,10 +185,24 @@ impl Collection {
         let followers = self.followers.lock();
         let mut news = News::default();
         change(&mut self.state.lock(), &mut news);
-        news.woken.iter().for_each(|alarm| alarm.ring());
+        if !news.woken.is_empty() {
+            let cause = news.cause(&self.source);
+            news.woken.iter().for_each(|alarm| alarm.ring(&cause));
+        }
         for [old, new] in &news.changes {
             followers.iter().for_each(|follower| follower(old.as_deref(), new.as_deref()));
         }
+    }
+}
+
+impl News {
+    fn cause(&self, source: &Source) -> Arc<str> {
+        match &self.changes[..] {
+            [[Some(object), None]] => format!("{object} went"),
+            [[_, Some(object)]] => format!("{object} changed"),
+            _ => format!("{source} were listed anew"),
+        }
+        .into()
     }
 }
 

@@ -99,6 +99,10 @@ impl Contents {
         }
     }
 
+    pub(super) fn readers(&self) -> impl Iterator<Item = Arc<Alarm>> {
+        self.interests.values().map(|interest| interest.alarm.clone())
+    }
+
     pub(super) fn awaiting_recovery(&self) -> impl Iterator<Item = Arc<Alarm>> {
         self.about(Topic::Recovery).map(|interest| interest.alarm.clone())
     }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use strew_recording::Recording;
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::collection::Collection;
@@ -20,32 +21,54 @@ use crate::{ApiServer, Object};
 pub struct Store {
     origin: Origin,
     open: Mutex<HashMap<Source, Weak<Collection>>>,
+    /// Unless it watches, nothing changes, so each collection is filled once and kept.
+    kept: Mutex<Vec<Arc<Collection>>>,
 }
 
 enum Origin {
     Watches(ApiServer),
-    /// Nothing changes, so each collection is filled once and kept.
-    Files {
-        objects: Vec<Object>,
-        fallback: Option<ApiServer>,
-        kept: Mutex<Vec<Arc<Collection>>>,
-    },
+    Files { objects: Vec<Object>, fallback: Option<ApiServer> },
+    Recorded { sources: BTreeMap<String, strew_recording::Source>, was_offline: bool },
 }
 
 impl Store {
     pub fn watching(api: ApiServer) -> Arc<Self> {
-        Arc::new(Self { origin: Origin::Watches(api), open: Mutex::default() })
+        Self::new(Origin::Watches(api))
     }
 
     /// Whatever the files lack is read from `fallback`, if there is one.
     pub fn of_files(objects: Vec<Object>, fallback: Option<ApiServer>) -> Arc<Self> {
-        let origin = Origin::Files { objects, fallback, kept: Mutex::default() };
-        Arc::new(Self { origin, open: Mutex::default() })
+        Self::new(Origin::Files { objects, fallback })
+    }
+
+    /// Whatever the recorded evaluation did not read is absent.
+    pub fn recorded(recording: &Recording) -> Arc<Self> {
+        Self::new(Origin::Recorded {
+            sources: recording.sources.clone(),
+            was_offline: recording.offline,
+        })
+    }
+
+    fn new(origin: Origin) -> Arc<Self> {
+        Arc::new(Self { origin, open: Mutex::default(), kept: Mutex::default() })
     }
 
     /// Whether there are only files, in which an object's absence proves little.
     pub fn is_offline(&self) -> bool {
-        matches!(self.origin, Origin::Files { fallback: None, .. })
+        matches!(
+            self.origin,
+            Origin::Files { fallback: None, .. } | Origin::Recorded { was_offline: true, .. }
+        )
+    }
+
+    /// False if there are only files and they hold nothing of the source, so that nothing is known.
+    pub(crate) fn describes(&self, source: &Source) -> bool {
+        match &self.origin {
+            Origin::Recorded { sources, .. } => {
+                sources.get(&source.identity()).is_some_and(|it| it.described)
+            }
+            _ => !self.is_offline() || !self.open(source).is_empty(),
+        }
     }
 
     pub fn is_watching(&self) -> bool {
@@ -59,11 +82,17 @@ impl Store {
 
     /// Files cannot say for a kind that they have none of, so there the kind's name decides.
     pub fn is_namespaced(&self, kind: &Kind) -> Result<bool, ApiError> {
+        match self.server() {
+            Some(api) => api.runtime().block_on(api.is_namespaced(kind)),
+            None => Ok(!kind.is_known_as_cluster_scoped()),
+        }
+    }
+
+    pub fn server(&self) -> Option<&ApiServer> {
         match &self.origin {
-            Origin::Watches(api) | Origin::Files { fallback: Some(api), .. } => {
-                api.runtime().block_on(api.is_namespaced(kind))
-            }
-            Origin::Files { .. } => Ok(!kind.is_known_as_cluster_scoped()),
+            Origin::Watches(api) => Some(api),
+            Origin::Files { fallback, .. } => fallback.as_ref(),
+            Origin::Recorded { .. } => None,
         }
     }
 
@@ -88,10 +117,18 @@ impl Store {
                     watch::keep_current(api.clone(), source.clone(), Arc::downgrade(&collection));
                 collection.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
             }
-            Origin::Files { objects, fallback, kept } => {
-                kept.lock().push(collection.clone());
-                fill(&collection, objects, fallback.as_ref());
+            Origin::Files { objects, fallback } => fill(&collection, objects, fallback.as_ref()),
+            Origin::Recorded { sources, .. } => {
+                let objects =
+                    sources.get(&source.identity()).into_iter().flat_map(|it| it.objects.values());
+                match objects.map(Object::from_value).collect() {
+                    Ok(objects) => collection.replace(objects, 0),
+                    Err(error) => collection.fail(error),
+                }
             }
+        }
+        if !self.is_watching() {
+            self.kept.lock().push(collection.clone());
         }
         collection
     }

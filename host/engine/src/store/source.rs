@@ -65,6 +65,12 @@ impl Source {
             && self.labels.matches(|key| object.metadata.labels.get(key))
     }
 
+    /// Tells it from any other source, in a recording.
+    pub(crate) fn identity(&self) -> String {
+        let trim = self.trim.map(|trim| format!(", as {}", trim.name)).unwrap_or_default();
+        format!("{} {self}{trim}", self.kind.api_version)
+    }
+
     pub(crate) fn cut(&self, mut object: Object) -> Object {
         if let Some(trim) = self.trim {
             (trim.apply)(&mut object);

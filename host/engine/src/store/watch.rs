@@ -34,7 +34,14 @@ pub(super) async fn keep_current(api: ApiServer, source: Source, collection: Wea
         with(&mut |collection| collection.replace(std::mem::take(&mut objects), listed_at));
         retry = FIRST_RETRY;
 
-        match follow(&api, &source, &collection, &mut version).await {
+        let ended = tokio::select! {
+            ended = follow(&api, &source, &collection, &mut version) => ended,
+            refusal = api.lapse() => {
+                with(&mut |collection| collection.revoke(refusal.clone()));
+                continue;
+            }
+        };
+        match ended {
             ApiError::Refused { code: 403, .. } => {
                 if !std::mem::replace(&mut polling, true) {
                     tracing::warn!("polling {source}: allow the verb watch on them to end this");

@@ -93,7 +93,7 @@ impl Operator {
         objects: &Collection,
     ) -> io::Result<()> {
         let controller = Controller::default();
-        controller.start(Arc::new(reconciler), WORKERS, &self.engine.metrics)?;
+        controller.start(Arc::new(reconciler), WORKERS, &self.engine)?;
         objects.follow(move |old, new| {
             if let Some(arrived) = new.filter(|_| old.is_none()) {
                 controller.wake(&arrived.key());

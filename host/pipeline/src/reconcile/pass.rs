@@ -4,7 +4,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use strew_engine::{ApiError, Key, Memo, Next, Object, Reader, Reads, Source, Turn, Write};
+use strew_engine::{
+    ApiError, Key, Memo, Next, Object, Reader, Reads, Shadow, Source, Turn, Write, is_paused,
+    log_cause,
+};
 use strew_sandbox::{Error, ErrorKind};
 
 use super::Operator;
@@ -49,7 +52,9 @@ impl<'a> Pass<'a> {
         work: impl FnOnce(&Self, Arc<Object>) -> Result<(), Halt>,
     ) -> Next {
         let pass = Self::new(operator, turn);
+        watching.as_ref().map_or_else(|| log_cause("the first look at it"), Reads::log_cause);
         let outcome = match pass.reader.get(source, turn.key.clone(), Object::same_content) {
+            Ok(Some(object)) if is_paused(&object) => Err(Halt::Waiting),
             Ok(Some(object)) => work(&pass, object),
             Ok(None) => return Next::Forget,
             Err(_) => Err(Halt::Waiting),
@@ -93,8 +98,14 @@ impl<'a> Pass<'a> {
     ) -> Result<T, Halt> {
         let (result, reads) = memo.refresh(|| {
             let inner = Self::new(self.operator, self.turn);
+            let withheld = Shadow::withheld();
             let (result, lifetime) = step(&inner);
             let mut reads = inner.reader.finish();
+            // A write that was only noted has to be wanted again, or it would seem to be agreed on.
+            if Shadow::withheld() > withheld {
+                reads.invalidate();
+                reads.expire_after(RETRY);
+            }
             match (&result, lifetime) {
                 (Err(_), _) if reads.is_waiting() => return (Err(Halt::Waiting), reads),
                 (_, Some(lifetime)) => reads.expire_after(lifetime),
@@ -112,7 +123,7 @@ impl<'a> Pass<'a> {
         match self.operator.writer.write(write) {
             Ok(()) if matches!(write, Write::PatchStatus { .. }) => Ok(()),
             Ok(()) => {
-                tracing::info!("{verb}d {object}");
+                self.operator.writer.log(format_args!("{verb}d {object}"));
                 Ok(())
             }
             Err(error) if error.is_stale_view() => Err(Halt::Outdated),

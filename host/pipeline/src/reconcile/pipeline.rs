@@ -19,7 +19,7 @@ pub struct Pipelines(pub Arc<Operator>);
 pub struct State {
     watching: Option<Reads>,
     /// Kept only while the set does not exist.
-    set: Memo<Result<Object, Halt>>,
+    set: Memo<Result<Option<Object>, Halt>>,
 }
 
 impl Reconciler for Pipelines {
@@ -44,22 +44,21 @@ impl Reconciler for Pipelines {
 fn adopt(pass: &Pass, object: &Arc<Object>) -> Result<Pipeline, Halt> {
     let pipeline = Pipeline::parse(object.clone())?;
     let mut spec: Map<String, Value> = object.spec()?;
-    let adoption = Write::edit(object, |object| {
+    pass.edit(object, |object| {
         add_finalizer(object, FINALIZER);
         // KubeRocketCI's portal expects a list.
         if pipeline.spec.applications_to_promote.is_none() {
             spec.insert("applicationsToPromote".into(), json!([]));
             object.set("spec", &spec);
         }
-    });
-    adoption.map_or(Ok(()), |write| pass.write(&write.unless_changed()))?;
+    })?;
     Ok(pipeline)
 }
 
 fn provide_set(
     pass: &Pass,
     pipeline: &Pipeline,
-    memo: &mut Memo<Result<Object, Halt>>,
+    memo: &mut Memo<Result<Option<Object>, Halt>>,
 ) -> Result<(), Halt> {
     let key = &pass.turn.key;
     if pass.lookup().get(APPLICATION_SET, key, same_life)?.is_some()
@@ -68,9 +67,10 @@ fn provide_set(
         *memo = Memo::default();
         return Ok(());
     }
-    let mut set = pass.once(memo, |pass| {
+    let set = pass.once(memo, |pass| {
         Ok(pass.blueprint(&pass.lookup().pipeline(key, same_spec)?).application_set()?)
     })?;
+    let Some(mut set) = set else { return Ok(()) };
     // The set may be missing because the garbage collector knows more than the cache does.
     let alive = pass.operator.writer.confirm_alive(&pipeline.object);
     if !alive.map_err(|error| Halt::refused("read", &pipeline.object, error))? {

@@ -7,6 +7,7 @@
 mod automation;
 mod keys;
 mod metrics;
+mod notices;
 mod replicas;
 mod roots;
 mod sets;
@@ -15,17 +16,17 @@ mod status;
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 use parking_lot::RwLock;
 use strew_engine::{
-    ApiError, ApiServer, Collection, Controller, Engine, Events, Key, Next, Object, Reader, Reads,
-    Reconciler, Turn, Writer,
+    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Key, Next, Object,
+    Reader, Reads, Reconciler, Turn, Writer,
 };
-use tokio::runtime::Handle;
 
 use self::metrics::RootMetrics;
+use self::notices::Refusals;
 use crate::cache::{self, everywhere};
 use crate::lookups::Identities;
 pub use crate::placement::Rules;
@@ -61,6 +62,10 @@ pub struct Tuning {
     /// How many replicas are evaluated and written at once
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..))]
     replicated_policy_max_concurrency: u16,
+
+    /// How soon the token of a policy's ServiceAccount is renewed, and a refusal noticed
+    #[arg(long, value_name = "DURATION", default_value = "112m", value_parser = humantime::parse_duration)]
+    token_renewal: Duration,
 }
 
 impl Tuning {
@@ -76,8 +81,6 @@ impl Tuning {
 
 pub struct Operator {
     engine: Arc<Engine>,
-    api: ApiServer,
-    runtime: Handle,
     writer: Arc<Writer>,
     propagation_events: Events,
     set_events: Events,
@@ -89,6 +92,7 @@ pub struct Operator {
     replica_queue: Controller<Key>,
     status_queue: Controller<Key>,
     root_metrics: RootMetrics,
+    refusals: Refusals,
     /// Watched from the start, so that a standby that takes over is ready at once.
     caches: Vec<Arc<Collection>>,
 }
@@ -97,6 +101,8 @@ pub struct Operator {
 struct Distribution {
     root: Root,
     placed: Placed,
+    /// Why replicas that are no longer placed must stay for now.
+    hold: Option<String>,
 }
 
 /// Why a turn could not finish. It is tried again.
@@ -115,7 +121,7 @@ impl From<strew_sandbox::Error> for Failure {
 }
 
 impl Operator {
-    /// Starts to watch, but not to write. Must be called within a runtime.
+    /// Starts to watch, but not to write.
     pub fn new(
         engine: Arc<Engine>,
         api: ApiServer,
@@ -128,19 +134,24 @@ impl Operator {
         let kinds = kinds.chain((rules == Rules::Watched).then_some(RULE));
         let sources =
             kinds.map(everywhere).chain([cache::policies(), cache::clusters(), cache::keys()]);
-        let identities = Identities::new(engine.store.clone(), Some(api.clone()));
+        // Asking for a token is a write.
+        let issuer = engine.shadow.is_none().then_some((api, tuning.token_renewal));
+        let identities = Identities::new(engine.store.clone(), issuer);
         Self {
             caches: sources.map(|source| engine.store.open(&source)).collect(),
-            propagation_events: Events::start(api.clone(), "policy-propagator"),
-            set_events: Events::start(api.clone(), sets::Sets::NAME),
+            propagation_events: Events::start(
+                writer.clone(),
+                EventApi::Events,
+                "policy-propagator",
+            ),
+            set_events: Events::start(writer.clone(), EventApi::Events, sets::Sets::NAME),
             replicator: Replicator { engine: engine.clone(), identities, options },
-            runtime: Handle::current(),
             distributions: RwLock::default(),
             replica_queue: Controller::default(),
             status_queue: Controller::default(),
             root_metrics: RootMetrics::default(),
+            refusals: Refusals::default(),
             engine,
-            api,
             writer,
             tuning,
             rules,
@@ -212,7 +223,7 @@ impl Operator {
         reconciler: fn(Arc<Self>) -> R,
         workers: u16,
     ) -> io::Result<()> {
-        queue.start(Arc::new(reconciler(self.clone())), workers.into(), &self.engine.metrics)
+        queue.start(Arc::new(reconciler(self.clone())), workers.into(), &self.engine)
     }
 
     /// Runs one turn, whose reads take the place of the last one's and wake the next.
@@ -223,14 +234,17 @@ impl Operator {
         work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
     ) -> Next {
         let reader = self.engine.reader(turn.since, turn.wake());
+        reads.iter().for_each(Reads::log_cause);
         let outcome = work(&reader);
-        *reads = Some(reader.finish());
-        outcome.unwrap_or_else(retry)
+        match reads.insert(reader.finish()).is_waiting() {
+            true => outcome.unwrap_or(Next::Wait(None)),
+            false => outcome.unwrap_or_else(retry),
+        }
     }
 
     /// A reader whose answers may change without waking anything.
     fn glance(&self) -> Arc<Reader> {
-        self.engine.reader(Instant::now(), Arc::new(|| {}))
+        self.engine.glance(Instant::now())
     }
 
     fn decisions<'a>(&'a self, reader: &'a Reader) -> Decisions<'a> {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use strew_engine::{Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{
+    Fate, Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write, log_cause,
+};
 use strew_sandbox::{Error, ErrorKind};
 
 use super::{Distribution, Failure, Operator, is_cluster, keys, retry};
@@ -12,8 +14,6 @@ use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, root_of};
 use crate::replica::{Order, Replica, brief};
 
 const REASON: &str = "PolicyPropagation";
-/// What events.k8s.io allows in a note.
-const EVENT_BYTES: usize = 1024;
 
 pub struct Replicas(pub Arc<Operator>);
 
@@ -53,6 +53,12 @@ impl Reconciler for Replicas {
             Ok(live) => live,
             Err(error) => return retry(error.into()),
         };
+        if root_of(&key.name)
+            .and_then(|root| operator.distribution(&root))
+            .is_some_and(|it| it.root.is_paused)
+        {
+            return Next::Wait(None);
+        }
         let owner = operator.owner(key);
         if let (Some(owner), Some(live)) = (&owner, &live)
             && self.is_settled(state, owner, live)
@@ -60,6 +66,16 @@ impl Reconciler for Replicas {
             return Next::Wait(None);
         }
         let ReplicaState { reads, settled } = &mut **state;
+        if !reads.as_ref().is_some_and(Reads::is_stale) {
+            log_cause(match (settled.as_ref(), &owner) {
+                (None, Some(_)) => "its root is placed here",
+                (_, None) => "its root is not placed here",
+                (Some(last), Some(owner)) if last.revision != owner.root.revision => {
+                    "its root changed"
+                }
+                (Some(_), Some(_)) => "it, its binding or its key changed",
+            });
+        }
         *settled = None;
         operator.pass(turn, reads, |reader| match (owner, live) {
             // Its going wakes this again.
@@ -117,16 +133,22 @@ impl Replicas {
         };
 
         let report = |fault: &Error| {
-            let mut message =
+            let message =
                 format!("Failed to resolve templates for cluster {cluster}: {}", brief(fault));
-            message.truncate(message.floor_char_boundary(EVENT_BYTES));
             operator.propagation_events.warning(&root.policy, REASON, message.clone());
             message
         };
-        let Replica { object, fault, .. } = operator
+        let Replica { object, fate, fault, .. } = operator
             .replicator
             .replicate(reader, &order)
-            .map_err(|error| Failure::Read(report(&error)))?;
+            .map_err(|error| match reader.is_waiting() {
+                true => Failure::from(error),
+                false => Failure::Read(report(&error)),
+            })?;
+        reader.log_citations();
+        if let Some(next) = self.obey(&root.policy, key, fate, live.clone())? {
+            return Ok(next);
+        }
         let digest = Digest::of(&object);
         let digest = match live {
             Some(live) if Digest::of_cached(&live) == Some(digest) => digest,
@@ -141,6 +163,40 @@ impl Replicas {
         }
         *settled = Some(Settled { revision: root.revision, enforcement, key_fingerprint, digest });
         Ok(Next::Wait(None))
+    }
+
+    /// Ends the turn if transforms do not want the replica written.
+    fn obey(
+        &self,
+        root: &Object,
+        key: &Key,
+        fate: Fate,
+        live: Option<Arc<Object>>,
+    ) -> Result<Option<Next>, Failure> {
+        let refusal =
+            if let Fate::Refused(refusal) = &fate { Some(&*refusal.message) } else { None };
+        if self.0.refusals.set(&root.key(), &key.namespace, refusal) {
+            self.0.status_queue.wake(&root.key());
+            if let Some(refusal) = refusal {
+                tracing::warn!("{refusal}");
+                self.0.propagation_events.warning(
+                    root,
+                    REASON,
+                    format!("For cluster {}, {refusal}", key.namespace),
+                );
+            }
+        }
+        Ok(match fate {
+            Fate::Kept | Fate::Changed => None,
+            Fate::Refused(refusal) if refusal.kind == ErrorKind::Unavailable => {
+                Some(Next::Retry(None))
+            }
+            Fate::Refused(_) => Some(Next::Wait(None)),
+            Fate::Dropped => {
+                live.into_iter().try_for_each(|live| self.delete(live))?;
+                Some(Next::Wait(None))
+            }
+        })
     }
 
     /// Gives the digest of what the hub stored, which a mutating webhook may have altered.
@@ -165,7 +221,7 @@ impl Replicas {
             }
         };
         let stored = self.0.writer.write_and_read(&write)?;
-        tracing::debug!("{outcome}");
+        self.0.writer.log(&outcome);
         self.0.propagation_events.normal(root, REASON, outcome);
         Ok(Digest::of(&stored))
     }
@@ -179,6 +235,7 @@ impl Replicas {
             let exists = || operator.glance().get(&cache::policies(), root.clone(), any_state);
             if (distribution.is_none() && exists()?.is_some())
                 || operator.owner(&live.key()).is_some()
+                || distribution.as_ref().is_some_and(|it| it.hold.is_some())
             {
                 return Ok(Next::Forget);
             }
@@ -188,10 +245,16 @@ impl Replicas {
                 return Ok(Next::Wait(None));
             }
         }
-        match operator.writer.write(&Write::Delete(live)) {
-            Ok(()) | Err(strew_engine::ApiError::Refused { code: 404, .. }) => Ok(Next::Forget),
-            Err(error) => Err(error.into()),
+        self.delete(live).map(|()| Next::Forget)
+    }
+
+    fn delete(&self, live: Arc<Object>) -> Result<(), Failure> {
+        match self.0.writer.write(&Write::Delete(live.clone())) {
+            Ok(()) => self.0.writer.log(format_args!("deleted {live}")),
+            Err(strew_engine::ApiError::Refused { code: 404, .. }) => {}
+            Err(error) => return Err(error.into()),
         }
+        Ok(())
     }
 }
 

@@ -96,8 +96,8 @@ impl Sets {
         let new = SetStatus::new(&spec, &members, routes.into_values().collect());
         if let Some(write) = Write::status(&set, &set.get("status").unwrap_or_default(), &new) {
             self.0.writer.write(&write)?;
-            self.announce(&set, &members);
         }
+        self.announce(&set, &members);
         Ok(Next::Wait(None))
     }
 

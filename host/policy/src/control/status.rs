@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
 
-use super::{Failure, Operator};
+use super::{Distribution, Failure, Operator};
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
 
@@ -26,6 +26,8 @@ pub struct RootStatus {
     pub clusters: Vec<ClusterStatus>,
     #[serde(skip_serializing_if = "Option::is_none")]
     compliant: Option<Compliance>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<Value>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -63,26 +65,36 @@ impl Reconciler for Statuses {
 
     fn reconcile(&self, turn: &Turn<Key>, state: &mut StatusState) -> Next {
         let Some(distribution) = self.0.distribution(&turn.key) else { return Next::Forget };
-        if state.pause_ends.is_some_and(|end| Instant::now() < end) {
+        if distribution.root.is_paused {
+            return Next::Wait(None);
+        } else if state.pause_ends.is_some_and(|end| Instant::now() < end) {
             return Next::Wait(state.pause_ends);
         }
-        let placed = &distribution.placed;
-        let next =
-            self.0.pass(turn, &mut state.reads, |reader| self.report(&turn.key, placed, reader));
-        let pause = SHORTEST_PAUSE.max(PAUSE_PER_CLUSTER * placed.clusters.len() as u32);
+        let next = self
+            .0
+            .pass(turn, &mut state.reads, |reader| self.report(&turn.key, &distribution, reader));
+        let pause =
+            SHORTEST_PAUSE.max(PAUSE_PER_CLUSTER * distribution.placed.clusters.len() as u32);
         state.pause_ends = Some(Instant::now() + pause);
         next
     }
 }
 
 impl Statuses {
-    fn report(&self, key: &Key, placed: &Placed, reader: &Reader) -> Result<Next, Failure> {
+    fn report(
+        &self,
+        key: &Key,
+        distribution: &Distribution,
+        reader: &Reader,
+    ) -> Result<Next, Failure> {
         let Some(root) = reader.get(&cache::policies(), key.clone(), same_status)? else {
             return Ok(Next::Wait(None));
         };
         let replicas = reader.list(&cache::policies(), cache::replicas_of(key), same_status)?;
-        let new = RootStatus::new(placed, &replicas);
-        if let Some(write) = write_status(&root, &RootStatus::of(&root), &new) {
+        let old = RootStatus::of(&root);
+        let details = self.0.refusals.details(distribution, &old.details);
+        let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
+        if let Some(write) = write_status(&root, &old, &new) {
             self.0.writer.write(&write)?;
         }
         Ok(Next::Wait(None))
@@ -114,7 +126,7 @@ impl RootStatus {
         let worst = clusters.iter().filter_map(|cluster| cluster.compliant).max();
         let all_report = clusters.iter().all(|cluster| cluster.compliant.is_some());
         let compliant = worst.filter(|worst| all_report || *worst != Compliance::Compliant);
-        Self { placement: placed.routes.clone(), clusters, compliant }
+        Self { placement: placed.routes.clone(), clusters, compliant, details: Vec::new() }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use go_labels::Selector;
 use parking_lot::Mutex;
@@ -18,8 +19,8 @@ const CROWD: usize = 16;
 /// The identities that are in use.
 pub struct Identities {
     pub own: Arc<Identity>,
-    /// None where tokens must not be requested.
-    api: Option<ApiServer>,
+    /// Who issues tokens, and how soon they are renewed. None where they must not be requested.
+    issuer: Option<(ApiServer, Duration)>,
     /// By UID, since a token dies with its ServiceAccount.
     accounts: Mutex<Held<Option<Box<str>>, Identity>>,
 }
@@ -40,20 +41,25 @@ struct Query {
 struct Held<K, V>(HashMap<K, Weak<V>>);
 
 impl Identities {
-    /// Without `api`, every account reads through `store`.
-    pub fn new(store: Arc<Store>, api: Option<ApiServer>) -> Self {
-        Self { own: Identity::new(store), api, accounts: Mutex::default() }
+    /// Without an issuer, every account reads through `store`.
+    pub fn new(store: Arc<Store>, issuer: Option<(ApiServer, Duration)>) -> Self {
+        Self { own: Identity::new(store), issuer, accounts: Mutex::default() }
     }
 
     pub fn of(&self, account: &Object) -> Result<Arc<Identity>, ApiError> {
-        let Some(api) = &self.api else { return Ok(self.own.clone()) };
-        // Held during the request, so that a fleet's replicas ask for one token between them.
+        let Some((api, renew_after)) = &self.issuer else { return Ok(self.own.clone()) };
         let mut accounts = self.accounts.lock();
-        if let Some(known) = accounts.get(&account.metadata.uid) {
-            return Ok(known);
-        }
-        let identity = Identity::new(Store::watching(api.as_account(account.key())?));
-        Ok(accounts.insert(account.metadata.uid.clone(), identity))
+        let identity = match accounts.get(&account.metadata.uid) {
+            Some(known) => known,
+            None => {
+                let store = Store::watching(api.as_account(account.key(), *renew_after)?);
+                accounts.insert(account.metadata.uid.clone(), Identity::new(store))
+            }
+        };
+        drop(accounts);
+        // A cache is shown only to an account that can still get a token.
+        identity.store.server().map_or(Ok(()), ApiServer::log_in)?;
+        Ok(identity)
     }
 
     /// The distinct queries on which replicas depend.

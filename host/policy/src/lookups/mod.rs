@@ -69,10 +69,10 @@ impl Lookups {
         }
         let source = Source::new(kind, namespace.filter(|_| is_namespaced)).labelled(labels);
         let source = Source { name: name.map(str::to_owned), ..source };
-        if name.is_none() && !reader.describes(&Source::new(source.kind.clone(), None)) {
-            tracing::warn!(
-                "a template listed {source}, of which the files have none: add them, or use --live"
-            );
+        if name.is_none() {
+            let complaint =
+                format_args!("a template listed {source}, of which the files have none");
+            reader.expect(&Source::new(source.kind.clone(), None), complaint)?;
         }
         // Templates copy a resourceVersion to restart workloads, so even that counts.
         self.read(reader, source, is_namespaced, |old, new| {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde::Deserialize;
-use strew_engine::{ApiError, Engine, Filter, Index, Key, Kind, Object, Reader};
+use strew_engine::{ApiError, Engine, Filter, Index, Key, Kind, Object, Purpose, Reader};
 use strew_sandbox::Error;
 
 use crate::cache::{any_state, everywhere, same_status};
@@ -113,6 +113,11 @@ impl Decisions<'_> {
             },
         };
         let key = Key::new(&binding.key.namespace, &binding.placement.name);
+        if self.reader.purpose() == Purpose::Compare {
+            let kind = if binding.placement.is(&RULE) { RULE } else { DECISION };
+            let complaint = format!("a policy is bound to {key}, but the files hold no {kind}");
+            self.reader.expect(&everywhere(kind), complaint)?;
+        }
         let deciders = if binding.placement.is(&RULE) {
             let Some(rule) = self.rule(key)? else { return Ok(None) };
             vec![rule]
@@ -140,7 +145,7 @@ impl Decisions<'_> {
             return Ok(None);
         }
         let source = strew_engine::Source::new(RULE, Some(&key.namespace)).named(&key.name);
-        let glance = self.engine.reader(Instant::now(), std::sync::Arc::new(|| {}));
+        let glance = self.engine.glance(Instant::now());
         glance.get(&source, key, any_state)
     }
 }

@@ -5,8 +5,8 @@ mod binding;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Filter, Index, Key, Reader};
-use strew_sandbox::Error;
+use strew_engine::{Fact, Filter, Index, Key, Purpose, Reader};
+use strew_sandbox::{DroppedRow, Error};
 
 pub use self::binding::{Binding, Decisions, Rules};
 use crate::cache::{everywhere, same_spec};
@@ -70,6 +70,11 @@ impl Placed {
             let clusters = decided.filter(|_| !root.is_disabled).unwrap_or_default();
             all.extend((!routes.is_empty()).then_some(Bound { binding, routes, clusters }));
         }
+        if decisions.reader.purpose() == Purpose::Explain {
+            all.iter()
+                .flat_map(Bound::misses)
+                .for_each(|row| decisions.reader.note(|| Fact::Dropped(row)));
+        }
         Ok(Self::combine(all))
     }
 
@@ -115,6 +120,36 @@ impl Placed {
     pub fn deliveries(&self) -> impl Iterator<Item = (&str, &Target)> {
         let delivered = self.clusters.iter().filter(|(_, target)| target.gets_replica);
         delivered.map(|(cluster, target)| (&**cluster, target))
+    }
+}
+
+impl Bound {
+    /// Why it brings no replica to a cluster. The first has no provenance, and stands for any
+    /// cluster that the binding does not name.
+    fn misses(&self) -> impl Iterator<Item = DroppedRow> {
+        let Binding { key, placement, is_restricted, .. } = &self.binding;
+        let (binding, placement) = (&key.name, &placement.name);
+        let exists =
+            self.routes.iter().any(|it| it.placement.is_some() || it.placement_rule.is_some());
+        let reason = match exists {
+            true => format!(
+                "PlacementBinding {binding} leads to {placement}, which has not decided on it"
+            ),
+            false => {
+                format!("PlacementBinding {binding} leads to {placement}, which does not exist")
+            }
+        };
+        let named = self.clusters.iter().map(move |cluster| {
+            let reason = match self.routes.iter().find(|route| route.excludes(cluster)) {
+                Some(Route { policy_set: Some(set), .. }) => format!("PolicySet {set} excludes it"),
+                _ if *is_restricted => {
+                    format!("PlacementBinding {binding} is restricted, and only overrides")
+                }
+                _ => format!("PlacementBinding {binding} places it there, through {placement}"),
+            };
+            DroppedRow { provenance: vec![format!("cluster {cluster}")], reason }
+        });
+        std::iter::once(DroppedRow { provenance: Vec::new(), reason }).chain(named)
     }
 }
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use strew_engine::{Engine, Evaluation, Metadata, Object, Reader};
+use strew_engine::{Engine, Evaluation, Fate, Metadata, Object, OnlyObjects, Reader, Subject};
 use strew_sandbox::{Candidate, Error, Verdict};
 
 use crate::cipher::Cipher;
 use crate::lookups::Identities;
-use crate::names::INITIALIZATION_VECTOR;
+use crate::names::{INITIALIZATION_VECTOR, ROOT_LABEL};
 use crate::root::Root;
 use crate::{Options, POLICY};
 
@@ -35,6 +35,8 @@ pub struct Order<'a> {
 
 pub struct Replica {
     pub object: Object,
+    /// What transforms have made of it.
+    pub fate: Fate,
     /// Why a template was left unfilled. The replica is still delivered, and says so too.
     pub fault: Option<Error>,
     /// Whether a template read a Secret while encryption was off.
@@ -74,19 +76,49 @@ impl Replicator {
         let filled = templates::fill(self, reader, order, &mut draft)?;
         let mut object = Object::new(POLICY, draft.metadata);
         object.set("spec", &draft.spec);
-        Ok(Replica { object, fault: filled.fault, may_expose_secret: filled.may_expose_secret })
+        let (object, fate) = self.judge(reader, order, object)?;
+        Ok(Replica {
+            object,
+            fate,
+            fault: filled.fault,
+            may_expose_secret: filled.may_expose_secret,
+        })
+    }
+
+    /// After the templates, so that none can bring in what a transform has not seen.
+    fn judge(
+        &self,
+        reader: &Arc<Reader>,
+        order: &Order,
+        replica: Object,
+    ) -> Result<(Object, Fate), Error> {
+        let mark = replica.label(ROOT_LABEL).map(str::to_owned);
+        let mut subjects = [Subject::new(Arc::new(replica), order.parameters())];
+        Evaluation::new(&self.engine, reader, &order.root.policy, OnlyObjects)
+            .judge(&mut subjects)?;
+        let [Subject { object, fate, .. }] = subjects;
+        let mut replica = Arc::unwrap_or_clone(object);
+        // Without its mark it would be taken for a stray, and a finalizer would never be removed.
+        mark.iter().for_each(|root| replica.metadata.labels.insert(ROOT_LABEL, root));
+        replica.metadata.finalizers.clear();
+        replica.retain(|field| field == "spec");
+        Ok((replica, fate))
     }
 
     fn copy(&self, reader: &Arc<Reader>, order: &Order) -> Result<Draft, Error> {
         let root = &order.root.policy;
-        let scope = scopes::Dependencies(scopes::parent(root));
-        let parameters = json!({"cluster": order.cluster, "remediationAction": order.enforcement});
-        let candidate = Candidate { object: root.to_json(), parameters: parameters.to_string() };
-        let evaluation = Evaluation::new(self.engine.clone(), reader.clone(), scope);
+        let candidate = Candidate { object: root.to_json(), parameters: order.parameters() };
+        let evaluation = Evaluation::new(&self.engine, reader, root, scopes::Dependencies);
         match evaluation.transform("replica", "null", &[candidate])?.pop().transpose()? {
             Some(Verdict::Change(json)) => serde_json::from_str(&json).map_err(Error::invalid),
             _ => Err(Error::invalid("the replica module made no replica")),
         }
+    }
+}
+
+impl Order<'_> {
+    pub fn parameters(&self) -> String {
+        json!({"cluster": self.cluster, "remediationAction": self.enforcement}).to_string()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use strew_engine::{Key, Kind, Object, Reader, Scope};
-use strew_sandbox::{Error, Parent, Query, SecretData};
+use strew_sandbox::{Error, Query, SecretData};
 
 use crate::POLICY_SET;
 use crate::cache::{everywhere, same_spec};
@@ -12,28 +12,14 @@ use crate::cipher::Cipher;
 use crate::lookups::Lookups;
 
 /// The replica module follows dependencies on PolicySets, in any namespace.
-pub struct Dependencies(pub Parent);
+pub struct Dependencies;
 
 pub struct Templates {
-    pub parent: Parent,
     pub lookups: Arc<Lookups>,
     pub cipher: Option<Cipher>,
 }
 
-pub fn parent(root: &Object) -> Parent {
-    Parent {
-        api_version: root.kind.api_version.to_string(),
-        kind: root.kind.name.to_string(),
-        namespace: root.namespace().to_owned(),
-        name: root.name().to_owned(),
-    }
-}
-
 impl Scope for Dependencies {
-    fn parent(&self) -> Parent {
-        self.0.clone()
-    }
-
     fn get(
         &self,
         reader: &Reader,
@@ -61,10 +47,6 @@ impl Scope for Dependencies {
 }
 
 impl Scope for Templates {
-    fn parent(&self) -> Parent {
-        self.parent.clone()
-    }
-
     fn get(
         &self,
         reader: &Reader,

@@ -46,9 +46,8 @@ pub fn fill(
     let engine = &replicator.engine;
     let lookups = Lookups::new(engine.store.clone(), identity, confinement.clone(), order.cluster);
     let lookups = Arc::new(lookups);
-    let (parent, cipher) = (scopes::parent(&root.policy), order.cipher.clone());
-    let scope = scopes::Templates { parent, lookups: lookups.clone(), cipher };
-    let evaluation = Evaluation::new(engine.clone(), reader.clone(), scope);
+    let scope = scopes::Templates { lookups: lookups.clone(), cipher: order.cipher.clone() };
+    let evaluation = Evaluation::new(engine, reader, &root.policy, scope);
 
     // Once a definition has turned either on, it stays on for those that follow.
     let (mut encrypts, mut has_labels) = (false, false);

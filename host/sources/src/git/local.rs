@@ -19,6 +19,8 @@ const WORKING_TREE: &str = "working tree";
 pub struct Checkout {
     url: String,
     directory: PathBuf,
+    /// The commit that answers in the working tree's place.
+    head: Option<String>,
     history: OnceLock<Result<History, Error>>,
     snapshots: Snapshots,
 }
@@ -42,7 +44,22 @@ pub fn remotes_of_checkout(directory: &Path) -> Vec<Checkout> {
 
 impl Checkout {
     pub fn new(url: String, directory: PathBuf) -> Self {
-        Self { url, directory, history: OnceLock::new(), snapshots: Snapshots::default() }
+        Self {
+            url,
+            directory,
+            head: None,
+            history: OnceLock::new(),
+            snapshots: Snapshots::default(),
+        }
+    }
+
+    /// The same checkout, as it would be with this commit on its default branch.
+    pub fn at_commit(self, commit: String) -> Self {
+        Self { head: Some(commit), ..self }
+    }
+
+    pub fn is_working_tree(&self) -> bool {
+        self.head.is_none()
     }
 
     pub fn url(&self) -> &str {
@@ -73,6 +90,9 @@ impl Checkout {
         let branch = revision.strip_prefix("refs/heads/").unwrap_or(revision);
         if revision == "HEAD" || history.default_branches.iter().any(|default| default == branch) {
             return self.snapshots.get_or_read("HEAD", WORKING_TREE, reading, || {
+                if let Some(commit) = &self.head {
+                    return reading.commit(&self.directory, commit, remote);
+                }
                 let mut entries = BTreeMap::new();
                 add_working_tree(&self.directory, reading, &mut entries)?;
                 Ok(Snapshot::new(WORKING_TREE.into(), entries, reading.git.settings.size_limit))

@@ -26,7 +26,7 @@ pub use self::local::{Checkout, remotes_of_checkout};
 use self::mirror::Mirror;
 pub use self::signatures::Signers;
 pub use self::snapshot::{File, Globbing, Snapshot};
-pub use self::url::{host_of, normalize, redact, same_repository};
+pub use self::url::{host_of, normalize, redact, redact_within, same_repository};
 use crate::Window;
 
 /// Pull-request generators read many repositories for a while, and then never again.

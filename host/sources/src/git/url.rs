@@ -38,6 +38,20 @@ pub fn redact(url: &str) -> String {
     }
 }
 
+/// The same for each URL in a text.
+pub fn redact_within(text: &str) -> String {
+    let is_boundary = |mark: char| mark.is_whitespace() || matches!(mark, '"' | '\'' | '\\' | ',');
+    let redact_word = |word: &str| {
+        let scheme = word.split_once("://").map_or(word, |(scheme, _)| scheme);
+        let start = scheme.trim_end_matches(|mark: char| mark.is_ascii_alphabetic()).len();
+        format!("{}{}", &word[..start], redact(&word[start..]))
+    };
+    match text.contains('@') {
+        true => text.split_inclusive(is_boundary).map(redact_word).collect(),
+        false => text.to_owned(),
+    }
+}
+
 /// `scheme://host:port`, for a URL that is read over HTTP.
 pub(super) fn http_origin(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;

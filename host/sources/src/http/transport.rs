@@ -8,7 +8,7 @@ use reqwest::redirect::Policy;
 use reqwest::{Certificate, Identity, NoProxy, Proxy};
 
 use super::{Error, Request, Response, too_slow};
-use crate::{Fingerprint, Window};
+use crate::{Fingerprint, Window, innermost};
 
 /// How to reach a server, and how to know it. It has no `Debug`, on purpose.
 #[derive(Clone, Default, Hash)]
@@ -106,11 +106,4 @@ impl Transport {
 
 fn cause(error: reqwest::Error) -> String {
     innermost(&error.without_url())
-}
-
-fn innermost(mut error: &dyn std::error::Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }

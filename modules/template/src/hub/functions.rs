@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use go_template::{CallResult, Function, Str, Value, limits};
 use strew_sdk::HubOptions;
-use strew_sdk::host::cipher;
+use strew_sdk::host::{cipher, dns};
 
 use super::secrets::Secrets;
 use super::{lookup, yaml};
@@ -38,6 +38,7 @@ impl Library {
             "autoindent" => {
                 refusing("an unexpected error occurred where autoindent could not be processed")
             }
+            "getHostByName" => Function::new(host_address),
             "indent" => Function::new(indent),
             "toInt" | "int" => Function::new(|value| to_int(&value)),
             "int64" => Function::new(|value| Value::Int64(to_int(&value))),
@@ -47,7 +48,8 @@ impl Library {
             "fromYaml" | "fromYAML" => Function::new(yaml::read),
             _ => {
                 return lookup::function(name, self)
-                    .or_else(|| go_sprig::function(sprig_name(name), &self.sprig_host));
+                    .or_else(|| go_sprig::function(sprig_name(name), &self.sprig_host))
+                    .or_else(|| crate::custom::function(name));
             }
         })
     }
@@ -55,6 +57,12 @@ impl Library {
 
 pub fn protect(text: &[u8]) -> CallResult<String> {
     Ok(cipher::protect(text).map_err(|error| error.message)?)
+}
+
+/// Sprig picks an address at random, which would rewrite the replica at each evaluation.
+fn host_address(name: Str) -> CallResult<String> {
+    let addresses = dns::resolve(&name.lossy()).map_err(|error| error.message)?;
+    Ok(addresses.into_iter().next().ok_or("invalid argument to Intn")?)
 }
 
 fn sprig_name(name: &str) -> &str {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde::Deserialize;
 use strew_sdk::host::generators::{self, Name};
 use strew_sdk::host::objects::Query;
-use strew_sdk::host::{clusters, git, http, log};
+use strew_sdk::host::{clock, clusters, dns, git, http, log, random};
 use strew_sdk::{Context, Generated, Generator, Result, Row, Selector, Value, json};
 
 #[derive(Deserialize)]
@@ -30,6 +30,11 @@ enum Action {
     BuiltIn(String, Value),
     Directories(String),
     Http(String),
+    Resolve(String),
+    /// Opens a session with the credentials of the plugin of this name.
+    Open(String),
+    /// Gives the time and a random number.
+    Chance,
     /// Does something, and returns no rows if that fails.
     Swallow(Box<Action>),
 }
@@ -96,6 +101,15 @@ fn run(action: Action, context: &Context) -> Result<Generated> {
             let mut request = http::Request::get(&url);
             request.headers.push(("Authorization".into(), "Bearer probe".into()));
             request.send()?.json()?
+        }
+        Action::Resolve(name) => json!(dns::resolve(&name)?),
+        Action::Open(name) => {
+            json!(http::Session::open("plugin", &json!({"name": name}))?.is_some())
+        }
+        Action::Chance => {
+            let mut bytes = [0; 8];
+            random::fill(&mut bytes);
+            json!(format!("{:?} {bytes:?}", clock::now()))
         }
         Action::Swallow(action) => return Ok(run(*action, context).unwrap_or_default()),
     };

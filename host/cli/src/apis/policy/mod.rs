@@ -20,22 +20,21 @@ pub static API: Api = Api {
     ],
     crds: strew_policy::crds,
     summary: strew_policy::summary,
+    cluster_of: strew_policy::cluster_of,
+    takes_workloads: strew_policy::takes_workloads,
+    fleet: |_| strew_policy::fleet(),
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "policy rendering")]
 pub struct RenderOptions {
-    /// Render Policies for this cluster, whatever their decisions say
-    #[arg(long = "cluster", value_name = "NAME", help_heading = "Policies")]
-    clusters: Vec<String>,
-
     #[command(flatten)]
     options: Options,
 }
 
 impl RenderOptions {
     pub fn renderer(self, stage: &Stage) -> Result<Renderer> {
-        let preview = Preview::new(stage.engine.clone(), self.options, self.clusters);
+        let preview = Preview::new(stage.engine.clone(), self.options, stage.clusters.clone());
         Ok(Box::new(move |policy, since| preview.render(policy, since)))
     }
 }

@@ -1,19 +1,18 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
 use axum::Router;
 use clap::{Args, value_parser};
-use strew_engine::{ApiError, Key, Kind, Manner, Pace, Source};
+use strew_engine::{ApiError, Key, Kind, Manner, Next, Pace, Source};
 use strew_policy::{Operator, Options, POLICY, POLICY_SET, Rules, Tuning};
 use tokio::sync::SetOnce;
 use tracing::Level;
 
-use crate::connect::Connection;
-use crate::engine::EngineOptions;
-use crate::logging::{self, Format};
-use crate::serve::{self, Process, Profile, Review};
+use crate::logging::{self, Format, Klog};
+use crate::serve::{self, Process, ProcessOptions, Profile, Review};
 
 const OPENSHIFT_SERVER: Kind = Kind::known("config.openshift.io/v1", "APIServer");
 
@@ -84,7 +83,7 @@ pub struct Run {
     client_burst: u32,
 
     /// One of debug, info, warn and error, or a number, of which 0 is info
-    #[arg(long, alias = "v", value_name = "LEVEL", default_value = "info", value_parser = logging::level)]
+    #[arg(long, value_name = "LEVEL", default_value = "info", value_parser = logging::level)]
     log_level: Level,
 
     /// How each line of the log is written
@@ -92,18 +91,19 @@ pub struct Run {
     log_encoder: Format,
 
     #[command(flatten)]
-    connection: Connection,
+    klog: Klog,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
-    engine: EngineOptions,
+    process: ProcessOptions,
 }
 
 impl Run {
     pub async fn run(self) -> Result<ExitCode> {
-        logging::install(self.log_encoder, self.log_level);
+        logging::install(self.log_encoder, self.klog.raise(self.log_level));
+        self.klog.warn_of_moot_flags();
         if let Err(fault) = self.tuning.check() {
             tracing::error!("{fault}");
             return Ok(ExitCode::FAILURE);
@@ -113,7 +113,7 @@ impl Run {
                 "every namespace is watched, whatever WATCH_NAMESPACE says, as by the Go propagator"
             );
         }
-        let process = Process::start(&self.connection, None, self.engine).await?;
+        let process = Process::start(self.process, None).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
         writer.set_manner(Manner {
             pace: Pace::new(self.client_qps, self.client_burst),
@@ -136,20 +136,25 @@ impl Run {
         let given = Profile {
             min_version: self.tls_min_version.unwrap_or_default(),
             ciphers: self.tls_cipher_suites,
+            ..Profile::default()
         };
         let (profile, outdated) = tls_profile(&process, given).await;
-        let (scraped, turns) = (operator.clone(), Some(self.policy_metrics_max_concurrency));
-        let metrics = serve::metrics_with(engine.metrics.clone(), turns, move |text| {
-            scraped.write_metrics(text)?;
-            if self.disable_report_metrics == Some(true) {
-                Ok(())
-            } else {
-                scraped.write_compliance(text)
+        let profile = Profile { http2: true, ..profile };
+        let (scraped, turns) = (operator.clone(), self.policy_metrics_max_concurrency);
+        // A scrape does the work of upstream's controller of this name.
+        let reports = (self.disable_report_metrics != Some(true))
+            .then(|| engine.metrics.controller("policy-metrics", turns.into(), || 0));
+        let metrics = serve::metrics_with(engine.metrics.clone(), Some(turns), move |text| {
+            if let Some(reports) = &reports {
+                reports.measure(Instant::now(), || {
+                    scraped.write_compliance(text).ok().map(|()| Next::Forget)
+                });
             }
+            scraped.write_metrics(text)
         });
         if self.secure_metrics == Some(true) {
             let (identity, metrics) = (
-                profile.with_identity(&self.metrics_cert_dir),
+                profile.with_identity(&self.metrics_cert_dir).or_self_signed(),
                 serve::under_rbac(metrics, api.clone()),
             );
             serve::secure("metrics", &self.metrics_bind_address, identity, metrics).await?;

@@ -12,7 +12,7 @@ mod target;
 
 use std::sync::Arc;
 
-use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn};
+use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn, is_paused};
 
 use self::target::Target;
 use super::Operator;
@@ -48,7 +48,10 @@ impl Reconciler for Stages {
     fn reconcile(&self, turn: &Turn<Key>, State { watching, steps }: &mut State) -> Next {
         Pass::run(&self.0, turn, &self.0.territory.all(STAGE), watching, |pass, object| {
             let outcome = Stage::parse(object.clone()).map_err(Halt::from).and_then(|stage| {
+                let pipeline =
+                    pass.lookup().get(CD_PIPELINE, &stage.pipeline(), Object::same_content)?;
                 match object.metadata.is_terminating() {
+                    _ if pipeline.is_some_and(|it| is_paused(&it)) => Err(Halt::Waiting),
                     true => take_down(pass, &stage),
                     false => set_up(pass, &stage, steps),
                 }

@@ -1,9 +1,11 @@
 //! The namespace that a Stage deploys to, which goes with the Stage only if it came with it.
 
+use serde_json::json;
 use strew_engine::{Kind, Object};
 use strew_sandbox::Error;
 
 use super::target::{Presence, Target};
+use crate::lookup::same_spec;
 use crate::reconcile::pass::Halt;
 use crate::settings::Platform;
 use crate::{NAMESPACE, TENANT_LABEL, blank};
@@ -39,7 +41,16 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
         namespace.kind = PROJECT_REQUEST;
     }
     namespace.metadata.labels.insert(TENANT_LABEL, stage.tenant());
-    let Some(created) = target.create(namespace)? else { return Ok(()) };
+    let pipeline = pass.lookup().pipeline(&stage.pipeline(), same_spec)?;
+    let parameters = json!({"stage": stage.spec.name, "cluster": stage.spec.cluster_name});
+    let judged =
+        pass.blueprint(&pipeline).evaluation().judge_one(namespace, parameters.to_string())?;
+    let Some(created) = judged.map(|it| target.create(it)).transpose()?.flatten() else {
+        return Ok(());
+    };
+    if pass.operator.provisioning.tenancy_engine == "capsule" && stage.remote_cluster().is_none() {
+        tracing::info!("Capsule adds {created} to the Tenant that strew's account owns");
+    }
     // Should this not land, the namespace outlives the Stage, which is the lesser harm.
     let uid = created.metadata.uid.unwrap_or_default();
     pass.edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, &uid))

@@ -41,7 +41,12 @@ pub fn join(
     if pass.lookup().stage(&pass.turn.key)?.object.raw("spec") != stage.object.raw("spec") {
         return Err(Halt::Outdated);
     }
-    revise(pass, &key, |set| elements::assign(set, &stage.spec.name, &wanted))
+    let joined = revise(pass, &key, |set| {
+        let revised = elements::assign(set, &stage.spec.name, &wanted)?;
+        revised.iter().try_for_each(|it| pass.blueprint(pipeline).evaluation().vet(it.clone()))?;
+        Ok(revised)
+    });
+    joined.map_err(|halt| if pass.lookup().reader.is_waiting() { Halt::Waiting } else { halt })
 }
 
 pub fn leave(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
@@ -62,7 +67,7 @@ fn revise(
     for _ in 0..TRIES {
         let Some(set) = latest else { return Ok(()) };
         let Some(revised) = edit(&set)? else { return Ok(()) };
-        match pass.write(&Write::update(set.clone(), &revised).unless_changed()) {
+        match pass.write(&Write::update(set.clone(), &revised)) {
             Err(Halt::Outdated) => {}
             outcome => return outcome,
         }

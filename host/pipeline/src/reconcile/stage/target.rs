@@ -85,7 +85,8 @@ impl<'a> Target<'a> {
         let object = Arc::new(object);
         match self.writer().write_and_read(&Write::Create(object.clone())) {
             Ok(created) => {
-                tracing::info!(cluster = self.stage.spec.cluster_name, "created {object}");
+                self.writer()
+                    .log(format_args!("created {object} on {}", self.stage.spec.cluster_name));
                 Ok(Some(Arc::unwrap_or_clone(created)))
             }
             Err(ApiError::Refused { code: 409, .. }) => Ok(None),
@@ -97,7 +98,8 @@ impl<'a> Target<'a> {
         let live = Arc::<Object>::from(live);
         match self.writer().write(&Write::Delete(live.clone())) {
             Ok(()) => {
-                tracing::info!(cluster = self.stage.spec.cluster_name, "deleted {live}");
+                self.writer()
+                    .log(format_args!("deleted {live} on {}", self.stage.spec.cluster_name));
                 Ok(())
             }
             Err(error) if error.is_stale_view() => Err(Halt::Outdated),

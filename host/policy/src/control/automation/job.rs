@@ -157,6 +157,6 @@ impl Job<'_> {
     }
 
     fn fetch(&self, kind: &Kind, key: Key) -> Result<Option<Object>, ApiError> {
-        self.operator.runtime.block_on(self.operator.api.get(kind, &key))
+        self.operator.writer.look_up(kind, &key)
     }
 }

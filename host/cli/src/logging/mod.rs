@@ -1,5 +1,8 @@
 //! Where `tracing` events go: a controller's log, or a command's remarks.
 
+mod klog;
+mod zap;
+
 use std::collections::HashSet;
 use std::fmt::{Debug, Write};
 
@@ -8,11 +11,14 @@ use parking_lot::Mutex;
 use tracing::field::Field;
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
-use tracing_subscriber::Layer;
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 use tracing_subscriber::layer::Context;
 use tracing_subscriber::prelude::*;
+use tracing_subscriber::{Layer, Registry};
 
+pub use self::klog::Klog;
+pub use self::zap::Zap;
 use crate::diagnostic::remark;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -23,12 +29,19 @@ pub enum Format {
 }
 
 pub fn install(format: Format, level: Level) {
+    tracing_subscriber::registry().with(lines(format, SystemTime)).with(own_events(level)).init();
+}
+
+fn lines(
+    format: Format,
+    clock: impl FormatTime + Send + Sync + 'static,
+) -> Box<dyn Layer<Registry> + Send + Sync> {
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let lines = match format {
+    let lines = lines.with_timer(clock);
+    match format {
         Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
         Format::Text => lines.boxed(),
-    };
-    tracing_subscriber::registry().with(lines).with(own_events(level)).init();
+    }
 }
 
 /// Prints each distinct event once, as a note or a warning.

@@ -1,0 +1,3 @@
+kind: generator
+grants:
+  clusters: true

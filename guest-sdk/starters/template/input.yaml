@@ -1,0 +1,6 @@
+# What `strew module run` has the module fill, and with what.
+document:
+  name: web-${cluster}
+rows:
+  - {cluster: east}
+  - {cluster: west}

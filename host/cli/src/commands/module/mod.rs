@@ -1,0 +1,108 @@
+//! The life of a custom module, from an empty folder to a cluster.
+
+mod build;
+mod new;
+mod run;
+mod ship;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{Args, Subcommand};
+use strew_engine::{Manifest, ModuleFile};
+use strew_sandbox::{Limits, Outline, World};
+
+#[derive(Subcommand)]
+pub enum Module {
+    /// Make a Rust project for a module, with the SDK in it
+    New(new::New),
+    /// Build a project's module.wasm
+    Build(build::Build),
+    /// Run a module on an input, and show what it logged, read and cost
+    Run(Box<run::Run>),
+    /// Show a module's kind, contract, imports and grants
+    Inspect(Located),
+    /// Print a module's ConfigMap
+    Pack(ship::Pack),
+    /// Upload a module to an OCI registry, and print its image by digest
+    Push(ship::Push),
+}
+
+#[derive(Args)]
+pub struct Located {
+    /// A folder with module.wasm and module.yaml, or a .wasm file
+    #[arg(default_value = ".", value_name = "MODULE")]
+    path: PathBuf,
+}
+
+/// A module, as its files have it.
+struct Parts {
+    /// Decompressed. None if its manifest names an image or a built-in.
+    wasm: Option<Vec<u8>>,
+    outline: Option<Outline>,
+    world: World,
+    manifest: String,
+}
+
+impl Module {
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Run(command) => return command.run(),
+            Self::New(command) => command.run(),
+            Self::Build(command) => command.run(),
+            Self::Inspect(module) => ship::inspect(&module),
+            Self::Pack(command) => command.run(),
+            Self::Push(command) => command.run(),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}
+
+impl Located {
+    /// Its folder's, or its file's.
+    fn name(&self) -> Result<String> {
+        let path = self.path.canonicalize().with_context(|| self.path.display().to_string())?;
+        let named = if path.file_prefix().is_some_and(|it| it == "module") {
+            path.parent()
+        } else {
+            Some(&*path)
+        };
+        let name = named
+            .and_then(|path| if path.is_dir() { path.file_name() } else { path.file_prefix() });
+        Ok(name.context("the module has no name")?.to_string_lossy().into_owned())
+    }
+
+    fn read(&self) -> Result<Parts> {
+        let (file, limit) = (ModuleFile::at(&self.path), Limits::default().module_size);
+        let manifest = manifest_text(&file)?;
+        let Manifest { kind, image, builtin, .. } =
+            Manifest::parse(manifest.as_bytes()).map_err(|it| anyhow!(it))?;
+        if builtin.is_some() || (image.is_some() && !file.wasm.exists()) {
+            let world = kind.or(builtin.map(|_| World::Transform));
+            let world = world.context("module.yaml names an image, and so must give its kind")?;
+            return Ok(Parts { wasm: None, outline: None, world, manifest });
+        }
+        ensure!(
+            file.wasm.exists(),
+            "there is no {}: run `strew module build`",
+            file.wasm.display()
+        );
+        let named = || file.wasm.display().to_string();
+        let wasm = strew_sandbox::decompress(&file.read_code(limit)?, limit)
+            .with_context(named)?
+            .into_owned();
+        let outline = Outline::of(&wasm).with_context(named)?;
+        let world = outline.world;
+        ensure!(
+            kind.is_none_or(|kind| kind == world),
+            "it is a {world} module, but module.yaml gives another kind"
+        );
+        Ok(Parts { wasm: image.is_none().then_some(wasm), outline: Some(outline), world, manifest })
+    }
+}
+
+/// With line feeds, so that equal settings pack equally on any system.
+pub fn manifest_text(file: &ModuleFile) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&file.read_manifest()?).0.replace("\r\n", "\n"))
+}

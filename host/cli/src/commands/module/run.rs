@@ -1,0 +1,207 @@
+//! Runs one module as the controller would: in the sandbox, within its grants.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use bytesize::ByteSize;
+use clap::Args;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use strew_applicationset::{APPLICATION_SET, Options, SetScope};
+use strew_engine::{Cost, Evaluation, Metadata, Object, Store, TEMPLATE_ANNOTATION, Tape};
+use strew_sandbox::{
+    Candidate, Dialect, Error, GeneratorName, Row, TemplateRequest, Verdict, World,
+};
+use strew_sources::git::{Checkout, User};
+
+use super::Located;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{EngineOptions, Limiting, Setting, assignment};
+use crate::input::InputOptions;
+use crate::{output, predict};
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    module: Located,
+
+    /// A generator's spec, a transform's objects, a template's {document, rows}, or a
+    /// function's {function, arguments}; one in each document [default: the module's input.yaml]
+    #[arg(short, long, value_name = "FILE")]
+    input: Option<PathBuf>,
+
+    /// Files of the objects and clusters that it reads [default: the module's fixtures folder]
+    #[arg(short, long, value_name = "PATH")]
+    fixture: Vec<PathBuf>,
+
+    /// Answer a git URL from a local directory
+    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment)]
+    repositories: Vec<(String, PathBuf)>,
+
+    /// The namespace of its parent, and of fixtures that name none
+    #[arg(short, long, value_name = "NS", default_value = "argocd")]
+    namespace: String,
+
+    #[command(flatten)]
+    limiting: Limiting,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Filling {
+    document: Value,
+    rows: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Invocation {
+    function: String,
+    #[serde(default)]
+    arguments: Vec<Value>,
+}
+
+impl Run {
+    pub fn run(self) -> Result<ExitCode> {
+        let (name, world, path) =
+            (self.module.name()?, self.module.read()?.world, &self.module.path);
+        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let input = self.input.unwrap_or_else(|| folder.join("input.yaml"));
+        let text = std::fs::read(&input)
+            .with_context(|| format!("cannot read the input, {}", input.display()))?;
+        let documents = go_yaml::documents(&text).map(|document| Ok(document?.value));
+        let documents: Vec<_> =
+            documents.collect::<Result<_>>().with_context(|| input.display().to_string())?;
+
+        let usual = Vec::from_iter(Some(folder.join("fixtures")).filter(|it| it.is_dir()));
+        let paths = if self.fixture.is_empty() { usual } else { self.fixture };
+        let fixtures =
+            InputOptions { paths, namespace: Some(self.namespace.clone()), exclude: Vec::new() }
+                .read()?;
+        if !predict::report_input(&fixtures, true) {
+            return Ok(ExitCode::from(2));
+        }
+        let (tape, store) = (Tape::blank(), Store::of_files(fixtures.objects, None));
+        let checkouts =
+            self.repositories.into_iter().map(|(url, folder)| Checkout::new(url, folder)).collect();
+        let modules = vec![(name.clone(), path.clone())];
+        let engine = EngineOptions { modules, limiting: self.limiting, ..EngineOptions::usual()? }
+            .build(Setting {
+                checkouts,
+                tape: Some(tape.clone()),
+                ..Setting::new(store, &self.namespace, User::Person)
+            })?;
+
+        let settings = Arc::new(Options::default().resolve(&self.namespace, None)?);
+        let metadata =
+            Metadata { name: "test".into(), namespace: self.namespace, ..Metadata::default() };
+        let mut parent = Object::new(APPLICATION_SET, metadata);
+        if world == World::Template {
+            parent.metadata.annotations.insert(TEMPLATE_ANNOTATION, &name);
+        }
+        let mut results = Vec::new();
+        for document in documents {
+            let evaluation = SetScope::evaluation(
+                &engine,
+                &settings,
+                &engine.glance(Instant::now()),
+                &parent,
+                "",
+            );
+            results.extend(predict::on_deep_stack(|| call(&evaluation, &name, world, document))??);
+        }
+
+        let printed: Vec<_> = results.iter().flatten().collect();
+        output::print(|out| output::yaml(&printed, out))?;
+        account(&tape);
+        for Error { message, pointer, .. } in
+            results.iter().filter_map(|result| result.as_ref().err())
+        {
+            let place = pointer.as_ref().map(|at| format!(" (at {at})")).unwrap_or_default();
+            Diagnostic::new(format!("{message}{place}")).print();
+        }
+        Ok(ExitCode::from(u8::from(printed.len() < results.len())))
+    }
+}
+
+/// The outer error is the input's, and an inner one the module's.
+fn call(
+    evaluation: &Evaluation,
+    name: &str,
+    world: World,
+    input: Value,
+) -> Result<Vec<Result<Value, Error>>> {
+    let (dialect, parse) = (Dialect::Go(Vec::new()), |json: String| {
+        serde_json::from_str(&json).map_err(Error::invalid)
+    });
+    let results = match world {
+        World::Generator => {
+            let generated = evaluation.generate_with(
+                GeneratorName::Custom(name.into()),
+                input.to_string(),
+                &dialect,
+            );
+            generated.map(|generated| {
+                generated.rows.into_iter().map(|row| parse(row.parameters)).collect()
+            })
+        }
+        World::Template => {
+            let Filling { document, rows } = serde_json::from_value(input).context("the input")?;
+            let row = |row: &Value| Row {
+                parameters: row.to_string(),
+                typed: Vec::new(),
+                provenance: Vec::new(),
+            };
+            let request = TemplateRequest {
+                dialect,
+                document: document.to_string(),
+                rows: rows.iter().map(row).collect(),
+            };
+            evaluation
+                .render(&request)
+                .map(|all| all.into_iter().map(|json| parse(json?)).collect())
+        }
+        World::Transform => {
+            let candidates = [Candidate { object: input.to_string(), parameters: "{}".into() }];
+            let show = |verdict| match verdict? {
+                Verdict::Keep => Ok(json!({"verdict": "keep"})),
+                Verdict::Change(json) => Ok(json!({"verdict": "change", "object": parse(json)?})),
+                Verdict::Drop => Ok(json!({"verdict": "drop"})),
+                Verdict::Deny(reason) => Ok(json!({"verdict": "deny", "reason": reason})),
+            };
+            evaluation
+                .transform_with(name, &candidates)
+                .map(|all| all.into_iter().map(show).collect())
+        }
+        World::Functions => {
+            let Invocation { function, arguments } =
+                serde_json::from_value(input).context("the input")?;
+            let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
+            Ok(vec![evaluation.call_function(&function, &arguments).and_then(parse)])
+        }
+        World::Expression => bail!(
+            "an expression module runs only in a built-in's place: try it with `strew render`"
+        ),
+    };
+    Ok(results.unwrap_or_else(|error| vec![Err(error)]))
+}
+
+fn account(tape: &Tape) {
+    for exchange in tape.recording().exchanges {
+        let outcome = match exchange.answer.get("Ok") {
+            Some(Value::Array(items)) => format!("{} found", items.len()),
+            Some(Value::Null) => "none".to_owned(),
+            Some(answer) => answer
+                .get("status")
+                .map_or("answered".to_owned(), |status| format!("status {status}")),
+            None => "failed".to_owned(),
+        };
+        tracing::info!("read {}: {outcome}", exchange.question);
+    }
+    for Cost { module, time, memory } in tape.take_costs() {
+        tracing::info!("{module} took {time:.1?} and {} of memory", ByteSize(memory as u64));
+    }
+}

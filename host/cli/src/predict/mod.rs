@@ -1,0 +1,253 @@
+//! Evaluates parents without writing anything. Every command but `run` comes here.
+
+mod problems;
+mod target;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
+use parking_lot::Mutex;
+use strew_engine::{
+    ApiError, ApiServer, Engine, Filter, MODULE_LABEL, Object, Purpose, Rendering, Source, Store,
+    Tape,
+};
+use strew_sources::git::{self, Checkout, User};
+use tokio::runtime::Runtime;
+
+pub use self::problems::{children_of, report_input, report_problems};
+pub use self::target::Target;
+use crate::apis::{APIS, RenderOptions, Stage};
+use crate::arguments::Remembered;
+use crate::connect::Connection;
+use crate::engine::{EngineOptions, Setting, assignment};
+use crate::input::{Input, InputOptions};
+use crate::progress;
+
+/// Parents wait on git as much as they compute.
+const THREADS: usize = 8;
+
+/// Where the parents, and all that they read, come from.
+#[derive(Args, Clone)]
+pub struct Sources {
+    /// Answer a git URL from a local directory
+    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment)]
+    pub repositories: Vec<(String, PathBuf)>,
+
+    /// Read whatever the files lack from the cluster, parents too; nothing is written
+    #[arg(long)]
+    pub live: bool,
+
+    /// Argo CD's namespace [default: that of the files' clusters or projects]
+    #[arg(long, value_name = "NS")]
+    argocd_namespace: Option<String>,
+
+    #[command(flatten)]
+    pub input: InputOptions,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    pub apis: Remembered<RenderOptions>,
+    #[command(flatten)]
+    pub engine: EngineOptions,
+}
+
+impl Sources {
+    /// The files that the user named.
+    pub fn read(&self) -> Result<Input> {
+        ensure!(self.live || !self.input.paths.is_empty(), "name a PATH, or use --live");
+        self.input.read()
+    }
+
+    /// Takes the input's objects.
+    pub fn stage(
+        &self,
+        input: &mut Input,
+        checkouts: Vec<Checkout>,
+        purpose: Purpose,
+        tape: Option<Arc<Tape>>,
+    ) -> Result<Stage> {
+        ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
+        let inferred = strew_applicationset::infer_namespace(&input.objects).map(str::to_owned);
+        let namespace = self.argocd_namespace.clone().or(inferred).or(self.input.namespace.clone());
+        let namespace = namespace.unwrap_or_else(|| "argocd".into());
+        let modules: Vec<_> =
+            input.objects.iter().filter(|it| it.label(MODULE_LABEL).is_some()).cloned().collect();
+
+        let server = self.live.then(|| connect(&self.connection)).transpose()?;
+        let store = Store::of_files(std::mem::take(&mut input.objects), server);
+        let setting =
+            Setting { checkouts, purpose, tape, ..Setting::new(store, &namespace, User::Person) };
+        let engine = self.engine.clone().build(setting)?;
+        for module in modules.iter().filter(|module| !engine.store.has_read(module)) {
+            tracing::warn!(
+                "{module} is in neither --module-namespace nor --tenant-modules, and is not loaded"
+            );
+        }
+        Ok(Stage { engine, namespace, clusters: Vec::new() })
+    }
+
+    /// The directories that the user named, and then the checkout that they stand in.
+    pub fn checkouts(&self) -> Result<Vec<Checkout>> {
+        let mut checkouts = Vec::new();
+        for (url, directory) in &self.repositories {
+            ensure!(
+                directory.is_dir(),
+                "--repo {}: {} is not a directory",
+                git::redact(url),
+                directory.display()
+            );
+            checkouts.push(Checkout::new(url.clone(), directory.clone()));
+        }
+        checkouts.extend(git::remotes_of_checkout(Path::new(".")));
+        Ok(checkouts)
+    }
+
+    /// Reads the files and sets the stage. None if they cannot be used, which has been reported.
+    pub fn open(
+        &self,
+        purpose: Purpose,
+        tape: Option<Arc<Tape>>,
+    ) -> Result<Option<(Input, Stage)>> {
+        let mut input = self.read()?;
+        if !report_input(&input, self.live) {
+            return Ok(None);
+        }
+        let stage = self.stage(&mut input, self.checkouts()?, purpose, tape)?;
+        if input.parents.is_empty() && input.broken_parents.is_empty() {
+            input.parents = self.live_parents(&stage.engine)?;
+        }
+        Ok(Some((input, stage)))
+    }
+
+    /// Renders the input's parents, and then the parents that they make.
+    pub fn predict(&self, stage: &Stage, input: &Input) -> Result<Vec<Rendering>> {
+        let renderings = follow_chains(input.parents.clone(), self.apis.value.clone(), stage)?;
+        self.remark_on_reads(&stage.engine, input);
+        Ok(renderings)
+    }
+
+    /// Those of the namespace that was named, or of all.
+    pub fn live_parents(&self, engine: &Engine) -> Result<Vec<Arc<Object>>> {
+        let kinds = APIS.iter().flat_map(|api| api.parents);
+        let sources = kinds.map(|kind| Source::new(kind.clone(), self.input.namespace.as_deref()));
+        list_all(engine, sources)
+    }
+
+    fn remark_on_reads(&self, engine: &Engine, input: &Input) {
+        let unnamed = engine.git.checkouts().iter().skip(self.repositories.len());
+        for checkout in unnamed.filter(|checkout| checkout.was_used() && checkout.is_working_tree())
+        {
+            let (url, directory) = (git::redact(checkout.url()), checkout.directory().display());
+            tracing::info!(
+                "{url} was read from the checkout in {directory}, uncommitted edits included"
+            );
+        }
+        for (object, [earlier, later]) in
+            input.contested.iter().filter(|(object, _)| engine.store.has_read(object))
+        {
+            let (earlier, later) = (&earlier.file.name, &later.file.name);
+            tracing::warn!("{object} differs between {earlier} and {later}; the second was used");
+        }
+    }
+}
+
+/// The runtime that carries its requests lasts as long as the process.
+pub fn connect(connection: &Connection) -> Result<ApiServer> {
+    Box::leak(Box::new(Runtime::new()?)).block_on(connection.connect())
+}
+
+/// A kind that the cluster lacks has no objects.
+pub fn list_all(
+    engine: &Engine,
+    sources: impl Iterator<Item = Source>,
+) -> Result<Vec<Arc<Object>>> {
+    let (reader, mut objects) = (engine.glance(Instant::now()), Vec::new());
+    for source in sources {
+        if !matches!(engine.store.is_namespaced(&source.kind), Err(ApiError::NoSuchKind(_))) {
+            let found = reader.list(&source, Filter::All, Object::same_content);
+            objects.extend(found.map_err(|error| anyhow!(error.message))?);
+        }
+    }
+    Ok(objects)
+}
+
+pub fn is_parent(object: &Object) -> bool {
+    APIS.iter().any(|api| api.expands(&object.kind))
+}
+
+fn follow_chains(
+    mut parents: Vec<Arc<Object>>,
+    apis: RenderOptions,
+    stage: &Stage,
+) -> Result<Vec<Rendering>> {
+    let (mut renderings, since) = (Vec::new(), Instant::now());
+    for (api, prepare) in apis.in_chain_order() {
+        let own: Vec<_> = parents.extract_if(.., |parent| api.expands(&parent.kind)).collect();
+        if own.is_empty() {
+            continue;
+        }
+        let render = prepare(stage)?;
+        for rendering in in_parallel(own, |parent| render(parent, since))? {
+            for made in rendering
+                .objects
+                .iter()
+                .filter(|object| is_parent(object) && !api.expands(&object.kind))
+            {
+                // The files may hold it as it is now.
+                parents
+                    .retain(|written| !written.kind.is(&made.kind) || written.key() != made.key());
+                parents.push(made.clone());
+            }
+            renderings.push(rendering);
+        }
+    }
+    Ok(renderings)
+}
+
+/// Renders one parent, and none that it makes.
+pub fn alone(parent: Arc<Object>, apis: RenderOptions, stage: &Stage) -> Result<Rendering> {
+    let mut all = apis.in_chain_order().into_iter();
+    let (_, prepare) = all
+        .find(|(api, _)| api.expands(&parent.kind))
+        .ok_or_else(|| anyhow!("{parent} is no parent"))?;
+    let render = prepare(stage)?;
+    on_deep_stack(|| render(parent, Instant::now()))
+}
+
+/// Modules need deep stacks.
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = deep_thread().spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+fn deep_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK)
+}
+
+/// Results come back sorted by parent.
+fn in_parallel(
+    parents: Vec<Arc<Object>>,
+    render: impl Fn(Arc<Object>) -> Rendering + Sync,
+) -> Result<Vec<Rendering>> {
+    let (threads, bar) = (THREADS.min(parents.len()), progress::bar("evaluating", parents.len()));
+    let (pending, done) = (Mutex::new(parents), Mutex::new(Vec::new()));
+    let next = || pending.lock().pop();
+    let work = || {
+        while let Some(rendering) = next().map(&render) {
+            done.lock().push(rendering);
+            bar.inc(1);
+        }
+    };
+    std::thread::scope(|scope| {
+        (0..threads).try_for_each(|_| deep_thread().spawn_scoped(scope, work).map(drop))
+    })?;
+    bar.finish_and_clear();
+    let mut renderings = done.into_inner();
+    renderings.sort_by_key(|rendering| rendering.parent.key());
+    Ok(renderings)
+}

@@ -1,0 +1,87 @@
+//! Tells the user what is wrong with the files, and with what came of them.
+
+use strew_engine::{Kind, Object, Rendering};
+
+use crate::apis::APIS;
+use crate::diagnostic::Diagnostic;
+use crate::input::Input;
+use crate::output::Child;
+
+/// More faults of one parent than this are counted, not shown.
+const PROBLEMS_SHOWN: usize = 5;
+
+/// Says whether there is anything to go on with.
+pub fn report_input(input: &Input, may_lack_parents: bool) -> bool {
+    input.broken.iter().chain(&input.broken_parents).for_each(Diagnostic::print);
+    let pipelines = input.pipelines.iter().map(|command| format!("{command} | strew render -"));
+    let is_whole = input.broken.is_empty() && input.broken_parents.is_empty();
+    if !input.parents.is_empty() || (may_lack_parents && is_whole) {
+        pipelines.for_each(|pipeline| {
+            tracing::info!("to see what that tool makes of its files, run: {pipeline}")
+        });
+        return input.broken.is_empty();
+    }
+    if is_whole {
+        let kinds: Vec<_> = APIS.iter().flat_map(|api| api.parents).map(Kind::to_string).collect();
+        let nothing = Diagnostic::new(format!("the input holds no {}", kinds.join(" or ")));
+        pipelines
+            .fold(nothing, |nothing, pipeline| nothing.help(format!("run: {pipeline}")))
+            .print();
+    }
+    false
+}
+
+/// Says whether there were any.
+pub fn report_problems(renderings: &[Rendering], input: &Input) -> bool {
+    for Rendering { parent, problems, .. } in renderings {
+        for problem in problems.iter().take(PROBLEMS_SHOWN) {
+            let pointer = problem.pointer.as_deref().unwrap_or_default();
+            about(parent, &problem.message, pointer, problem.position, input).print();
+        }
+        if problems.len() > PROBLEMS_SHOWN {
+            Diagnostic::new(format!("{parent}: and {} more", problems.len() - PROBLEMS_SHOWN))
+                .print();
+        }
+    }
+    renderings.iter().any(|rendering| !rendering.problems.is_empty())
+}
+
+/// Every object, sorted, and whether two parents wanted the same one. Only one can own it.
+pub fn children_of(renderings: &[Rendering], input: &Input) -> (Vec<Child>, bool) {
+    fn identity(child: &Child) -> (&Kind, &str, &str) {
+        (&child.object.kind, child.object.namespace(), child.object.name())
+    }
+    let children = renderings.iter().flat_map(|Rendering { parent, objects, .. }| {
+        objects.iter().map(|object| Child { object: object.clone(), parent: parent.clone() })
+    });
+    let mut children: Vec<_> = children.collect();
+    let before = children.len();
+    children.sort_by(|left, right| identity(left).cmp(&identity(right)));
+    children.dedup_by(|later, first| {
+        let clash = identity(later) == identity(first);
+        if clash {
+            let message = format!(
+                "{} is also wanted by {}, and only one can own it",
+                later.object, first.parent
+            );
+            about(&later.parent, &message, "/spec/template/metadata/name", None, input).print();
+        }
+        clash
+    });
+    let contested = children.len() < before;
+    (children, contested)
+}
+
+fn about(
+    parent: &Object,
+    message: &str,
+    pointer: &str,
+    within: Option<strew_sandbox::Position>,
+    input: &Input,
+) -> Diagnostic {
+    let diagnostic = Diagnostic::new(format!("{parent}: {message}"));
+    match input.place_of(parent) {
+        Some(place) => diagnostic.at(place, pointer, within),
+        None => diagnostic,
+    }
+}

@@ -1,0 +1,71 @@
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use strew_engine::Object;
+
+const KINDS: [(&str, &[&str]); 4] = [
+    ("Application", &["applications", "app", "apps"]),
+    ("ApplicationSet", &["applicationsets", "appset", "appsets"]),
+    ("Policy", &["policies", "plc"]),
+    ("CDPipeline", &["cdpipelines", "pipeline"]),
+];
+
+/// `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind as kubectl takes it.
+#[derive(Clone)]
+pub struct Target {
+    kind: &'static str,
+    namespace: Option<String>,
+    name: String,
+}
+
+impl Target {
+    pub fn is(&self, object: &Object) -> bool {
+        object.kind.name == self.kind
+            && object.name() == self.name
+            && self.namespace.iter().all(|namespace| namespace == object.namespace())
+    }
+
+    /// The one that is meant, if any. `object` gives each candidate's object.
+    pub fn among<T>(
+        &self,
+        all: impl IntoIterator<Item = T>,
+        object: impl Fn(&T) -> &Object,
+    ) -> Result<Option<T>> {
+        let mut found: Vec<_> = all.into_iter().filter(|each| self.is(object(each))).collect();
+        if let [first, .., last] = &found[..]
+            && object(first).namespace() != object(last).namespace()
+        {
+            let (kind, example) = (self.kind.to_lowercase(), object(first).key());
+            bail!("{self} is in several namespaces: name one, as in {kind}/{example}");
+        }
+        Ok(found.pop())
+    }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
+            [kind, name] => (kind, None, name),
+            [kind, namespace, name] => (kind, Some(namespace.to_owned()), name),
+            _ => return Err("expected KIND/NAME, or KIND/NAMESPACE/NAME".into()),
+        };
+        let given = kind.split('.').next().unwrap_or_default().to_lowercase();
+        let known = KINDS
+            .into_iter()
+            .find(|(kind, others)| kind.to_lowercase() == given || others.contains(&&*given));
+        let (kind, _) = known.ok_or_else(|| {
+            format!("the kind must be one of {}", KINDS.map(|(kind, _)| kind).join(", "))
+        })?;
+        Ok(Self { kind, namespace, name: name.to_owned() })
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let namespace = self.namespace.as_ref().map(|name| format!("{name}/")).unwrap_or_default();
+        write!(f, "{} {namespace}{}", self.kind, self.name)
+    }
+}

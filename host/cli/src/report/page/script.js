@@ -1,0 +1,143 @@
+/**
+ * @typedef {"delete" | "change" | "create"} Action
+ * @typedef {{action: Action, kind: string, name: string, parent: string, cluster: string, diff: string}} Change
+ * @typedef {{action: Action, subject: string, detail: string, members: number[]}} Group
+ * @typedef {{summary: string, notes: string[], failed: string[], objects: Change[], groups: Group[]}} Report
+ */
+
+// Only this much is ever in the document, so that a fleet of any size stays quick.
+const PAGE = 100;
+const GRID_SIDE = 60;
+const SIGNS = { delete: "−", change: "~", create: "+" };
+
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {Report} */
+const report = JSON.parse(part("data").textContent ?? "");
+const filter = /** @type {HTMLInputElement} */ (part("filter"));
+const searchable = new Map(report.objects.map((change) => [change, searchText(change)]));
+
+/** The objects of the group or cell that was clicked, or all. */
+let chosen = report.objects;
+/** @type {Change[]} */
+let matching = [];
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children Strings become text, never markup.
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @param {Change} change */
+function searchText({ action, kind, name, parent, cluster, diff }) {
+  const changed = diff.split("\n").filter((line) => !line.startsWith(" "));
+  return [action, kind, name, parent, cluster, ...changed].join("\n").toLowerCase();
+}
+
+/**
+ * @param {() => Change[]} changes
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function chooser(changes, className, ...children) {
+  const button = element("button", className, ...children);
+  button.addEventListener("click", () => choose(changes()));
+  return button;
+}
+
+/** @param {Change[]} changes */
+function choose(changes) {
+  chosen = changes;
+  refresh();
+}
+
+function refresh() {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  matching = chosen.filter((change) => words.every((word) => searchable.get(change)?.includes(word)));
+  part("count").textContent = `${matching.length} of ${report.objects.length} objects`;
+  part("clear").hidden = chosen === report.objects;
+  part("objects").replaceChildren();
+  showMore();
+  drawGrid();
+}
+
+function showMore() {
+  const list = part("objects");
+  list.append(...matching.slice(list.childElementCount, list.childElementCount + PAGE).map(entry));
+  part("more").hidden = list.childElementCount === matching.length;
+}
+
+/** @param {Change} change */
+function entry({ action, kind, name, cluster, diff }) {
+  const where = element("span", "faint", ` ${kind} on ${cluster}`);
+  const heading = element("summary", "", element("b", action, action), ` ${name}`, where);
+  const lines = diff.split(/(?<=\n)/).map((line) => {
+    return element("span", line.startsWith("-") ? "delete" : line.startsWith("+") ? "create" : "faint", line);
+  });
+  const details = element("details", "", heading, element("pre", "", ...lines));
+  details.toggleAttribute("open", matching.length <= 5);
+  return details;
+}
+
+function drawGrid() {
+  // Deletions come first, so their rows and columns are the ones that fit.
+  const rows = Map.groupBy(matching, (change) => change.parent);
+  const allClusters = [...new Set(matching.map((change) => change.cluster))];
+  const clusters = allClusters.slice(0, GRID_SIDE).sort();
+  const top = element("tr", "", element("th", ""), ...clusters.map((name) => heading("col", name)));
+  const body = [...rows].slice(0, GRID_SIDE).map(([parent, changes]) => {
+    const cells = Map.groupBy(changes, (change) => change.cluster);
+    return element("tr", "", heading("row", parent), ...clusters.map((name) => cell(cells.get(name))));
+  });
+  part("grid").replaceChildren(top, ...body);
+  const isCut = rows.size > GRID_SIDE || allClusters.length > GRID_SIDE;
+  part("grid-note").textContent = isCut
+    ? `${body.length} of ${rows.size} parents and ${clusters.length} of ${allClusters.length} clusters are drawn. Filter to see the others.`
+    : "";
+}
+
+/**
+ * @param {"row" | "col"} scope
+ * @param {string} text
+ */
+function heading(scope, text) {
+  const made = element("th", "", element("span", "", text));
+  made.setAttribute("scope", scope);
+  return made;
+}
+
+/** @param {Change[] | undefined} changes */
+function cell(changes) {
+  if (!changes) {
+    return element("td", "");
+  }
+  const { action, parent, cluster } = changes[0];
+  const count = changes.filter((change) => change.action === action).length;
+  const button = chooser(() => changes, action, SIGNS[action] + (count > 1 ? count : ""));
+  button.title = `${parent} on ${cluster}: ${count} to ${action}, of ${changes.length}`;
+  return element("td", "", button);
+}
+
+part("summary").textContent = report.summary;
+for (const parent of report.failed) {
+  part("notes").append(element("li", "delete", `${parent} failed, so nothing is known of its objects`));
+}
+for (const note of report.notes) {
+  part("notes").append(element("li", "change", note));
+}
+for (const { action, subject, detail, members } of report.groups.slice(0, 10 * PAGE)) {
+  const changes = () => members.map((index) => report.objects[index]);
+  const button = chooser(changes, "", element("b", action, `${action} ${subject}`), ` ${detail}`);
+  part("groups").append(element("li", "", button));
+}
+filter.addEventListener("input", refresh);
+part("more").addEventListener("click", showMore);
+part("clear").addEventListener("click", () => choose(report.objects));
+refresh();

@@ -1,0 +1,248 @@
+//! Loads each version of a custom module once.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use parking_lot::Mutex;
+use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
+
+use super::built_in::BuiltIns;
+use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
+use crate::{Collection, Events, Key, Kind, Metrics, Object, Reader, Store};
+
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LAST_RETRY: Duration = Duration::from_secs(300);
+
+pub(super) struct Loader {
+    pub(super) sandbox: Arc<Sandbox>,
+    pub(super) built_ins: BuiltIns,
+    pub(super) settings: ModuleSettings,
+    pub(super) store: Arc<Store>,
+    metrics: Metrics,
+    /// The latest of each module.
+    versions: Mutex<HashMap<Key, Arc<Version>>>,
+    /// Loading can take many seconds, which a reconcile worker must not spend. The operator's
+    /// modules have the first, so that they never wait for a tenant's.
+    queues: OnceLock<[Sender<Weak<Version>>; 2]>,
+    events: OnceLock<Events>,
+}
+
+impl Loader {
+    pub(super) fn start(
+        sandbox: Arc<Sandbox>,
+        store: Arc<Store>,
+        metrics: Metrics,
+        settings: ModuleSettings,
+    ) -> io::Result<Arc<Self>> {
+        let built_ins = BuiltIns::new(sandbox.clone());
+        let (versions, queues, events) = Default::default();
+        let loader = Arc::new(Self {
+            sandbox,
+            built_ins,
+            settings,
+            store,
+            metrics,
+            versions,
+            queues,
+            events,
+        });
+        if loader.store.is_watching() {
+            let spawn = || {
+                let ((queue, arrivals), loader) = (mpsc::channel(), loader.clone());
+                thread::Builder::new()
+                    .name("loader".into())
+                    .spawn(move || loader.work(&arrivals))?;
+                io::Result::Ok(queue)
+            };
+            loader.queues.set([spawn()?, spawn()?]).ok();
+        }
+        Ok(loader)
+    }
+
+    /// Keeps up with the operator's definitions in a collection, or with the tenants'.
+    pub(super) fn follow(self: &Arc<Self>, collection: &Collection, of_tenants: bool) {
+        let loader = self.clone();
+        collection.follow(move |old, new| match (old, new) {
+            (Some(any), _) | (_, Some(any)) if loader.tenancy(any).is_some() != of_tenants => {}
+            (_, Some(new)) => drop(loader.version(Arc::new(new.clone()))),
+            (old, None) => {
+                if let Some(gone) = old.and_then(|old| loader.versions.lock().remove(&old.key())) {
+                    loader.metrics.set_module_failed(&gone.name, None);
+                }
+            }
+        });
+    }
+
+    pub(super) fn version(&self, definition: Arc<Object>) -> Arc<Version> {
+        let mut versions = self.versions.lock();
+        let key = definition.key();
+        if let Some(known) = versions.get(&key) {
+            // Work that read an earlier state is about to be redone, and must not undo a later one.
+            let is_outdated = definition.metadata.version() < known.definition.metadata.version();
+            if is_outdated
+                || Arc::ptr_eq(&known.definition, &definition)
+                || same_module(&known.definition, &definition)
+            {
+                return known.clone();
+            }
+        }
+        let tenancy = self.tenancy(&definition);
+        let version =
+            Arc::new(Version::new(definition, tenancy, versions.get(&key).map(|it| &**it)));
+        versions.insert(key, version.clone());
+        if let Some(queues) = self.queues.get() {
+            queues[usize::from(version.tenancy.is_some())].send(Arc::downgrade(&version)).ok();
+        }
+        version
+    }
+
+    /// In a controller this never waits: the reader is woken when there is more to say.
+    pub(super) fn outcome(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+        let mut state = version.state.lock();
+        if self.queues.get().is_none() {
+            return state.outcome.get_or_insert_with(|| self.load(version)).clone();
+        }
+        let outcome = state.outcome.clone().unwrap_or_else(|| {
+            reader.wait();
+            Err(Error::unavailable(format_args!("module {} is being compiled", version.name)))
+        });
+        if outcome.is_err() {
+            if state.waiting.len() == state.waiting.capacity() {
+                state.waiting.retain(|alarm| alarm.strong_count() > 0);
+            }
+            state.waiting.push(reader.alarm());
+        }
+        outcome
+    }
+
+    pub(super) fn announce_through(&self, events: Events) {
+        self.events.get_or_init(|| events);
+        self.all().iter().for_each(|version| self.announce(version));
+    }
+
+    pub(super) fn export(&self) -> Vec<Object> {
+        let mut versions = self.all();
+        // A file comes last, and so takes the place of a ConfigMap of its name.
+        versions.sort_by_key(|version| std::cmp::Reverse(version.definition.key()));
+        versions.iter().map(|version| code::export(self, version)).collect()
+    }
+
+    fn all(&self) -> Vec<Arc<Version>> {
+        self.versions.lock().values().cloned().collect()
+    }
+
+    fn tenancy(&self, definition: &Object) -> Option<Tenancy> {
+        let namespace = definition.namespace();
+        (!namespace.is_empty() && namespace != self.settings.namespace).then(|| Tenancy {
+            namespace: namespace.into(),
+            ceiling: self.settings.ceiling.clone(),
+        })
+    }
+
+    /// An image is tried again, since its registry, pull Secret or signature may yet appear.
+    fn work(&self, arrivals: &Receiver<Weak<Version>>) {
+        let mut retries: Vec<(Instant, Duration, Weak<Version>)> = Vec::new();
+        loop {
+            retries.sort_by_key(|(due, ..)| std::cmp::Reverse(*due));
+            let wait =
+                retries.last().map(|(due, ..)| due.saturating_duration_since(Instant::now()));
+            let (pause, version) = match arrivals.recv_timeout(wait.unwrap_or(Duration::MAX)) {
+                Ok(version) => (FIRST_RETRY, version),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    let Some((_, pause, version)) = retries.pop() else { continue };
+                    (LAST_RETRY.min(pause * 2), version)
+                }
+            };
+            let Some(current) = version.upgrade() else { continue };
+            if !self.settle(&current)
+                && current.manifest.as_ref().is_ok_and(|it| it.image.is_some())
+            {
+                retries.push((Instant::now() + pause, pause, version));
+            }
+        }
+    }
+
+    /// Makes one attempt, tells whom it concerns, and says whether it succeeded.
+    fn settle(&self, version: &Version) -> bool {
+        let outcome = self.load(version);
+        let mut state = version.state.lock();
+        match (&outcome, &state.outcome) {
+            (Err(error), Some(Err(earlier))) if error == earlier => return false,
+            (Err(error), _) => tracing::warn!("{}", complaint(error, state.last_good.is_some())),
+            (Ok(loaded), _) => {
+                tracing::info!(
+                    module = version.name,
+                    digest = loaded.module.digest(),
+                    "loaded a module"
+                );
+                state.last_good = None;
+            }
+        }
+        let succeeded = state.outcome.insert(outcome).is_ok();
+        let waiting = std::mem::take(&mut state.waiting);
+        drop(state);
+        self.metrics.set_module_failed(&version.name, Some(!succeeded));
+        self.announce(version);
+        let cause: Arc<str> = format!("module {}", version.name).into();
+        waiting.iter().filter_map(Weak::upgrade).for_each(|alarm| alarm.ring(&cause));
+        succeeded
+    }
+
+    fn announce(&self, version: &Version) {
+        let state = version.state.lock();
+        if let (Some(events), Some(Err(error))) = (self.events.get(), &state.outcome)
+            && version.definition.kind == Kind::CONFIG_MAP
+        {
+            let message = complaint(error, state.last_good.is_some());
+            events.warning(&version.definition, "ModuleLoadFailed", message);
+        }
+    }
+
+    /// The error is an outage's, since no parent is at fault and none of its objects may change.
+    fn load(&self, version: &Version) -> Result<Arc<Loaded>, Error> {
+        let name = &version.name;
+        self.try_load(version).map_err(|cause| {
+            Error::unavailable(format_args!("module {name} cannot be loaded: {cause}")).shortened()
+        })
+    }
+
+    fn try_load(&self, version: &Version) -> Result<Arc<Loaded>, String> {
+        let manifest = version.manifest.clone()?;
+        if let Some(replaced) = &manifest.replaces {
+            if version.tenancy.is_some() {
+                return Err("only the operator's modules may replace a built-in".into());
+            }
+            self.built_ins.check_name(replaced).map_err(|error| error.message)?;
+        }
+        let module = match &manifest.builtin {
+            Some(name) => self.built_ins.get(name).map_err(|error| error.message)?.module.clone(),
+            None => {
+                let code = code::fetch(self, version, &manifest)?;
+                self.sandbox.load(&version.name, &code).map_err(|cause| cause.to_string())?
+            }
+        };
+        let world = module.world();
+        if version.hints.world != Some(world) {
+            return Err(format!(
+                "it is a {world} module, so its label {MODULE_LABEL} must say that"
+            ));
+        }
+        if manifest.kind.is_some_and(|kind| kind != world)
+            || (version.hints.is_transform && world != strew_sandbox::World::Transform)
+        {
+            return Err(format!("it is a {world} module, but its module.yaml is for another kind"));
+        }
+        let grants = manifest.grants.clone().unwrap_or_default();
+        let permit = Permit { grants, tenancy: version.tenancy.clone() };
+        Ok(Loaded::new(module.restricted(&version.name, permit), manifest))
+    }
+}
+
+fn complaint(error: &Error, has_last_good: bool) -> String {
+    let comfort = if has_last_good { "; the last good version serves until a restart" } else { "" };
+    format!("{}{comfort}", error.message)
+}

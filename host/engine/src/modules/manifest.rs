@@ -1,0 +1,165 @@
+//! `module.yaml`.
+
+use go_labels::{LabelSelector, Selector};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+use strew_sandbox::{Grants, Parent, World};
+use strew_sources::oci::Image;
+
+use super::MODULE_LABEL;
+use crate::{Object, StringMap};
+
+pub(super) const FILE_NAME: &str = "module.yaml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Manifest {
+    /// The code says so too, as long as it can be read.
+    pub kind: Option<World>,
+    pub(crate) grants: Option<Grants>,
+    #[serde(deserialize_with = "pinned")]
+    pub image: Option<Image>,
+    pub(crate) pull_secret: Option<String>,
+    /// The built-in whose code it uses.
+    pub builtin: Option<String>,
+    /// The built-in that it stands in for.
+    pub(crate) replaces: Option<String>,
+    #[serde(rename = "match")]
+    pub(crate) matcher: Matcher,
+    pub(crate) order: i32,
+    pub(crate) mode: Mode,
+    config: Option<Value>,
+}
+
+/// Which objects a transform is shown. A list that is left out allows any.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Matcher {
+    #[serde(deserialize_with = "known_kinds")]
+    kinds: Option<Vec<String>>,
+    /// The parent's.
+    namespaces: Option<Vec<String>>,
+    except_namespaces: Vec<String>,
+    parents: Option<Vec<String>>,
+    #[serde(deserialize_with = "selector")]
+    selector: Selector,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    #[default]
+    Enforce,
+    /// Verdicts are only logged and counted.
+    Audit,
+}
+
+/// What a definition seems to be for, however broken it is. In doubt it counts, since a guard rail
+/// or a replacement that is passed over does more harm than a parent that fails.
+pub(crate) struct Hints {
+    pub(crate) world: Option<World>,
+    pub(crate) is_transform: bool,
+    pub(crate) may_replace: bool,
+    pub(crate) replaces: Option<String>,
+}
+
+impl Manifest {
+    pub fn parse(yaml: &[u8]) -> Result<Self, String> {
+        let refused = |cause: &dyn std::fmt::Display| format!("{FILE_NAME}: {cause}");
+        let mut documents = go_yaml::documents(yaml);
+        let Some(first) = documents.next() else { return Ok(Self::default()) };
+        if documents.next().is_some() {
+            return Err(refused(&"it holds more than one document"));
+        }
+        let value = first.map_err(|cause| refused(&cause))?.value;
+        serde_path_to_error::deserialize(value).map_err(|cause| refused(&cause))
+    }
+
+    /// A transform's settings, as JSON.
+    pub fn config(&self) -> String {
+        self.config.as_ref().map_or_else(|| "{}".to_owned(), Value::to_string)
+    }
+}
+
+impl Matcher {
+    pub(crate) fn matches(&self, parent: &Parent, object: &Object) -> bool {
+        let allows = |list: &Option<Vec<String>>, value: &str| {
+            list.as_ref().is_none_or(|list| list.iter().any(|each| each == value))
+        };
+        allows(&self.kinds, &object.kind.name)
+            && allows(&self.namespaces, &parent.namespace)
+            && !self.except_namespaces.contains(&parent.namespace)
+            && allows(&self.parents, &parent.name)
+            && self.selector.matches(|key| object.label(key))
+    }
+}
+
+impl Mode {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Audit { "audit" } else { "enforce" }
+    }
+}
+
+impl Hints {
+    pub(super) fn of(definition: &Object) -> Self {
+        let text = text_of(definition);
+        let value = go_yaml::from_slice(&text).ok();
+        let has = |key: &str| match &value {
+            Some(value) => value.get(key).is_some(),
+            None => String::from_utf8_lossy(&text)
+                .lines()
+                .any(|line| line.trim_start().starts_with(key)),
+        };
+        let field = |key| value.as_ref()?.get(key)?.as_str();
+        let world = World::ALL
+            .into_iter()
+            .find(|world| definition.label(MODULE_LABEL) == Some(world.name()));
+        let is_transform = world == Some(World::Transform)
+            || field("kind") == Some(World::Transform.name())
+            || ["match", "mode", "builtin"].into_iter().any(has);
+        Self {
+            world,
+            is_transform: is_transform && !has("replaces"),
+            may_replace: has("replaces"),
+            replaces: field("replaces").map(str::to_owned),
+        }
+    }
+}
+
+/// Empty if the definition has none.
+pub(super) fn text_of(definition: &Object) -> Vec<u8> {
+    let text =
+        definition.get::<StringMap>("data").unwrap_or_default().get(FILE_NAME).map(Vec::from);
+    text.or_else(|| definition.decoded("binaryData").remove(FILE_NAME)).unwrap_or_default()
+}
+
+fn pinned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Image>, D::Error> {
+    let image: Image = String::deserialize(deserializer)?.parse().map_err(de::Error::custom)?;
+    match image.is_pinned() {
+        true => Ok(Some(image)),
+        false => Err(de::Error::custom("a tag can move: end it with @sha256: and its digest")),
+    }
+}
+
+/// A misspelt kind would switch a guard rail off.
+fn known_kinds<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<String>>, D::Error> {
+    const KINDS: &[&str] =
+        &["Application", "ApplicationSet", "Namespace", "Policy", "ProjectRequest"];
+    let kinds = Vec::<String>::deserialize(deserializer)?;
+    match kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
+        Some(unknown) => Err(de::Error::unknown_variant(unknown, KINDS)),
+        None => Ok(Some(kinds)),
+    }
+}
+
+fn selector<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Selector, D::Error> {
+    let written = serde_json::Map::deserialize(deserializer)?;
+    const FIELDS: &[&str] = &["matchLabels", "matchExpressions"];
+    if let Some(unknown) = written.keys().find(|key| !FIELDS.contains(&key.as_str())) {
+        return Err(de::Error::unknown_field(unknown, FIELDS));
+    }
+    let written = LabelSelector::deserialize(written).map_err(de::Error::custom)?;
+    written.try_into().map_err(de::Error::custom)
+}

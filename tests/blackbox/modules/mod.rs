@@ -1,0 +1,6 @@
+mod authoring;
+mod recordings;
+mod registry;
+mod templates;
+mod tenancy;
+mod transforms;
