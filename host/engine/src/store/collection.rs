@@ -62,6 +62,10 @@ impl Collection {
         self.state.lock().listing.as_ref()?.as_ref().err()?.downcast_ref().cloned()
     }
 
+    pub(super) fn await_listing(&self) {
+        self.listed.wait_while(&mut self.state.lock(), |state| state.listing.is_none());
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.state.lock().contents.all().next().is_none()
     }

@@ -104,6 +104,11 @@ impl Store {
     pub fn open(&self, source: &Source) -> Arc<Collection> {
         let mut open = self.open.lock();
         if let Some(collection) = open.get(source).and_then(Weak::upgrade) {
+            drop(open);
+            // Another thread may still be filling it, and until then it would look empty.
+            if !self.is_watching() {
+                collection.await_listing();
+            }
             return collection;
         }
         let collection = Collection::new(source.clone());

@@ -121,3 +121,17 @@ fn a_listing_from_a_restored_server_is_believed() {
     collection.replace(vec![object("b", "red", 2)], 3);
     assert_eq!(names(&collection), ["b"]);
 }
+
+#[test]
+fn files_never_look_empty_to_a_reader_that_arrives_while_they_are_filled_in() {
+    let objects = (0..2000).map(|n| object(&format!("o{n}"), "red", 1)).collect();
+    let (store, start) = (Store::of_files(objects, None), std::sync::Barrier::new(8));
+    std::thread::scope(|threads| {
+        for _ in 0..8 {
+            threads.spawn(|| {
+                start.wait();
+                assert!(store.describes(&Source::new(Kind::CONFIG_MAP, None)));
+            });
+        }
+    });
+}
