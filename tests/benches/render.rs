@@ -127,7 +127,7 @@ fn measure(what: &str, command: &mut Command, out: &Path, code: i32) {
         (spread(runs[1..].iter().map(|run| run.0)), spread(runs[1..].iter().map(|run| run.1)));
     let peak = runs[1..].iter().map(|run| run.2).max().unwrap() >> 20;
     println!(
-        "{what}: {:.0?} ({:.0?} to {:.0?}), {:.0?} of CPU, at most {peak} MiB",
+        "{what}: {:.2?} ({:.2?} to {:.2?}), {:.2?} of CPU, at most {peak} MiB",
         time[1], time[0], time[2], cpu[1]
     );
 }
