@@ -83,7 +83,8 @@ impl Sources {
         let engine = self.engine.clone().build(setting)?;
         for module in modules.iter().filter(|module| !engine.store.has_read(module)) {
             tracing::warn!(
-                "{module} is in neither --module-namespace nor --tenant-modules, and is not loaded"
+                "{module} is not loaded: a module is a ConfigMap in --module-namespace or \
+                 --tenant-modules"
             );
         }
         Ok(Stage { engine, namespace, clusters: Vec::new() })
