@@ -4,7 +4,7 @@
 api: applicationset
 
 image:
-  # An image with strew as its entrypoint, and git and ssh on its PATH.
+  # One built from deploy/Dockerfile.
   repository: strew
   # The chart's appVersion, if empty.
   tag: ""
@@ -20,6 +20,24 @@ extraRules: []
 
 # More rules for the ClusterRole that policy and pipeline have.
 extraClusterRules: []
+
+# Volumes that hold a module.wasm and module.yaml, by the module's name, such as
+# `shards: {configMap: {name: shards-code}}`. Labelled ConfigMaps are loaded without this.
+modules: {}
+
+# The admission webhooks of policy and pipeline.
+admission:
+  enabled: false
+  # A TLS Secret for RELEASE.NAMESPACE.svc, and its CA as PEM. If empty, cert-manager issues one.
+  secretName: ""
+  caBundle: ""
+
+monitoring:
+  # A ServiceMonitor and alerts, with the labels that your Prometheus selects.
+  prometheus: false
+  labels: {}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: false
 
 # For pipeline: with "capsule", Stages' namespaces belong to the Tenant edp-workload-NAMESPACE.
 tenancyEngine: none

@@ -1,5 +1,6 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
+mod chart;
 mod modules;
 mod pipeline;
 mod policy;

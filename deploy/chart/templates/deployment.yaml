@@ -1,19 +1,16 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ .Release.Name }}
-  namespace: {{ .Release.Namespace }}
+  {{- include "strew.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      app.kubernetes.io/name: strew
-      app.kubernetes.io/instance: {{ .Release.Name }}
+      {{- include "strew.labels" . | nindent 6 }}
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: strew
-        app.kubernetes.io/instance: {{ .Release.Name }}
+        {{- include "strew.labels" . | nindent 8 }}
     spec:
       serviceAccountName: {{ .Release.Name }}
       securityContext:
@@ -22,6 +19,7 @@ spec:
       containers:
         - name: strew
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          command: [tini, --, strew]
           args:
             - run
             - {{ .Values.api }}
@@ -30,10 +28,13 @@ spec:
             {{- else }}
             - --leader-elect
             - --metrics-bind-address=:8080
-            - --enable-webhooks=false
+            - --enable-webhooks={{ .Values.admission.enabled }}
             {{- end }}
             {{- if eq .Values.api "pipeline" }}
             - --metrics-secure=false
+            {{- end }}
+            {{- if .Values.modules }}
+            - --modules-dir=/modules
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -48,6 +49,8 @@ spec:
             - {name: probes, containerPort: 8081}
             {{- if eq .Values.api "applicationset" }}
             - {name: webhook, containerPort: 7000}
+            {{- else if .Values.admission.enabled }}
+            - {name: admission, containerPort: 9443}
             {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
@@ -60,5 +63,19 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            {{- if .Values.admission.enabled }}
+            - {name: certificate, mountPath: /tmp/k8s-webhook-server/serving-certs, readOnly: true}
+            {{- end }}
+            {{- range $name, $_ := .Values.modules }}
+            - {name: module-{{ $name }}, mountPath: /modules/{{ $name }}, readOnly: true}
+            {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
+        {{- if .Values.admission.enabled }}
+        - name: certificate
+          secret: {secretName: {{ include "strew.certificateSecret" . }}}
+        {{- end }}
+        {{- range $name, $source := .Values.modules }}
+        - name: module-{{ $name }}
+          {{- toYaml $source | nindent 10 }}
+        {{- end }}

@@ -17,6 +17,7 @@ spec:
       containers:
         - name: strew
           image: strew
+          command: [tini, --, strew]
           env:
             - {name: STREW_SHADOW, value: "true"}
             - {name: STREW_CACHE_DIR, value: /tmp/strew}

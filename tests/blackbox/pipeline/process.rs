@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use reqwest::Version;
 use reqwest::blocking::Client;
 use serde_json::Value;
@@ -35,25 +33,4 @@ fn zaps_flags_shape_the_log() {
     let lines: Vec<Value> = log.lines().take(2).map(|line| line.parse().unwrap()).collect();
     assert!(lines[0]["timestamp"].as_str().unwrap().parse::<u64>().unwrap() > 10_u64.pow(18));
     assert!(lines[1]["stacktrace"].is_string());
-}
-
-#[test]
-fn with_capsule_the_chart_makes_a_tenant_that_strew_owns() {
-    let mut helm = Command::new(provision("kubernetes", "helm"));
-    helm.args([
-        "template",
-        "strew",
-        "-n",
-        "krci",
-        "--set=api=pipeline,tenancyEngine=capsule,capsuleTenant.spec.cordoned=false",
-    ]);
-    let objects = documents(&succeed(helm.arg(project("deploy/chart"))));
-    let tenant = objects.iter().find(|object| object["kind"] == "Tenant").unwrap();
-    assert_eq!(name_of(tenant), "edp-workload-krci");
-    assert_eq!(
-        tenant["spec"],
-        yaml(
-            "{cordoned: false, owners: [{kind: ServiceAccount, name: 'system:serviceaccount:krci:strew'}]}"
-        )
-    );
 }

@@ -70,7 +70,7 @@ impl ControlPlane {
         plane.run("kube-apiserver", &format!(
             "--etcd-servers={etcd} --cert-dir={here} --secure-port={port} --bind-address=127.0.0.1 \
              --advertise-address=127.0.0.1 --endpoint-reconciler-type=none --authorization-mode=RBAC \
-             --token-auth-file={here}/tokens --service-cluster-ip-range=10.0.0.0/24 \
+             --token-auth-file={here}/tokens --service-cluster-ip-range=10.0.0.0/16 \
              --service-account-key-file={here}/accounts.pub --service-account-issuer={url} \
              --service-account-signing-key-file={here}/accounts.key"
         ));

@@ -24,7 +24,7 @@ pub use control_plane::{ADMIN_TOKEN, ControlPlane, Crds};
 pub use controller::{Controller, sum_of_series};
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
-pub use namespace::{Namespace, REFRESH};
+pub use namespace::{Namespace, REFRESH, chart};
 pub use process::{Daemon, free_port, provision, succeed};
 pub use registry::Registry;
 pub use server::{Server, rsa_key};

@@ -10,11 +10,18 @@ use serde_json::{Value, json};
 
 use crate::control_plane::ADMIN_TOKEN;
 use crate::{
-    ControlPlane, Controller, app_project, becomes, documents, eventually, name_of, project,
-    provision, strew, succeed, yaml,
+    ControlPlane, Controller, Outcome, app_project, becomes, documents, eventually, name_of,
+    project, provision, strew, succeed, yaml,
 };
 
 pub const REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
+
+/// `helm template` of the release `strew`, with `values` as `--set` takes them.
+pub fn chart(namespace: &str, values: &str) -> Outcome {
+    let mut helm = Command::new(provision("kubernetes", "helm"));
+    helm.args(["template", "strew", "--namespace", namespace, "--set", values]);
+    Outcome::of(helm.arg(project("deploy/chart")), "")
+}
 
 /// One test's own Argo CD namespace, with the chart installed and the project `default`.
 pub struct Namespace<'a> {
@@ -46,17 +53,7 @@ impl<'a> Namespace<'a> {
 
     pub fn install_chart(&self, api: &'static str) {
         static CHARTS: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
-        let template = || {
-            let mut helm = Command::new(provision("kubernetes", "helm"));
-            helm.args([
-                "template",
-                "strew",
-                "--namespace=the-namespace",
-                "--set",
-                &format!("api={api}"),
-            ]);
-            succeed(helm.arg(project("deploy/chart")))
-        };
+        let template = || chart("the-namespace", &format!("api={api}")).exits(0).stdout.clone();
         let chart =
             CHARTS.lock().entry(api).or_insert_with(template).replace("the-namespace", &self.name);
         self.apply(&documents(&chart));

@@ -1,0 +1,22 @@
+# From the project's root: docker build -f deploy/Dockerfile -t strew .
+FROM rust:1-trixie AS build
+WORKDIR /src
+COPY . .
+RUN cargo install --locked --path host/cli --root /out
+
+FROM debian:trixie-slim
+# ssh refuses to run for a user that has no name. 999 is the user of Argo CD's image.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates git gnupg openssh-client tini \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 999 --home-dir /tmp --no-create-home strew
+COPY --from=build /out/bin/strew /usr/local/bin/strew
+# The paths that the replaced controllers' Deployments start.
+RUN ln -s strew /usr/local/bin/argocd-applicationset-controller \
+    && ln -s strew /usr/local/bin/governance-policy-propagator \
+    && ln -s usr/local/bin/strew /manager
+ENV STREW_CACHE_DIR=/tmp/strew
+USER 999
+# Argo CD's Deployment passes the program as an argument. tini also reaps what git leaves behind.
+ENTRYPOINT ["tini", "--"]
+CMD ["strew", "run"]

@@ -1,0 +1,31 @@
+# The chart puts the labels of its Service in each selector.
+groups:
+  - name: strew
+    rules:
+      - alert: StrewHasNoLeader
+        expr: absent(strew_leader{TARGET} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of strew is leading, so nothing is reconciled.
+      - alert: StrewHoldsDeletions
+        expr: strew_deletions_held{TARGET} > 0
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The brake holds {{ $value }} deletions of {{ $labels.kind }}
+            {{ $labels.exported_namespace }}/{{ $labels.name }}. Its status says how to release them.
+      - alert: StrewModuleCannotLoad
+        expr: strew_module_load_failed{TARGET} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The latest version of module {{ $labels.module }} is bad. After a restart, its parents
+            will fail.
+      - alert: StrewKeepsFailing
+        expr: increase(controller_runtime_reconcile_errors_total{TARGET}[15m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.controller }} controller has had failures for half an hour.
