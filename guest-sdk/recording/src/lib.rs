@@ -124,7 +124,7 @@ pub struct Source {
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error("it is not a recording of strew's: {0}")]
-    Malformed(#[from] serde_json::Error),
+    Malformed(serde_json::Error),
     #[error("it is a recording of format {0}, and this version reads format {FORMAT}")]
     Format(u32),
 }
@@ -136,8 +136,8 @@ impl Recording {
         struct Header {
             strew_recording: u32,
         }
-        match serde_json::from_str::<Header>(json)?.strew_recording {
-            FORMAT => Ok(serde_json::from_str(json)?),
+        match serde_json::from_str::<Header>(json).map_err(Unreadable::Malformed)?.strew_recording {
+            FORMAT => serde_json::from_str(json).map_err(Unreadable::Malformed),
             other => Err(Unreadable::Format(other)),
         }
     }

@@ -29,7 +29,7 @@ pub enum LoadError {
     #[error("it is a core module, not a component: build it with `strew module build`")]
     NotComponent,
     #[error("it could not be decompressed: {0}")]
-    Decompress(#[from] io::Error),
+    Decompress(io::Error),
     #[error("it is larger than {} (--max-module-size)", size(*.0))]
     TooLarge(usize),
     #[error("it does not compile: {0:#}")]
@@ -123,11 +123,12 @@ pub fn decompress(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, LoadError
         decoder.take(limit as u64 + 1).read_to_end(&mut wasm).map(|_| Cow::Owned(wasm))
     };
     let wasm = match bytes {
-        [0x1f, 0x8b, ..] => read_all(&mut flate2::read::MultiGzDecoder::new(bytes))?,
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => read_all(
-            &mut ruzstd::decoding::StreamingDecoder::new(bytes).map_err(io::Error::other)?,
-        )?,
-        _ => Cow::Borrowed(bytes),
+        [0x1f, 0x8b, ..] => read_all(&mut flate2::read::MultiGzDecoder::new(bytes)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => ruzstd::decoding::StreamingDecoder::new(bytes)
+            .map_err(io::Error::other)
+            .and_then(|mut decoder| read_all(&mut decoder)),
+        _ => Ok(Cow::Borrowed(bytes)),
     };
+    let wasm = wasm.map_err(LoadError::Decompress)?;
     if wasm.len() > limit { Err(LoadError::TooLarge(limit)) } else { Ok(wasm) }
 }
