@@ -56,9 +56,8 @@ fn with_a_key_only_images_that_it_signed_are_loaded() {
 fn the_example_in_python_runs_from_a_registry_once_its_pull_secret_appears() {
     let (registry, namespace) = (Registry::default(), Namespace::default());
     let folder = Folder::with(&[]);
-    for file in ["regions.py", "module.yaml"] {
-        std::fs::copy(project("examples/modules/regions").join(file), folder.path().join(file))
-            .unwrap();
+    for file in ["regions.py", "module.yaml", "input.yaml", "fixtures/clusters.yaml"] {
+        folder.write(file, std::fs::read(project("examples/modules/regions").join(file)).unwrap());
     }
     let mut build = Command::new(provision("python", "componentize-py"));
     build.current_dir(folder.path()).arg("--wit-path").arg(project("wit/0.1.0"));
@@ -71,6 +70,11 @@ fn the_example_in_python_runs_from_a_registry_once_its_pull_secret_appears() {
         "-o",
         "module.wasm",
     ]));
+    // Each build differs, and its compiled form is large. Compiling it can outlast a test's patience,
+    // so that is done here, where nothing waits.
+    let cache = format!("--cache-dir={}", folder.path().join("cache").display());
+    folder.strew(&["module", "run", &cache]).exits(0).prints("region: eu");
+
     let image =
         registry.push("regions", &std::fs::read(folder.path().join("module.wasm")).unwrap());
     folder.write("module.yaml", "{kind: generator, pullSecret: pull, grants: {clusters: true}}");
@@ -80,8 +84,6 @@ fn the_example_in_python_runs_from_a_registry_once_its_pull_secret_appears() {
     namespace.apply(&packed.exits(0).objects());
     namespace.apply(&[cluster("a", "east"), cluster("b", "east"), cluster("c", "west")]);
     namespace.apply(&[set("s", plugin, "{{.region}}-{{len .clusters}}")]);
-    // Each build differs, and its compiled form is large.
-    let cache = format!("--cache-dir={}", folder.path().join("cache").display());
     let _controller = namespace.start(&[&registry.flag(), &cache]);
     namespace.await_verdict("s", "ApplicationGenerationFromParamsError", "there is no Secret pull");
     namespace.apply(&[registry.pull_secret()]);
