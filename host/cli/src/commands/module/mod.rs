@@ -74,7 +74,7 @@ impl Located {
     }
 
     fn read(&self) -> Result<Parts> {
-        let (file, limit) = (ModuleFile::at(&self.path), Limits::default().module_size);
+        let file = ModuleFile::at(&self.path);
         let manifest = manifest_text(&file)?;
         let Manifest { kind, image, builtin, .. } =
             Manifest::parse(manifest.as_bytes()).map_err(|it| anyhow!(it))?;
@@ -83,16 +83,7 @@ impl Located {
             let world = world.context("module.yaml names an image, and so must give its kind")?;
             return Ok(Parts { wasm: None, outline: None, world, manifest });
         }
-        ensure!(
-            file.wasm.exists(),
-            "there is no {}: run `strew module build`",
-            file.wasm.display()
-        );
-        let named = || file.wasm.display().to_string();
-        let wasm = strew_sandbox::decompress(&file.read_code(limit)?, limit)
-            .with_context(named)?
-            .into_owned();
-        let outline = Outline::of(&wasm).with_context(named)?;
+        let (wasm, outline) = built_code(&file)?;
         let world = outline.world;
         ensure!(
             kind.is_none_or(|kind| kind == world),
@@ -100,6 +91,16 @@ impl Located {
         );
         Ok(Parts { wasm: image.is_none().then_some(wasm), outline: Some(outline), world, manifest })
     }
+}
+
+/// Decompressed, and known to be a module.
+fn built_code(file: &ModuleFile) -> Result<(Vec<u8>, Outline)> {
+    let (named, limit) = (|| file.wasm.display().to_string(), Limits::default().module_size);
+    ensure!(file.wasm.exists(), "there is no {}: run `strew module build`", named());
+    let wasm =
+        strew_sandbox::decompress(&file.read_code(limit)?, limit).with_context(named)?.into_owned();
+    let outline = Outline::of(&wasm).with_context(named)?;
+    Ok((wasm, outline))
 }
 
 /// With line feeds, so that equal settings pack equally on any system.

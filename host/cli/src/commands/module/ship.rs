@@ -7,11 +7,11 @@ use bytesize::ByteSize;
 use clap::Args;
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use serde_json::{Value, json};
-use strew_engine::module_config_map;
+use strew_engine::{ModuleFile, module_config_map};
 use strew_sandbox::{Outline, WIT_VERSION};
 use strew_sources::oci::{Image, Login, Registries};
 
-use super::{Located, Parts};
+use super::{Located, Parts, built_code};
 use crate::output;
 
 /// The API server's limit, on the keys and the decoded values together.
@@ -108,16 +108,7 @@ impl Pack {
 
 impl Push {
     pub fn run(self) -> Result<()> {
-        let file = strew_engine::ModuleFile::at(&self.module.path);
-        ensure!(
-            file.wasm.exists(),
-            "there is no {}: run `strew module build`",
-            file.wasm.display()
-        );
-        let limit = strew_sandbox::Limits::default().module_size;
-        let wasm = strew_sandbox::decompress(&file.read_code(limit)?, limit)?.into_owned();
-        Outline::of(&wasm).with_context(|| file.wasm.display().to_string())?;
-
+        let (wasm, _) = built_code(&ModuleFile::at(&self.module.path))?;
         let plain_http = Vec::from_iter(self.plain_http.then(|| self.image.host().to_owned()));
         let pushed = Registries { plain_http, patience: PUSH_TIME }.push(
             &self.image,
