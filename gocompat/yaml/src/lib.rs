@@ -16,6 +16,7 @@ mod error;
 mod go_syntax;
 mod json;
 mod locate;
+mod node;
 mod resolve;
 mod syntax;
 mod timestamp;
@@ -27,6 +28,7 @@ use serde_json::Value;
 pub use documents::{Document, documents};
 pub use error::{Error, ErrorKind, Position};
 pub use locate::locate;
+pub use node::{Body, Node};
 use syntax::Source;
 use write::Layout;
 
