@@ -13,14 +13,14 @@ use crate::{
 mod capabilities {
     wit_bindgen::generate!({
         path: "../wit/0.1.0",
-        world: "capabilities",
+        world: "provided",
         additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
         generate_unused_types: true,
     });
 }
 
 macro_rules! exporting_world {
-    ($name:ident, $world:tt, $macro_name:tt) => {
+    ($name:ident, $world:tt, $macro_name:tt $(, $interface:tt: $module:ident)*) => {
         pub mod $name {
             wit_bindgen::generate!({
                 path: "../wit/0.1.0",
@@ -42,6 +42,7 @@ macro_rules! exporting_world {
                     "strew:module/clock@0.1.0": crate::bindings::clock,
                     "strew:module/random@0.1.0": crate::bindings::random,
                     "strew:module/log@0.1.0": crate::bindings::log,
+                    $($interface: crate::bindings::$module,)*
                 },
             });
         }
@@ -53,6 +54,15 @@ exporting_world!(template, "template", "export_template");
 exporting_world!(transform, "transform", "export_transform");
 exporting_world!(expression, "expression", "export_expression");
 exporting_world!(functions, "functions", "export_functions");
+exporting_world!(
+    step, "step", "export_step",
+    "strew:module/steps@0.1.0": steps,
+    "strew:module/workspace@0.1.0": workspace,
+    "strew:module/repositories@0.1.0": repositories,
+    "strew:module/tools@0.1.0": tools,
+    "strew:module/network@0.1.0": network,
+    "strew:module/changes@0.1.0": changes
+);
 
 /// Adapts an author's implementation to the generated `Guest` traits.
 pub struct Exported<T>(PhantomData<T>);
@@ -103,6 +113,13 @@ impl<T: Functions> functions::exports::strew::module::provide::Guest for Exporte
         report_panics();
         let arguments = arguments.iter().map(|argument| serde_json::from_str(argument));
         Ok(T::call(&name, arguments.collect::<Result<_, _>>()?)?.to_string())
+    }
+}
+
+impl<T: crate::step::Step> step::exports::strew::module::perform::Guest for Exported<T> {
+    fn perform(request: steps::StepRequest) -> Result<steps::Outcome> {
+        report_panics();
+        T::perform_as(&request.uses, &request.config, &request.context)
     }
 }
 

@@ -10,6 +10,7 @@
 //! | verdicts on objects | [`Transform`] | [`transform!`] |
 //! | values from an expression | [`Expression`] | [`expression!`] |
 //! | functions for templates | [`Functions`] | [`functions!`] |
+//! | a step of a Promotion | [`step::Step`] | [`step!`] |
 //!
 //! ```
 //! use serde::Deserialize;
@@ -45,6 +46,7 @@ pub mod bindings;
 mod error;
 pub mod host;
 mod row;
+pub mod step;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
 mod worlds;

@@ -9,6 +9,8 @@ use super::FakeHost;
 use crate::bindings::selectors;
 use crate::{Condition, Error, Requirement, Result, Selector};
 
+pub use super::steps::{network, workspace};
+
 struct Serving {
     host: FakeHost,
     failure: Option<Error>,
@@ -30,6 +32,10 @@ fn serving<T>(look: impl FnOnce(&mut Serving) -> T) -> T {
     SERVING.with_borrow_mut(|serving| {
         look(serving.as_mut().expect("outside strew, call the host within a FakeHost's run"))
     })
+}
+
+pub(super) fn current() -> FakeHost {
+    serving(|serving| serving.host.clone())
 }
 
 /// The answer that was given for a question, or else the one that the fake can work out.

@@ -25,6 +25,7 @@
 
 pub(crate) mod imports;
 mod replay;
+mod steps;
 
 use std::collections::HashMap;
 use std::time::SystemTime;
@@ -54,6 +55,7 @@ pub struct FakeHost {
     /// Whether even objects and clusters are known only from `answers`.
     is_recorded: bool,
     nanoseconds: i64,
+    files: steps::Files,
 }
 
 impl Default for FakeHost {
@@ -75,6 +77,7 @@ impl FakeHost {
             answers: HashMap::new(),
             is_recorded: false,
             nanoseconds: 0,
+            files: steps::Files::default(),
         }
     }
 

@@ -5,7 +5,7 @@ use types::{Error, ErrorKind};
 
 wasmtime::component::bindgen!({
     path: "../../wit/0.1.0",
-    world: "capabilities",
+    world: "provided",
     imports: { "strew:module/log": trappable, "strew:module/random": trappable },
     additional_derives: [PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize],
 });

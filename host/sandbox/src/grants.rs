@@ -32,6 +32,18 @@ pub struct Grants {
     dns: bool,
     git: Vec<String>,
     http: Vec<Origin>,
+    // The rest mean something only to a step.
+    push: Vec<String>,
+    patch: Vec<ObjectGrant>,
+    tools: Vec<Tool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tool {
+    Helm,
+    Kustomize,
+    Oci,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -78,6 +90,9 @@ pub(crate) enum Access<'a> {
     Dns,
     Git(&'a str),
     Http(&'a Url),
+    Push(&'a str),
+    Patch(&'a Query),
+    Tool(Tool),
 }
 
 impl Permit {
@@ -101,7 +116,9 @@ impl Tenancy {
 
     fn check(&self, module: &str, access: Access) -> Result<(), Error> {
         match access {
-            Access::Objects(query) if query.namespace.as_ref() != Some(&self.namespace) => {
+            Access::Objects(query) | Access::Patch(query)
+                if query.namespace.as_ref() != Some(&self.namespace) =>
+            {
                 Err(Error::denied(format_args!(
                     "module {module} is a tenant's, and may read objects only in namespace {}",
                     self.namespace
@@ -125,7 +142,12 @@ impl Grants {
             Access::Clusters => self.clusters,
             Access::Credentials => self.credentials,
             Access::Dns => self.dns,
-            Access::Git(url) => self.git.iter().any(|granted| covers_repository(granted, url)),
+            Access::Git(url) => {
+                self.git.iter().chain(&self.push).any(|granted| covers_repository(granted, url))
+            }
+            Access::Push(url) => self.push.iter().any(|granted| covers_repository(granted, url)),
+            Access::Patch(query) => self.patch.iter().any(|grant| grant.covers(query)),
+            Access::Tool(tool) => self.tools.contains(&tool),
             Access::Http(url) => self.http.iter().any(|granted| granted.0 == url.origin()),
         }
     }
@@ -155,16 +177,20 @@ impl Access<'_> {
     /// The grant that would allow this, as `module.yaml` spells it.
     fn grant(self) -> String {
         match self {
-            Self::Objects(Query { api_version, kind, namespace }) => {
+            Self::Objects(query) | Self::Patch(query) => {
+                let Query { api_version, kind, namespace } = query;
+                let name = if matches!(self, Self::Patch(_)) { "patch" } else { "objects" };
                 let within = namespace.as_ref().map(|name| format!(", namespaces: [{name}]"));
                 let within = within.unwrap_or_default();
-                format!("objects: [{{apiVersion: {api_version}, kind: {kind}{within}}}]")
+                format!("{name}: [{{apiVersion: {api_version}, kind: {kind}{within}}}]")
             }
             Self::SecretData => "secretData: true".to_owned(),
             Self::Clusters => "clusters: true".to_owned(),
             Self::Credentials => "credentials: true".to_owned(),
             Self::Dns => "dns: true".to_owned(),
             Self::Git(url) => format!("git: [{url:?}]"),
+            Self::Push(url) => format!("push: [{url:?}]"),
+            Self::Tool(tool) => format!("tools: [{tool:?}]").to_lowercase(),
             Self::Http(url) => format!("http: [{:?}]", url.origin().ascii_serialization()),
         }
     }

@@ -35,6 +35,11 @@ pub trait Host: Send + Sync {
 
     fn protect(&self, plain: &[u8]) -> Result<String, Error>;
 
+    /// None unless the module is a step that is being performed.
+    fn workshop(&self) -> Option<&dyn crate::Workshop> {
+        None
+    }
+
     /// Nanoseconds since the Unix epoch.
     fn now(&self) -> i64;
 

@@ -40,31 +40,40 @@ impl Instance {
             Err(_) => SecretData::Hidden,
         }
     }
+}
 
-    fn follow(&self, mut request: HttpRequest) -> Result<HttpResponse, Error> {
-        let malformed = |error| Error::invalid(format_args!("a request's URL is wrong: {error}"));
-        let mut url = Url::parse(&request.url).map_err(malformed)?;
-        for _ in 0..=REDIRECTS {
-            request.url = url.to_string();
-            let response = self.read(Access::Http(&url), |host| host.send(&request))?;
-            let location = response.headers.iter().find(|(name, _)| name == "location");
-            let (301..=303 | 307 | 308, Some((_, location))) = (response.status, location) else {
-                return Ok(response);
-            };
-            let next = url.join(location).map_err(malformed)?;
-            if next.origin() != url.origin() {
-                // Any header may be a credential.
-                request.headers.retain(|(name, _)| name.eq_ignore_ascii_case("accept"));
-            }
-            if response.status <= 303 && request.method != "HEAD" {
-                (request.method, request.body) = ("GET".to_owned(), Vec::new());
-            }
-            url = next;
+/// `send` makes one request, once it has checked the grant for its URL.
+pub(crate) fn follow_redirects(
+    mut request: HttpRequest,
+    mut send: impl FnMut(&Url, &HttpRequest) -> Result<HttpResponse, Error>,
+) -> Result<HttpResponse, Error> {
+    let mut url = parse_url(&request.url)?;
+    for _ in 0..=REDIRECTS {
+        request.url = url.to_string();
+        let response = send(&url, &request)?;
+        let location = response.headers.iter().find(|(name, _)| name == "location");
+        let (301..=303 | 307 | 308, Some((_, location))) = (response.status, location) else {
+            return Ok(response);
+        };
+        let next = url.join(location).map_err(malformed)?;
+        if next.origin() != url.origin() {
+            // Any header may be a credential.
+            request.headers.retain(|(name, _)| name.eq_ignore_ascii_case("accept"));
         }
-        Err(Error::unavailable(format_args!(
-            "a request was redirected more than {REDIRECTS} times"
-        )))
+        if response.status <= 303 && request.method != "HEAD" {
+            (request.method, request.body) = ("GET".to_owned(), Vec::new());
+        }
+        url = next;
     }
+    Err(Error::unavailable(format_args!("a request was redirected more than {REDIRECTS} times")))
+}
+
+pub(crate) fn parse_url(url: &str) -> Result<Url, Error> {
+    Url::parse(url).map_err(malformed)
+}
+
+fn malformed(error: url::ParseError) -> Error {
+    Error::invalid(format_args!("a request's URL is wrong: {error}"))
 }
 
 impl types::Host for Instance {}
@@ -113,7 +122,9 @@ impl http::Host for Instance {
         if request.session.is_some() {
             self.call.note(self.call.permit(Access::Credentials))?;
         }
-        self.call.note(self.follow(request))
+        self.call.note(follow_redirects(request, |url, request| {
+            self.read(Access::Http(url), |host| host.send(request))
+        }))
     }
 }
 

@@ -45,7 +45,10 @@ impl Instance {
         if thread_cpu_time() > self.cpu_deadline {
             Err(Exceeded::Cpu(self.limits.cpu))
         } else if Instant::now() > self.call.deadline() {
-            Err(Exceeded::Deadline(self.limits.deadline))
+            Err(match self.call.host().workshop() {
+                Some(_) => Exceeded::StepDeadline(self.limits.step_deadline),
+                None => Exceeded::Deadline(self.limits.deadline),
+            })
         } else {
             Ok(())
         }

@@ -10,6 +10,7 @@
 mod bindings;
 mod cache;
 mod call;
+mod effects;
 mod grants;
 mod host;
 mod imports;
@@ -20,6 +21,19 @@ mod module;
 mod outline;
 mod ticker;
 mod wasi;
+mod workshop;
+
+/// What steps exchange with the host.
+pub mod step {
+    pub use crate::bindings::network::Manner;
+    pub use crate::bindings::repositories::{
+        Author, Checkout, Cloning, Comparison, Head, Integration, Remote, Revision,
+    };
+    pub use crate::bindings::steps::{Application, Outcome, Status, StepContext, StepRequest};
+    pub use crate::bindings::tools::{Platform, Release};
+    pub use crate::bindings::workspace::Kind as FileKind;
+    pub use crate::workshop::{Repositories, Tools, Workspace};
+}
 
 pub use bindings::WIT_VERSION;
 pub use bindings::clusters::Cluster;
@@ -38,3 +52,4 @@ pub use limits::{Limits, THREAD_STACK};
 pub use load::{LoadError, Sandbox, decompress};
 pub use module::Module;
 pub use outline::{Outline, World};
+pub use workshop::Workshop;

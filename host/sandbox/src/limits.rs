@@ -16,6 +16,8 @@ pub struct Limits {
     pub cpu: Duration,
     /// Time for all the calls of one evaluation, waiting included.
     pub deadline: Duration,
+    /// The same for one run of a promotion step.
+    pub step_deadline: Duration,
     /// Bytes that a call may return, or pass to the host at once.
     pub output: usize,
     /// How deeply modules may call one another. At most [`Self::MAX_DEPTH`].
@@ -41,6 +43,7 @@ impl Default for Limits {
             memory: 256 << 20,
             cpu: Duration::from_secs(10),
             deadline: Duration::from_secs(120),
+            step_deadline: Duration::from_secs(30 * 60),
             output: 64 << 20,
             depth: 16,
             objects: 100_000,
@@ -58,6 +61,8 @@ pub(crate) enum Exceeded {
     Cpu(Duration),
     #[error("was still running when its parent had taken {0:?} (--max-time)")]
     Deadline(Duration),
+    #[error("was still running after {0:?} (--max-step-time)")]
+    StepDeadline(Duration),
     #[error("returned more than {} (--max-output)", size(*.0))]
     Output(usize),
     #[error("is nested more than {0} calls deep (--max-depth)")]

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::{Capabilities, WIT_VERSION};
+use crate::bindings::{Provided, WIT_VERSION};
 use crate::cache::Cache;
 use crate::instance::Instance;
 use crate::limits::{WASM_STACK, size};
@@ -108,7 +108,7 @@ impl Sandbox {
         uses_wasi: bool,
     ) -> wasmtime::Result<InstancePre<Instance>> {
         let mut linker = Linker::new(&self.engine);
-        Capabilities::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
+        Provided::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
         if uses_wasi {
             wasi::link_sealed(&mut linker, component)?;
         }

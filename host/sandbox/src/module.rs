@@ -7,6 +7,7 @@ use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
+use crate::step::{Outcome, StepRequest};
 use crate::{
     Call, Candidate, Error, Generated, GeneratorRequest, Parent, Permit, Sandbox, TemplateRequest,
     Usage, Verdict, World,
@@ -88,6 +89,10 @@ impl Module {
     ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
         let results = self.invoke(caller, World::Expression, "evaluate", (expression, inputs))?;
         self.one_each(caller, inputs.len(), results)
+    }
+
+    pub fn perform(&self, caller: &Call, request: &StepRequest) -> Result<Outcome, Error> {
+        self.invoke(caller, World::Step, "perform", (request,))
     }
 
     /// A missing result would look like an object that is no longer wanted.
@@ -176,7 +181,9 @@ impl Module {
 
     fn explain(&self, trap: &wasmtime::Error) -> Error {
         let cause = trap.root_cause().to_string();
-        if let Some(exceeded @ Exceeded::Deadline(_)) = trap.downcast_ref() {
+        if let Some(exceeded @ (Exceeded::Deadline(_) | Exceeded::StepDeadline(_))) =
+            trap.downcast_ref()
+        {
             Error::unavailable(self.fault(exceeded).message)
         } else if trap.is::<Exceeded>() || trap.is::<Aborted>() {
             self.fault(cause)

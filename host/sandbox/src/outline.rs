@@ -25,6 +25,7 @@ pub enum World {
     Transform,
     Expression,
     Functions,
+    Step,
 }
 
 impl Outline {
@@ -87,8 +88,14 @@ fn interfaces(mut wasm: &[u8]) -> wasmtime::Result<[Vec<String>; 2]> {
 }
 
 impl World {
-    pub const ALL: [Self; 5] =
-        [Self::Generator, Self::Template, Self::Transform, Self::Expression, Self::Functions];
+    pub const ALL: [Self; 6] = [
+        Self::Generator,
+        Self::Template,
+        Self::Transform,
+        Self::Expression,
+        Self::Functions,
+        Self::Step,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -97,6 +104,7 @@ impl World {
             Self::Transform => "transform",
             Self::Expression => "expression",
             Self::Functions => "functions",
+            Self::Step => "step",
         }
     }
 
@@ -111,6 +119,7 @@ impl World {
             Self::Transform => "judge",
             Self::Expression => "evaluate",
             Self::Functions => "provide",
+            Self::Step => "perform",
         }
     }
 }

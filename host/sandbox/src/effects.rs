@@ -1,0 +1,191 @@
+//! The seam that a step's effects cross. Unlike a read, one that fails is the step's to handle.
+
+use std::time::{Duration, Instant};
+
+use crate::bindings::network::Manner;
+use crate::bindings::repositories::{
+    Author, Cloning, Comparison, Head, Integration, Remote, Revision,
+};
+use crate::bindings::tools::{Platform, Release};
+use crate::bindings::workspace::Kind;
+use crate::bindings::{changes, network, repositories, steps, tools, workspace};
+use crate::grants::{Access, Tool};
+use crate::imports::{follow_redirects, parse_url};
+use crate::instance::Instance;
+use crate::{Error, HttpRequest, HttpResponse, Query, Workshop};
+
+type Result<T> = std::result::Result<T, Error>;
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+impl Instance {
+    /// The host's CPU time for it is not the module's.
+    fn effect<T>(
+        &mut self,
+        needs: &[Access],
+        work: impl FnOnce(&dyn Workshop) -> Result<T>,
+    ) -> Result<T> {
+        self.nested(|call| {
+            needs.iter().try_for_each(|access| call.permit(*access))?;
+            work(
+                call.host()
+                    .workshop()
+                    .ok_or_else(|| Error::denied("only a promotion step may have effects"))?,
+            )
+        })
+    }
+}
+
+impl steps::Host for Instance {}
+
+impl workspace::Host for Instance {
+    fn read(&mut self, path: String, offset: u64, limit: u32) -> Result<Vec<u8>> {
+        // More could never fit, and the module's memory limit then says so.
+        let limit = u64::from(limit).min(self.limits.memory as u64);
+        self.effect(&[], |shop| shop.read(&path, offset, limit))
+    }
+
+    fn write(&mut self, path: String, content: Vec<u8>, mode: Option<u32>) -> Result<()> {
+        self.effect(&[], |shop| shop.write(&path, &content, mode))
+    }
+
+    fn inspect(&mut self, path: String) -> Result<Option<Kind>> {
+        self.effect(&[], |shop| shop.inspect(&path))
+    }
+
+    fn list(&mut self, path: String) -> Result<Vec<(String, Kind)>> {
+        self.effect(&[], |shop| shop.list(&path))
+    }
+
+    fn make_directory(&mut self, path: String) -> Result<()> {
+        self.effect(&[], |shop| shop.make_directory(&path))
+    }
+
+    fn link(&mut self, path: String, target: String) -> Result<()> {
+        self.effect(&[], |shop| shop.link(&path, &target))
+    }
+
+    fn copy(&mut self, source: String, destination: String) -> Result<()> {
+        self.effect(&[], |shop| shop.copy(&source, &destination))
+    }
+
+    fn remove(&mut self, path: String) -> Result<()> {
+        self.effect(&[], |shop| shop.remove(&path))
+    }
+}
+
+impl repositories::Host for Instance {
+    fn clone(&mut self, cloning: Cloning) -> Result<()> {
+        let url = &cloning.remote.url;
+        let may_push =
+            cloning.checkouts.iter().any(|it| matches!(it.revision, Revision::BranchOrNew(_)));
+        self.effect(&[if may_push { Access::Push(url) } else { Access::Git(url) }], |shop| {
+            shop.check_out(&cloning)
+        })
+    }
+
+    fn describe(&mut self, path: String) -> Result<Head> {
+        self.effect(&[], |shop| shop.describe(&path))
+    }
+
+    fn clear(&mut self, path: String) -> Result<()> {
+        self.effect(&[], |shop| shop.clear(&path))
+    }
+
+    fn commit(&mut self, path: String, message: String, author: Option<Author>) -> Result<bool> {
+        self.effect(&[], |shop| shop.commit(&path, &message, author))
+    }
+
+    fn tag(&mut self, path: String, name: String, message: String, force: bool) -> Result<()> {
+        self.effect(&[], |shop| shop.tag(&path, &name, &message, force))
+    }
+
+    fn integrate(&mut self, path: String, branch: String) -> Result<Integration> {
+        let url = self.describe(path.clone())?.url;
+        self.effect(&[Access::Git(&url)], |shop| shop.integrate(&path, &branch))
+    }
+
+    fn follow(&mut self, path: String, branch: String, discard: bool) -> Result<bool> {
+        let url = self.describe(path.clone())?.url;
+        self.effect(&[Access::Git(&url)], |shop| shop.follow(&path, &branch, discard))
+    }
+
+    fn push(&mut self, path: String, reference: String, force: bool) -> Result<bool> {
+        let url = self.describe(path.clone())?.url;
+        self.effect(&[Access::Push(&url)], |shop| shop.push(&path, &reference, force))
+    }
+
+    fn signer(&mut self, path: String, commit: String) -> Result<Option<String>> {
+        self.effect(&[], |shop| shop.signer(&path, &commit))
+    }
+
+    fn compare(&mut self, remote: Remote, branch: String, other: String) -> Result<Comparison> {
+        self.effect(&[Access::Git(&remote.url)], |shop| shop.compare(&remote, &branch, &other))
+    }
+}
+
+impl tools::Host for Instance {
+    fn helm_template(&mut self, release: Release) -> Result<String> {
+        self.effect(&[Access::Tool(Tool::Helm)], |shop| shop.helm_template(&release))
+    }
+
+    fn helm_dependencies(&mut self, chart: String, update: bool) -> Result<()> {
+        self.effect(&[Access::Tool(Tool::Helm)], |shop| shop.helm_dependencies(&chart, update))
+    }
+
+    fn kustomize_build(&mut self, path: String, platform: Platform) -> Result<String> {
+        self.effect(&[Access::Tool(Tool::Kustomize)], |shop| shop.kustomize_build(&path, &platform))
+    }
+
+    fn oci_download(
+        &mut self,
+        reference: String,
+        media_type: Option<String>,
+        path: String,
+        insecure: bool,
+    ) -> Result<()> {
+        self.effect(&[Access::Tool(Tool::Oci)], |shop| {
+            shop.oci_download(&reference, media_type.as_deref(), &path, insecure)
+        })
+    }
+
+    fn oci_copy(
+        &mut self,
+        source: String,
+        destination: String,
+        annotations: Vec<(String, String)>,
+        insecure: bool,
+    ) -> Result<String> {
+        self.effect(&[Access::Tool(Tool::Oci)], |shop| {
+            shop.oci_copy(&source, &destination, &annotations, insecure)
+        })
+    }
+}
+
+impl network::Host for Instance {
+    fn call(&mut self, request: HttpRequest, manner: Manner) -> Result<HttpResponse> {
+        if request.session.is_some() {
+            return Err(Error::invalid("a step logs in with as-repository, not with a session"));
+        }
+        let proxy = manner.proxy.as_deref().map(parse_url).transpose()?;
+        let login =
+            manner.as_repository.iter().flat_map(|url| [Access::Credentials, Access::Push(url)]);
+        let needs: Vec<_> = login.chain(proxy.iter().map(Access::Http)).collect();
+        follow_redirects(request, |url, request| {
+            self.effect(&[&[Access::Http(url)], &needs[..]].concat(), |shop| {
+                shop.call(request, &manner)
+            })
+        })
+    }
+
+    fn pause(&mut self, milliseconds: u32) {
+        let left = self.call.deadline().saturating_duration_since(Instant::now());
+        std::thread::sleep(Duration::from_millis(milliseconds.into()).min(LONGEST_PAUSE).min(left));
+    }
+}
+
+impl changes::Host for Instance {
+    fn patch(&mut self, query: Query, name: String, patch: String) -> Result<()> {
+        self.effect(&[Access::Patch(&query)], |shop| shop.patch(&query, &name, &patch))
+    }
+}
