@@ -1,0 +1,3 @@
+kind: step
+grants:
+  http: ["https://hooks.slack.com"]

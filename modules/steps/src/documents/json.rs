@@ -1,0 +1,78 @@
+//! Edits JSON text in place, with the same result as sjson.
+
+use std::collections::BTreeMap;
+
+use go_strconv::Notation;
+use serde_json::value::RawValue;
+use strew_sdk::{Error, Result, Value};
+
+/// An index past the end fills the list with nulls, so it needs a bound.
+const MAX_INDEX: usize = 10_000;
+
+/// Gives the value as a commit message shows it.
+pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
+    if key.contains(['#', '*', '?', '|']) && !key.contains('\\') {
+        return Err("queries and wildcards are not supported: name the key or index".into());
+    }
+    let (written, shown) = match value {
+        Value::String(text) => (string(text)?, go_strconv::quote(text)),
+        Value::Bool(flag) => (flag.to_string(), flag.to_string()),
+        _ => {
+            let number = value.as_f64().ok_or("the value is not a scalar")?;
+            (
+                go_strconv::format_float(number, Notation::Fixed, None),
+                go_strconv::format_float_v(number),
+            )
+        }
+    };
+    *text = with(text, &super::split_key(key)?, &written)?;
+    Ok(shown)
+}
+
+fn with(json: &str, path: &[String], value: &str) -> Result<String> {
+    let Some((step, rest)) = path.split_first() else { return Ok(value.into()) };
+    let index = step.parse::<usize>().ok().filter(|index| *index <= MAX_INDEX);
+    let trimmed = json.trim();
+    let (member, count) = match trimmed.as_bytes().first() {
+        Some(b'{') => {
+            let members: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
+            (members.get(step).copied(), members.len())
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(json)?;
+            (index.and_then(|index| items.get(index).copied()), items.len())
+        }
+        _ if !trimmed.is_empty() && serde_json::from_str::<&RawValue>(json).is_err() => {
+            return Err("the file is not JSON".into());
+        }
+        _ => return with(if index.is_some() || step == "-1" { "[]" } else { "{}" }, path, value),
+    };
+    if let Some(member) = member.map(RawValue::get) {
+        let start = member.as_ptr().addr() - json.as_ptr().addr();
+        return Ok(
+            [&json[..start], &with(member, rest, value)?, &json[start + member.len()..]].concat()
+        );
+    }
+    let (open, new, comma) =
+        (&trimmed[..trimmed.len() - 1], with("", rest, value)?, if count > 0 { "," } else { "" });
+    match index {
+        _ if trimmed.starts_with('{') => Ok(format!("{open}{comma}{}:{new}}}", string(step)?)),
+        None if step == "-1" => Ok(format!("{open}{comma}{new}]")),
+        None => Err(Error::invalid(format_args!("{step} is not an index up to {MAX_INDEX}"))),
+        Some(index) => {
+            let items: Vec<&RawValue> = serde_json::from_str(json)?;
+            let mut items: Vec<_> = items.into_iter().map(RawValue::get).collect();
+            items.resize(index, "null");
+            items.push(&new);
+            Ok(format!("[{}]", items.join(",")))
+        }
+    }
+}
+
+/// sjson escapes `<` and its like only in a string that needs escaping anyway.
+fn string(text: &str) -> Result<String> {
+    match text.bytes().all(|byte| matches!(byte, b' '..=0x7f) && !b"\"\\".contains(&byte)) {
+        true => Ok(format!("\"{text}\"")),
+        false => go_expr::Value::from(text).to_json().map_err(Error::invalid),
+    }
+}

@@ -1,0 +1,54 @@
+use go_strconv::Notation;
+use strew_sdk::{Error, Result, Value};
+use toml_edit::{Document, Item};
+
+pub fn parse(text: &str) -> Result<go_expr::Value> {
+    let root = Document::parse(text).map_err(Error::invalid)?.into_item();
+    Ok(root.into_value().map(|root| convert(&root)).unwrap_or_default())
+}
+
+fn convert(value: &toml_edit::Value) -> go_expr::Value {
+    use toml_edit::Value as Toml;
+    match value {
+        Toml::String(text) => text.value().as_str().into(),
+        Toml::Integer(number) => go_expr::Value::Int(*number.value()),
+        Toml::Float(number) => go_expr::Value::Float(*number.value()),
+        Toml::Boolean(flag) => (*flag.value()).into(),
+        Toml::Datetime(time) => time.value().to_string().into(),
+        Toml::Array(items) => items.iter().map(convert).collect(),
+        Toml::InlineTable(table) => go_expr::Value::map_of(
+            table.iter().map(|(key, value)| (key.into(), convert(value))),
+            go_expr::Value::Nil,
+        ),
+    }
+}
+
+/// Replaces one scalar's text, and gives what it wrote.
+pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
+    let document = Document::parse(text.as_str()).map_err(Error::invalid)?;
+    let descend = |item: &'_ Item, step: &String| {
+        item.get(step).or_else(|| item.get(step.parse::<usize>().ok()?)).cloned()
+    };
+    let item = super::split_key(key)?
+        .iter()
+        .try_fold(document.as_item().clone(), |item, step| descend(&item, step));
+    let item = item.ok_or("key path not found")?;
+    let is_scalar = item.is_value() && !item.is_array() && !item.is_inline_table();
+    let span = item.span().filter(|_| is_scalar).ok_or("key path does not address a scalar")?;
+    let written = match value {
+        Value::String(text)
+            if text.contains(|it: char| it == '\'' || (it.is_ascii_control() && it != '\t')) =>
+        {
+            value.to_string()
+        }
+        Value::String(text) => format!("'{text}'"),
+        Value::Bool(flag) => flag.to_string(),
+        // Kargo holds every number as a float, and so writes 3 as 3.0.
+        _ => {
+            let number = value.as_f64().ok_or("the value is not a scalar")?;
+            go_strconv::format_float(number, Notation::Fixed, (number.fract() == 0.0).then_some(1))
+        }
+    };
+    text.replace_range(span, &written);
+    Ok(written)
+}
