@@ -8,6 +8,11 @@ pub mod dns;
 pub mod git;
 pub mod http;
 pub mod oci;
+mod pace;
+pub mod registry;
+mod shared;
+
+pub use self::pace::Pace;
 
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};

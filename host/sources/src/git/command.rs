@@ -12,8 +12,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::Error;
 use crate::Window;
 
-/// One run of the `git` program.
-pub(super) struct Invocation {
+/// One run of the `git` program, or of one that is run in the same way.
+pub struct Invocation {
     command: Command,
     settings: usize,
     /// Texts that must not reach an error message, and what to show for each.
@@ -21,7 +21,7 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(directory: &Path, arguments: &[&str]) -> Self {
+    pub fn new(directory: &Path, arguments: &[&str]) -> Self {
         let mut command = Command::new("git");
         command.arg("-C").arg(directory).args(arguments);
         command.env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");
@@ -33,6 +33,24 @@ impl Invocation {
         Self { command, settings: inherited.unwrap_or(0), hidden: Vec::new() }
     }
 
+    /// Runs a program in its own home, and shows it nothing of the environment but the way to
+    /// programs, proxies and certificates.
+    pub fn isolated(program: &str, home: &Path, directory: &Path, arguments: &[&str]) -> Self {
+        let is_passed = |name: &str| {
+            matches!(name, "PATH" | "SSL_CERT_FILE" | "SSL_CERT_DIR" | "GIT_SSL_CAINFO")
+                || name.to_uppercase().ends_with("_PROXY")
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(directory).env_clear();
+        command.envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed)));
+        command
+            .env("HOME", home)
+            .env("TMPDIR", home)
+            .env("LC_ALL", "C")
+            .env("GIT_TERMINAL_PROMPT", "0");
+        Self { command, settings: 0, hidden: Vec::new() }
+    }
+
     /// The one other program that reading a repository may need.
     pub(super) fn gpg(arguments: &[&str]) -> Self {
         let mut command = Command::new("gpg");
@@ -40,12 +58,12 @@ impl Invocation {
         Self { command, settings: 0, hidden: Vec::new() }
     }
 
-    pub(super) fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
+    pub fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.command.env(name, value);
         self
     }
 
-    pub(super) fn config(&mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
+    pub fn config(&mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
         let index = self.settings;
         self.settings += 1;
         self.env(&format!("GIT_CONFIG_KEY_{index}"), key);
@@ -53,16 +71,16 @@ impl Invocation {
         self.env("GIT_CONFIG_COUNT", (index + 1).to_string())
     }
 
-    pub(super) fn hide(&mut self, text: &str, shown: String) -> &mut Self {
+    pub fn hide(&mut self, text: &str, shown: String) -> &mut Self {
         self.hidden.push((text.to_owned(), shown));
         self
     }
 
-    pub(super) fn text(&mut self, window: Window) -> Result<String, Error> {
+    pub fn text(&mut self, window: Window) -> Result<String, Error> {
         Ok(String::from_utf8_lossy(&self.bytes(&[], window)?).into_owned())
     }
 
-    pub(super) fn bytes(&mut self, input: &[u8], window: Window) -> Result<Vec<u8>, Error> {
+    pub fn bytes(&mut self, input: &[u8], window: Window) -> Result<Vec<u8>, Error> {
         // Its own group lets ssh and the HTTP helper be stopped with it.
         self.command.process_group(0);
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -83,7 +101,11 @@ impl Invocation {
         // What follows the first empty line is general advice.
         let lines = messages.lines().map(str::trim).take_while(|line| !line.is_empty());
         let lines: Vec<_> = lines.map(|line| line.trim_start_matches("fatal: ")).collect();
-        if lines.is_empty() { format!("git ended with {status}") } else { lines.join("; ") }
+        if lines.is_empty() {
+            format!("{} ended with {status}", self.command.get_program().display())
+        } else {
+            lines.join("; ")
+        }
     }
 }
 

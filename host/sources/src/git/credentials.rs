@@ -44,7 +44,7 @@ pub enum Login {
 
 impl Credentials {
     /// What may be used for a submodule. A password goes to no origin but its own.
-    pub(super) fn for_submodule(&self, parent: &str, submodule: &str) -> Self {
+    pub fn for_submodule(&self, parent: &str, submodule: &str) -> Self {
         if url::http_origin(parent) == url::http_origin(submodule) {
             // The parent's signature vouches for the commit that it pins.
             return Self { signers: None, ..self.clone() };
@@ -56,7 +56,7 @@ impl Credentials {
 
 /// Makes `origin` mean the remote. Nothing of it goes on the command line, where another process
 /// could read it or git could take it for an option. Keys live in the returned directory.
-pub(super) fn connect(git: &mut Invocation, remote: &Remote, user: User) -> Result<TempDir, Error> {
+pub fn connect(git: &mut Invocation, remote: &Remote, user: User) -> Result<TempDir, Error> {
     let files = tempfile::tempdir().map_err(Error::io("making a directory for keys"))?;
     git.config("remote.origin.url", &remote.url).hide(&remote.url, url::redact(&remote.url));
     let credentials = &remote.credentials;

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File};
 
 use std::os::unix::fs::DirBuilderExt;
@@ -12,14 +13,29 @@ use super::command::Invocation;
 use super::refs::{Refs, Resolved, is_full_hash};
 use super::tree::{Reading, Snapshots, commit_of};
 use super::{Error, Remote, Settings, Snapshot, User, credentials};
+use crate::shared::Shared;
 use crate::{Fingerprint, Window};
 
 const WHOLE: &str = "--depth=2147483647";
 
-/// A bare, shallow copy of one remote, as one credential sees it.
+/// How much a mirror holds of what is fetched into it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Extent {
+    Tips,
+    /// All the past, but no file's contents.
+    Trees,
+    Whole,
+}
+
+/// A bare copy of one remote, as one credential sees it.
 pub(super) struct Mirror {
     remote: Remote,
-    directory: PathBuf,
+    extent: Extent,
+    pub(super) directory: PathBuf,
+    /// What git has said of its history.
+    pub(super) answers: Shared<Arc<str>, Error>,
+    /// By refspec, the state of the remote for which it was last fetched.
+    fetched: Mutex<HashMap<String, Fingerprint>>,
     user: User,
     /// Held while git talks to the server, so that readers who come meanwhile share its answer.
     listing: Mutex<Option<Listing>>,
@@ -32,10 +48,20 @@ struct Listing {
 }
 
 impl Mirror {
-    pub(super) fn new(remote: Remote, settings: &Settings) -> Self {
-        let directory = settings.cache.join(hex::encode(&Fingerprint::of(&remote).0[..16]));
-        let (listing, snapshots) = Default::default();
-        Self { remote, directory, user: settings.user, listing, snapshots }
+    pub(super) fn new(remote: Remote, extent: Extent, settings: &Settings) -> Self {
+        let directory =
+            settings.cache.join(hex::encode(&Fingerprint::of((&remote, extent)).0[..16]));
+        let (listing, snapshots, fetched) = Default::default();
+        Self {
+            remote,
+            extent,
+            directory,
+            answers: Shared::new(64),
+            fetched,
+            user: settings.user,
+            listing,
+            snapshots,
+        }
     }
 
     pub(super) fn snapshot(
@@ -61,7 +87,28 @@ impl Mirror {
         fs::remove_dir_all(&self.directory).ok();
     }
 
-    fn refs(&self, window: Window) -> Result<Arc<Refs>, Error> {
+    /// Fetches with all the past, unless that was done when the remote was in the same state.
+    pub(super) fn fetch_whole(
+        &self,
+        refspec: &str,
+        state: impl std::hash::Hash,
+        window: Window,
+    ) -> Result<(), Error> {
+        let (_turn, state) = (self.turn(window)?, Fingerprint::of(state));
+        if self.fetched.lock().get(refspec) != Some(&state) {
+            let _lock = self.open(window)?;
+            let filter =
+                if self.extent == Extent::Trees { "--filter=blob:none" } else { "--no-filter" };
+            self.ask(
+                &["fetch", "--quiet", "--no-tags", "--force", "--prune", filter, "origin", refspec],
+                window,
+            )?;
+            self.fetched.lock().insert(refspec.into(), state);
+        }
+        Ok(())
+    }
+
+    pub(super) fn refs(&self, window: Window) -> Result<Arc<Refs>, Error> {
         let mut listing = self.turn(window)?;
         if let Some(listing) = listing.as_ref().filter(|last| last.asked >= window.not_before) {
             return listing.refs.clone();

@@ -6,6 +6,7 @@
 
 mod command;
 mod credentials;
+mod history;
 mod local;
 mod mirror;
 mod refs;
@@ -21,9 +22,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-pub use self::credentials::{Credentials, Login};
+pub use self::command::Invocation;
+pub use self::credentials::{Credentials, Login, connect};
+pub use self::history::{Entry, History};
 pub use self::local::{Checkout, remotes_of_checkout};
-use self::mirror::Mirror;
+use self::mirror::{Extent, Mirror};
+pub use self::refs::Refs;
 pub use self::signatures::Signers;
 pub use self::snapshot::{File, Globbing, Snapshot};
 pub use self::url::{host_of, normalize, redact, redact_within, same_repository};
@@ -100,7 +104,7 @@ impl Error {
 
 pub struct Git {
     settings: Settings,
-    mirrors: Mutex<HashMap<Remote, (Arc<Mirror>, Instant)>>,
+    mirrors: Mutex<HashMap<(Remote, Extent), (Arc<Mirror>, Instant)>>,
 }
 
 /// Whether the contents of submodules are read.
@@ -127,6 +131,14 @@ impl Git {
         reading.snapshot(remote, if revision.is_empty() { "HEAD" } else { revision })
     }
 
+    /// Files' contents are never read, so `blobless` only saves room, where the server allows it.
+    pub fn history(&self, remote: &Remote, blobless: bool, window: Window) -> History {
+        History {
+            mirror: self.mirror_of(remote, if blobless { Extent::Trees } else { Extent::Whole }),
+            window,
+        }
+    }
+
     pub fn checkouts(&self) -> &[Checkout] {
         &self.settings.checkouts
     }
@@ -141,9 +153,13 @@ impl Git {
     }
 
     fn mirror(&self, remote: &Remote) -> Arc<Mirror> {
-        let mut mirrors = self.mirrors.lock();
+        self.mirror_of(remote, Extent::Tips)
+    }
+
+    fn mirror_of(&self, remote: &Remote, extent: Extent) -> Arc<Mirror> {
+        let (mut mirrors, key) = (self.mirrors.lock(), (remote.clone(), extent));
         let now = Instant::now();
-        if let Some((mirror, used)) = mirrors.get_mut(remote) {
+        if let Some((mirror, used)) = mirrors.get_mut(&key) {
             *used = now;
             return mirror.clone();
         }
@@ -151,8 +167,8 @@ impl Git {
         for (_, (idle, _)) in mirrors.extract_if(|_, (_, used)| now - *used > MIRROR_IDLE) {
             idle.discard();
         }
-        let mirror = Arc::new(Mirror::new(remote.clone(), &self.settings));
-        mirrors.insert(remote.clone(), (mirror.clone(), now));
+        let mirror = Arc::new(Mirror::new(remote.clone(), extent, &self.settings));
+        mirrors.insert(key, (mirror.clone(), now));
         mirror
     }
 }

@@ -4,7 +4,7 @@ use go_semver::{Constraints, Version};
 
 /// A repository's references, by full name, and the objects that they name.
 #[derive(Default)]
-pub(super) struct Refs(pub(super) BTreeMap<String, String>);
+pub struct Refs(pub BTreeMap<String, String>);
 
 /// What a revision turned out to mean.
 #[derive(Debug, PartialEq, Eq)]

@@ -18,6 +18,8 @@ pub struct Aws {
     pub region: String,
     /// A role to assume first.
     pub role: Option<String>,
+    /// An access key's ID and secret, to use in place of the process's identity.
+    pub key: Option<(String, String)>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -44,7 +46,7 @@ impl Aws {
         let region = region.filter(is_plain).ok_or_else(|| {
             Error::Malformed("give a region, such as eu-west-1, or set AWS_REGION".into())
         })?;
-        Ok(Self { service, region, role })
+        Ok(Self { service, region, role, key: None })
     }
 
     pub fn endpoint(&self) -> String {
@@ -160,6 +162,9 @@ impl Http {
     }
 
     pub(super) fn aws_keys(&self, aws: &Aws, window: Window) -> Result<Keys, Error> {
+        if let Some((access_key_id, secret_access_key)) = aws.key.clone() {
+            return Ok(Keys { access_key_id, secret_access_key, token: None, expiration: None });
+        }
         self.aws_keys.get(Fingerprint::of((&aws.region, &aws.role)), window, || {
             let sts = Aws { service: "sts", role: None, ..aws.clone() };
             let keys = match &aws.role {
@@ -281,7 +286,7 @@ fn no_keys() -> Error {
     Error::Login("AWS's reply holds no credentials".into())
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -300,7 +305,7 @@ mod tests {
 
     #[test]
     fn a_proof_of_identity_is_signed_as_botocore_signs_it() {
-        let sts = Aws { service: "sts", region: "us-east-1".into(), role: None };
+        let sts = Aws { service: "sts", region: "us-east-1".into(), role: None, key: None };
         let endpoint = "https://sts.us-east-1.amazonaws.com".parse().unwrap();
         let (keys, now) = (example_keys(Some("to/ken+=")), "2015-08-30T12:36:00Z".parse().unwrap());
         let url = sts.identity_url(&endpoint, ("x-k8s-aws-id", "prod"), &keys, now);
@@ -313,7 +318,7 @@ mod tests {
     /// `post-vanilla`, from AWS's test suite for Signature Version 4.
     #[test]
     fn a_request_is_signed_as_in_aws_s_own_example() {
-        let aws = Aws { service: "service", region: "us-east-1".into(), role: None };
+        let aws = Aws { service: "service", region: "us-east-1".into(), role: None, key: None };
         let keys = example_keys(None);
         let request = Request::new("POST", "https://example.amazonaws.com/".into());
         let signed = aws.sign(request, &keys, "2015-08-30T12:36:00Z".parse().unwrap());

@@ -1,8 +1,5 @@
 //! Logs in as an installation of a GitHub App.
 
-use aws_lc_rs::rand::SystemRandom;
-use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
-use base64::prelude::*;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -16,12 +13,15 @@ const PAGES: usize = 1000;
 
 #[derive(Hash)]
 pub struct GitHubApp {
-    pub id: u64,
+    /// The App's ID, or its client ID.
+    pub id: String,
     /// In PEM.
     pub private_key: String,
     /// If it is not given, it is the one on `account`.
     pub installation: Option<u64>,
     pub account: String,
+    /// The one repository that its tokens are to be good for, if not for all.
+    pub repository: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -52,8 +52,14 @@ impl Http {
         self.github_tokens.get(Fingerprint::of((app, &service.url)), window, || {
             let proof = format!("Bearer {}", app.jwt(Timestamp::now())?);
             let ask = |method, path: String| {
-                let request =
-                    Request::new(method, format!("{}/app/installations{path}", service.url));
+                let scope = app.repository.as_ref().filter(|_| method == "POST");
+                let body = scope
+                    .map(|name| json!({"repositories": [name]}).to_string().into())
+                    .unwrap_or_default();
+                let request = Request {
+                    body,
+                    ..Request::new(method, format!("{}/app/installations{path}", service.url))
+                };
                 self.exchange(
                     service,
                     &request
@@ -96,25 +102,10 @@ impl GitHubApp {
 
     /// It starts a minute early, against clock drift, and GitHub lets it last ten at most.
     fn jwt(&self, now: Timestamp) -> Result<String, Error> {
-        let bad_key = || Error::Login("githubAppPrivateKey is not an RSA key in PEM".into());
-        let encoded: String = self
-            .private_key
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.starts_with("-----"))
-            .collect();
-        let der = BASE64_STANDARD.decode(encoded).map_err(|_| bad_key())?;
-        let key = RsaKeyPair::from_der(&der)
-            .or_else(|_| RsaKeyPair::from_pkcs8(&der))
-            .map_err(|_| bad_key())?;
-
-        let claims = json!({"iss": self.id.to_string(), "iat": now.as_second() - 60, "exp": now.as_second() + 300});
-        let parts = [json!({"alg": "RS256", "typ": "JWT"}), claims];
-        let signed = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-        let mut signature = vec![0; key.public_modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature)
-            .map_err(|_| bad_key())?;
-        Ok(format!("{signed}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
+        let claims =
+            json!({"iss": self.id, "iat": now.as_second() - 60, "exp": now.as_second() + 300});
+        super::jwt::sign(&claims, &self.private_key)
+            .ok_or_else(|| Error::Login("githubAppPrivateKey is not an RSA key in PEM".into()))
     }
 }
 

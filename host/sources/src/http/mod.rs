@@ -4,7 +4,10 @@
 //! on condition that it has changed.
 
 mod aws;
+mod cloud;
 mod github_app;
+mod jwt;
+mod link_local;
 mod throttle;
 mod transport;
 
@@ -17,10 +20,11 @@ use quick_cache::Weighter;
 use quick_cache::sync::{Cache, GuardResult};
 
 pub use self::aws::Aws;
+pub use self::cloud::CloudIdentity;
 pub use self::github_app::GitHubApp;
 use self::throttle::Throttle;
 use self::transport::Clients;
-pub use self::transport::Transport;
+pub use self::transport::{Incoming, Transport};
 use crate::{Fingerprint, Window};
 
 /// Answers are kept up to this many bytes in all.
@@ -81,6 +85,8 @@ pub enum Error {
     Login(String),
     #[error("the reply is longer than {0} bytes (--max-output)")]
     TooLong(usize),
+    #[error("the reply exceeds the limit of {0} bytes")]
+    Oversize(u64),
 }
 
 pub struct Http {
@@ -91,6 +97,7 @@ pub struct Http {
     turns: Cache<Fingerprint, Arc<Mutex<()>>>,
     github_tokens: Leases<String>,
     aws_keys: Leases<aws::Keys>,
+    registry_logins: Leases<(String, String)>,
 }
 
 #[derive(Clone)]
@@ -117,6 +124,7 @@ impl Http {
             turns: Cache::new(1024),
             github_tokens: Leases::new(),
             aws_keys: Leases::new(),
+            registry_logins: Leases::new(),
         }
     }
 
@@ -160,6 +168,17 @@ impl Http {
         };
         self.answers.insert(key, Answer { asked, response: response.clone() });
         Ok(response)
+    }
+
+    /// One request that is shared with nobody, and whose body may be a file.
+    pub fn open(
+        &self,
+        transport: &Transport,
+        request: &Request,
+        upload: Option<std::fs::File>,
+        window: Window,
+    ) -> Result<Incoming, Error> {
+        self.clients.open(transport, request, upload, window)
     }
 
     fn authorize(
@@ -245,7 +264,7 @@ impl Login {
 impl Error {
     /// Whether trying again, with nothing else changed, could help.
     pub fn is_transient(&self) -> bool {
-        !matches!(self, Self::Malformed(_) | Self::TooLong(_))
+        !matches!(self, Self::Malformed(_) | Self::TooLong(_) | Self::Oversize(_))
     }
 }
 

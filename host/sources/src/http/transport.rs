@@ -1,6 +1,7 @@
 //! One request over the network.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Write};
 
 use quick_cache::sync::Cache;
 use reqwest::blocking::Client;
@@ -23,6 +24,14 @@ pub struct Transport {
     pub proxy: Option<(String, String)>,
     /// Speak nothing but HTTP/2, as gRPC needs.
     pub http2: bool,
+    pub avoid_link_local: bool,
+}
+
+/// A reply whose body has yet to be read.
+pub struct Incoming {
+    pub head: Response,
+    reply: reqwest::blocking::Response,
+    window: Window,
 }
 
 pub(super) struct Clients {
@@ -42,6 +51,25 @@ impl Clients {
         request: &Request,
         window: Window,
     ) -> Result<Response, Error> {
+        self.open(transport, request, None, window)?.read(self.body_limit as u64).map_err(|error| {
+            match error {
+                Error::Oversize(_) => Error::TooLong(self.body_limit),
+                other => other,
+            }
+        })
+    }
+
+    pub(super) fn open(
+        &self,
+        transport: &Transport,
+        request: &Request,
+        upload: Option<File>,
+        window: Window,
+    ) -> Result<Incoming, Error> {
+        let mut urls = transport.proxy.iter().map(|(proxy, _)| proxy).chain([&request.url]);
+        if transport.avoid_link_local && urls.any(|url| super::link_local::is_named_by(url)) {
+            return Err(Error::Malformed(super::link_local::REFUSAL.into()));
+        }
         let malformed = |error| Error::Malformed(cause(error));
         let client = self
             .made
@@ -56,27 +84,41 @@ impl Clients {
             }
             builder = builder.header(name, value);
         }
-        let built = builder.body(request.body.clone()).build().map_err(malformed)?;
-        let mut response = client.execute(built).map_err(|error| Error::Transport(cause(error)))?;
-        let headers = response.headers().iter().map(|(name, value)| {
+        let body =
+            upload.map_or_else(|| request.body.clone().into(), reqwest::blocking::Body::from);
+        let built = builder.body(body).build().map_err(malformed)?;
+        let reply = client.execute(built).map_err(|error| Error::Transport(cause(error)))?;
+        let headers = reply.headers().iter().map(|(name, value)| {
             (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
         });
-        let (status, headers) = (response.status().as_u16(), headers.collect());
-        Ok(Response { status, headers, body: self.body(&mut response, window)? })
+        let head = Response {
+            status: reply.status().as_u16(),
+            headers: headers.collect(),
+            body: Vec::new(),
+        };
+        Ok(Incoming { head, reply, window })
+    }
+}
+
+impl Incoming {
+    pub fn read(self, limit: u64) -> Result<Response, Error> {
+        let mut body = Vec::new();
+        let head = self.copy_to(&mut body, limit)?;
+        Ok(Response { body, ..head })
     }
 
     /// The client's timeout starts anew with each read, so a trickle is checked against the deadline.
-    fn body(&self, response: &mut impl Read, window: Window) -> Result<Vec<u8>, Error> {
-        let (mut body, mut piece) = (Vec::new(), [0; 16 << 10]);
+    pub fn copy_to(mut self, sink: &mut impl Write, limit: u64) -> Result<Response, Error> {
+        let (mut length, mut piece) = (0, [0; 16 << 10]);
+        let failed = |error| Error::Transport(innermost(&error));
         loop {
-            match response.read(&mut piece) {
-                Ok(0) => return Ok(body),
-                Ok(count) if body.len() + count > self.body_limit => {
-                    return Err(Error::TooLong(self.body_limit));
-                }
-                Ok(_) if window.remaining().is_zero() => return Err(too_slow()),
-                Ok(count) => body.extend(&piece[..count]),
-                Err(error) => return Err(Error::Transport(innermost(&error))),
+            let count = self.reply.read(&mut piece).map_err(failed)?;
+            length += count as u64;
+            match count {
+                0 => return Ok(self.head),
+                _ if length > limit => return Err(Error::Oversize(limit)),
+                _ if self.window.remaining().is_zero() => return Err(too_slow()),
+                _ => sink.write_all(&piece[..count]).map_err(failed)?,
             }
         }
     }
@@ -96,6 +138,9 @@ impl Transport {
         }
         if let Some((proxy, except)) = &self.proxy {
             builder = builder.proxy(Proxy::all(proxy)?.no_proxy(NoProxy::from_string(except)));
+        }
+        if self.avoid_link_local {
+            builder = builder.dns_resolver(std::sync::Arc::new(super::link_local::Resolver));
         }
         if self.http2 {
             builder = builder.http2_prior_knowledge();

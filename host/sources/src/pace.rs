@@ -24,7 +24,7 @@ impl Pace {
     }
 
     /// Takes a token, and says how long to wait before using it.
-    pub(super) fn reserve(&self, now: Instant) -> Duration {
+    pub fn reserve(&self, now: Instant) -> Duration {
         let mut full = self.full.lock();
         let backlog = full.saturating_duration_since(now);
         *full = now + backlog + self.interval;

@@ -1,0 +1,207 @@
+//! Requests to a registry, with the login that it asks for.
+
+use std::fs::File;
+use std::net::Ipv4Addr;
+use std::time::{Duration, Instant};
+
+use base64::prelude::*;
+use serde::Deserialize;
+use url::Url;
+
+use super::{Client, Error, Repository, manifest, parse};
+use crate::http::{self, Incoming, Request, Response, Transport};
+use crate::{Pace, Window};
+
+/// Of a manifest, a configuration or a page of tags.
+const MAX_DOCUMENT: u64 = 16 << 20;
+/// A token lasts a minute unless it says otherwise.
+const SESSION: Duration = Duration::from_secs(50);
+const REDIRECTS: usize = 10;
+
+#[derive(Clone)]
+pub(super) struct Session {
+    /// The repository's, with a final slash.
+    root: Url,
+    authorization: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Token {
+    token: Option<String>,
+    access_token: Option<String>,
+}
+
+/// One piece of work's use of one repository.
+pub(super) struct Access<'a> {
+    client: &'a Client,
+    repository: &'a Repository,
+    actions: &'static str,
+    window: Window,
+}
+
+impl Client {
+    pub(super) fn reading<'a>(&'a self, repository: &'a Repository, window: Window) -> Access<'a> {
+        Access { client: self, repository, actions: "pull", window }
+    }
+
+    pub(super) fn writing<'a>(&'a self, repository: &'a Repository, window: Window) -> Access<'a> {
+        Access { actions: "push,pull", ..self.reading(repository, window) }
+    }
+
+    /// Follows the redirects of a read. The login goes to the first origin only.
+    pub(super) fn follow(
+        &self,
+        mut request: Request,
+        insecure: bool,
+        mut upload: Option<File>,
+        window: Window,
+    ) -> Result<Incoming, Error> {
+        let transport = Transport { insecure, avoid_link_local: true, ..Transport::default() };
+        for _ in 0..REDIRECTS {
+            let reply = self.http.open(&transport, &request, upload.take(), window)?;
+            let location =
+                reply.head.header("location").filter(|_| (300..400).contains(&reply.head.status));
+            let Some(location) = location.filter(|_| matches!(&*request.method, "GET" | "HEAD"))
+            else {
+                return Ok(reply);
+            };
+            let next =
+                Url::parse(&request.url).and_then(|url| url.join(location)).map_err(malformed)?;
+            if http::origin(next.as_str()) != http::origin(&request.url) {
+                request.headers.retain(|(name, _)| name != "authorization");
+            }
+            request.url = next.into();
+        }
+        Err(Error::Unusable(format!("a request was redirected more than {REDIRECTS} times")))
+    }
+}
+
+impl Access<'_> {
+    /// A small document, at a place relative to the repository.
+    pub(super) fn get(&self, place: &str) -> Result<Response, Error> {
+        Ok(self.expect(Request::new("GET", place.into()), None)?.read(MAX_DOCUMENT)?)
+    }
+
+    /// Any status but 2xx is an error.
+    pub(super) fn expect(&self, request: Request, upload: Option<File>) -> Result<Incoming, Error> {
+        let subject = request.url.split('?').next().unwrap_or_default().to_owned();
+        let reply = self.send(request, upload)?;
+        match reply.head.status {
+            200..300 => Ok(reply),
+            status => Err(Error::Refused { status, subject }),
+        }
+    }
+
+    pub(super) fn send(
+        &self,
+        mut request: Request,
+        upload: Option<File>,
+    ) -> Result<Incoming, Error> {
+        let Session { root, authorization } = self.session()?;
+        let url = root.join(&request.url).map_err(malformed)?;
+        request.headers.extend(
+            authorization
+                .filter(|_| url.origin() == root.origin())
+                .map(|it| ("authorization".into(), it)),
+        );
+        request.url = url.into();
+        self.wait_for_turn();
+        self.client.follow(
+            request.with("accept", &manifest::MEDIA_TYPES.join(",")),
+            self.repository.insecure,
+            upload,
+            self.window,
+        )
+    }
+
+    pub(super) fn is_plain_http(&self) -> Result<bool, Error> {
+        Ok(self.session()?.root.scheme() == "http")
+    }
+
+    fn session(&self) -> Result<Session, Error> {
+        let still_serves =
+            |asked: Instant, session: &Result<_, _>| session.is_ok() && asked.elapsed() < SESSION;
+        self.client.sessions.get((self.repository, self.actions), still_serves, || self.log_in())
+    }
+
+    fn log_in(&self) -> Result<Session, Error> {
+        let Repository { registry, path, login, .. } = self.repository;
+        let greet = |scheme| {
+            self.ask(Request::new("GET", format!("{scheme}://{registry}/v2/")))
+                .map(|reply| (scheme, reply))
+        };
+        let (scheme, greeting) = greet("https")
+            .or_else(|error| if is_nearby(registry) { greet("http") } else { Err(error) })?;
+        let root = Url::parse(&format!("{scheme}://{registry}/v2/{path}/")).map_err(malformed)?;
+        let basic = login.as_ref().map(basic);
+        let challenge = greeting.header("www-authenticate").unwrap_or_default();
+        if !challenge.to_lowercase().starts_with("bearer") {
+            return Ok(Session { root, authorization: basic });
+        }
+        let parameter =
+            |name| Some(challenge.split_once(&format!("{name}=\""))?.1.split_once('"')?.0);
+        let mut realm = Url::parse(parameter("realm").unwrap_or_default()).map_err(malformed)?;
+        if realm.scheme() != "https" && scheme == "https" {
+            return Err(Error::Unusable("the registry wants a login without TLS".into()));
+        }
+        let scope = format!("repository:{path}:{}", self.actions);
+        realm
+            .query_pairs_mut()
+            .append_pair("scope", &scope)
+            .extend_pairs(parameter("service").map(|name| ("service", name)));
+        let reply =
+            self.ask(basic.iter().fold(Request::new("GET", realm.into()), |request, it| {
+                request.with("authorization", it)
+            }))?;
+        if reply.status != 200 {
+            return Err(Error::Refused { status: reply.status, subject: "a token".into() });
+        }
+        let Token { token, access_token } = parse(&reply.body, "a token")?;
+        Ok(Session {
+            root,
+            authorization: token.or(access_token).map(|token| format!("Bearer {token}")),
+        })
+    }
+
+    fn ask(&self, request: Request) -> Result<Response, Error> {
+        Ok(self
+            .client
+            .follow(request, self.repository.insecure, None, self.window)?
+            .read(MAX_DOCUMENT)?)
+    }
+
+    fn wait_for_turn(&self) {
+        let mut paces = self.client.paces.lock();
+        let pace = paces
+            .entry(self.repository.registry.clone())
+            .or_insert_with(|| Pace::new(self.client.requests_per_second, 10));
+        let wait = pace.as_ref().map(|pace| pace.reserve(Instant::now())).unwrap_or_default();
+        drop(paces);
+        std::thread::sleep(wait);
+    }
+}
+
+pub(super) fn basic((user, password): &(String, String)) -> String {
+    format!(
+        "Basic {}",
+        BASE64_STANDARD.encode(format!("{user}:{}", password.trim_end_matches(['\r', '\n'])))
+    )
+}
+
+/// As in Kargo, only such a registry may do without TLS.
+fn is_nearby(registry: &str) -> bool {
+    let host = registry
+        .rsplit_once(':')
+        .filter(|(_, port)| !port.ends_with(']'))
+        .map_or(registry, |(host, _)| host);
+    let is_private =
+        host.parse().is_ok_and(|address: Ipv4Addr| address.is_loopback() || address.is_private());
+    is_private
+        || matches!(host, "localhost" | "[::1]")
+        || host.ends_with(".local")
+        || host.ends_with(".localhost")
+}
+
+fn malformed(error: url::ParseError) -> Error {
+    Error::Unusable(format!("a URL of the registry is wrong: {error}"))
+}
