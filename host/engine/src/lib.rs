@@ -19,6 +19,8 @@ mod object;
 mod plan;
 mod reads;
 mod rendering;
+mod review;
+pub mod schema;
 mod store;
 mod tape;
 
@@ -32,7 +34,9 @@ pub use crate::brake::{Brake, Budget, CONTROLS, Pruning, Threshold, is_paused};
 pub use crate::cluster::{
     ApiError, ApiServer, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
 };
-pub use crate::control::{Controller, Next, Reconciler, Shadow, Turn, log_cause};
+pub use crate::control::{
+    Controller, Halt, Next, Operating, Pass, Reconciler, Shadow, Turn, log_cause,
+};
 pub use crate::evaluation::{
     Evaluation, Fate, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject,
     TEMPLATE_ANNOTATION,
@@ -45,6 +49,7 @@ pub use crate::object::{Key, Kind, Metadata, Object, OwnerReference, StringMap, 
 pub use crate::plan::{Change, Plan, Policy, Write};
 pub use crate::reads::{Memo, Reader, Reads, Wake};
 pub use crate::rendering::{Fact, Purpose, Rendering};
+pub use crate::review::{Review, User};
 pub use crate::store::{Collection, Filter, Index, Source, Store, Trim, View};
 pub use crate::tape::{Cost, Tape, redact};
 
@@ -65,7 +70,12 @@ pub struct Engine {
 impl Engine {
     /// A reader for work that became due at `since`. `wake` is called if one of its answers changes.
     pub fn reader(&self, since: Instant, wake: Wake) -> Arc<Reader> {
-        Arc::new(Reader::new(self, since, wake))
+        Arc::new(Reader::new(self, since, wake, self.modules.limits().deadline))
+    }
+
+    /// A reader for a promotion step, which may take longer than other work.
+    pub fn step_reader(&self, wake: Wake) -> Arc<Reader> {
+        Arc::new(Reader::new(self, Instant::now(), wake, self.modules.limits().step_deadline))
     }
 
     /// A reader whose answers may change without waking anything.

@@ -89,6 +89,8 @@ pub enum Write {
         patch: Value,
     },
     Delete(Arc<Object>),
+    /// All of this one's kind and namespace that have its labels.
+    DeleteLike(Arc<Object>),
 }
 
 impl Write {
@@ -125,7 +127,7 @@ impl Write {
             Self::Replace(_) => "update",
             Self::Patch { .. } => "patch",
             Self::PatchStatus { .. } => "status",
-            Self::Delete(_) => "delete",
+            Self::Delete(_) | Self::DeleteLike(_) => "delete",
         }
     }
 
@@ -134,7 +136,8 @@ impl Write {
         | Self::Replace(object)
         | Self::Patch { live: object, .. }
         | Self::PatchStatus { live: object, .. }
-        | Self::Delete(object)) = self;
+        | Self::Delete(object)
+        | Self::DeleteLike(object)) = self;
         object
     }
 }

@@ -8,7 +8,7 @@ use strew_sandbox::{Dialect, Error, GeneratorName, Row};
 
 use crate::elements::Element;
 use crate::spec::{Pipeline, Stage};
-use crate::{APPLICATION_SET, Options, blank};
+use crate::{APPLICATION_SET, Options};
 
 const BUILT_IN: &str = "pipeline";
 
@@ -32,7 +32,7 @@ impl Blueprint<'_> {
         let given =
             given.ok_or_else(|| self.misbehaved("no valid ApplicationSet with a spec".into()))?;
         let pipeline = &self.pipeline.object;
-        let mut set = blank(APPLICATION_SET, pipeline.namespace(), pipeline.name());
+        let mut set = Object::blank(APPLICATION_SET, pipeline.namespace(), pipeline.name());
         set.copy_field("spec", &given);
         let Metadata { labels, annotations, .. } = given.metadata;
         (set.metadata.labels, set.metadata.annotations) = (labels, annotations);

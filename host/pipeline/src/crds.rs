@@ -1,7 +1,7 @@
 //! CRDs for a cluster that does not have KubeRocketCI's. Objects are interchangeable between the two.
 
 use serde_json::{Value, json};
-use strew_engine::Kind;
+use strew_engine::schema::{crd, open};
 
 use crate::{CD_PIPELINE, CODEBASE, GIT_SERVER, IMAGE_STREAM, STAGE};
 
@@ -48,31 +48,6 @@ pub fn crds() -> Vec<Value> {
         (GIT_SERVER, server),
         (IMAGE_STREAM, stream),
     ]
-    .map(|(kind, spec)| crd(&kind, spec))
+    .map(|(kind, spec)| crd(&kind, "Namespaced", json!({"spec": spec})))
     .into()
-}
-
-/// An object that keeps whatever else it is given, since other parts of KubeRocketCI read more.
-fn open(required: Value, mut properties: Value) -> Value {
-    let mut names = Vec::new();
-    for (name, schema) in required.as_object().into_iter().flatten() {
-        properties[name] = schema.clone();
-        names.push(name);
-    }
-    json!({"type": "object", "required": names, "properties": properties, "x-kubernetes-preserve-unknown-fields": true})
-}
-
-fn crd(kind: &Kind, spec: Value) -> Value {
-    let plural = format!("{}s", kind.name.to_lowercase());
-    let schema = open(json!({"spec": spec}), json!({"status": open(json!({}), json!({}))}));
-    let version = json!({
-        "name": "v1", "served": true, "storage": true,
-        "subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema},
-    });
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{plural}.{}", kind.group())},
-        "spec": {"group": kind.group(), "scope": "Namespaced", "names": {"kind": kind.name, "plural": plural}, "versions": [version]},
-    })
 }

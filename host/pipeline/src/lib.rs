@@ -44,9 +44,3 @@ const TENANT_LABEL: &str = "app.edp.epam.com/tenant";
 pub fn fleet() -> Vec<Source> {
     [CODEBASE, GIT_SERVER, IMAGE_STREAM].map(|kind| Source::new(kind, None)).into()
 }
-
-/// An object that has nothing yet but its name.
-fn blank(kind: Kind, namespace: &str, name: &str) -> Object {
-    let (name, namespace) = (name.to_owned(), namespace.to_owned());
-    Object::new(kind, Metadata { name, namespace, ..Metadata::default() })
-}

@@ -118,10 +118,11 @@ pub(super) fn github_app(data: &Data, account: &str) -> Result<Option<GitHubApp>
     let installation = data.number("githubAppInstallationID")?.filter(|&id| id > 0);
     let app = data.number("githubAppID")?.zip(data.given("githubAppPrivateKey"));
     Ok(app.map(|(id, private_key)| GitHubApp {
-        id,
+        id: id.to_string(),
         private_key,
         installation,
         account: account.into(),
+        repository: None,
     }))
 }
 

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{ApiError, ApiServer, request};
-use crate::{Key, Kind};
+use crate::{Key, Kind, User};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(7200);
 /// A token is renewed this long before it ends at the latest, so that it outlasts any watch.
@@ -45,7 +45,7 @@ struct Token {
 #[serde(default)]
 struct Review {
     authenticated: bool,
-    user: Value,
+    user: User,
     allowed: bool,
 }
 
@@ -82,13 +82,22 @@ impl ApiServer {
             .ask("/apis/authentication.k8s.io/v1/tokenreviews", json!({"token": token}))
             .await?;
         let Review { authenticated: true, user, .. } = identity else { return Ok(None) };
-        let question = json!({
-            "user": user["username"], "uid": user["uid"], "groups": user["groups"], "extra": user["extra"],
-            "nonResourceAttributes": {"verb": "get", "path": path},
-        });
+        self.permits(&user, "nonResourceAttributes", json!({"verb": "get", "path": path}))
+            .await
+            .map(Some)
+    }
+
+    pub(super) async fn permits(
+        &self,
+        user: &User,
+        field: &str,
+        action: Value,
+    ) -> Result<bool, ApiError> {
+        let mut question = json!(user);
+        question[field] = action;
         let access: Review =
             self.ask("/apis/authorization.k8s.io/v1/subjectaccessreviews", question).await?;
-        Ok(Some(access.allowed))
+        Ok(access.allowed)
     }
 
     pub(super) async fn request(

@@ -2,6 +2,7 @@
 //! double the writes.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{ApiError, ApiServer, Writer, now};
-use crate::{Key, Kind, Object};
+use crate::{Key, Kind, Object, StringMap};
 
 /// What events.k8s.io allows in a note.
 const NOTE_BYTES: usize = 1024;
@@ -28,8 +29,8 @@ pub struct Events {
     writer: Arc<Writer>,
     api: EventApi,
     component: &'static str,
-    /// By UID and severity, so that a flood of good news crowds out no warning.
-    histories: Mutex<HashMap<(Box<str>, &'static str), History>>,
+
+    histories: Mutex<HashMap<Subject, History>>,
     queue: mpsc::Sender<Pending>,
 }
 
@@ -40,6 +41,9 @@ pub enum EventApi {
     /// `events.k8s.io`
     Events,
 }
+
+/// A UID, a severity and a hash of annotations. A flood of good news crowds out no warning.
+type Subject = (Box<str>, &'static str, u64);
 
 struct Pending {
     kind: Kind,
@@ -86,11 +90,22 @@ impl Events {
     }
 
     pub fn normal(&self, about: &Object, reason: &'static str, message: String) {
-        self.record("Normal", about, reason, message);
+        self.annotated(about, reason, message, &StringMap::default());
+    }
+
+    /// A normal event that has details for programs.
+    pub fn annotated(
+        &self,
+        about: &Object,
+        reason: &'static str,
+        message: String,
+        annotations: &StringMap,
+    ) {
+        self.record("Normal", about, reason, message, annotations);
     }
 
     pub fn warning(&self, about: &Object, reason: &'static str, message: String) {
-        self.record("Warning", about, reason, message);
+        self.record("Warning", about, reason, message, &StringMap::default());
     }
 
     fn record(
@@ -99,6 +114,7 @@ impl Events {
         about: &Object,
         reason: &'static str,
         message: String,
+        annotations: &StringMap,
     ) {
         if self.writer.is_dry_run() {
             return;
@@ -108,7 +124,10 @@ impl Events {
         if histories.len() == histories.capacity() {
             histories.retain(|_, history| moment < history.refilled + SIMILAR_FOR);
         }
-        let history = histories.entry((metadata.uid.clone().unwrap_or_default(), severity));
+        // Events that differ in their details must not be counted as one.
+        let uid = metadata.uid.as_deref().unwrap_or_default();
+        let details = histories.hasher().hash_one(annotations.iter().collect::<Vec<_>>());
+        let history = histories.entry((uid.into(), severity, details));
         let history = history.or_insert_with(|| History::new(moment));
         let fresh_name =
             || format!("{:.235}.{:x}", about.name(), jiff::Timestamp::now().as_nanosecond());
@@ -143,7 +162,7 @@ impl Events {
             }
         };
         (event["type"], event["reason"]) = (severity.into(), reason.into());
-        event["metadata"]["name"] = name.as_str().into();
+        event["metadata"] = json!({"name": name, "annotations": annotations});
         let (kind, key) = (Kind::known(group, "Event"), Key::new(about.namespace(), &name));
         self.queue.try_send(Pending { kind, key, event, repeat: repeats.then_some(repeat) }).ok();
     }

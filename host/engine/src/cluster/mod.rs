@@ -3,7 +3,6 @@
 mod accounts;
 mod events;
 mod lease;
-mod pace;
 mod paths;
 mod reading;
 mod writer;
@@ -18,11 +17,11 @@ use tokio::runtime::Handle;
 
 pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
-pub use self::pace::Pace;
 use self::paths::Resource;
 pub(crate) use self::reading::WatchEvent;
 pub use self::writer::{Manner, Writer};
 use crate::Kind;
+pub use strew_sources::Pace;
 
 /// The API server gives up on a request after a minute itself.
 const TIMEOUT: Duration = Duration::from_secs(65);

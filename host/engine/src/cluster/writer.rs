@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 use futures::{StreamExt, stream};
 use http::Method;
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use tokio::sync::RwLock;
 
 use super::{ApiError, ApiServer, Pace};
-use crate::{Collection, Engine, Key, Kind, Metrics, Object, Shadow, Store, Write};
+use crate::{Collection, Engine, Key, Kind, Metrics, Object, Shadow, Source, Store, User, Write};
 
 /// A worker waits this long for another cluster that is down.
 const REMOTE_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -44,6 +45,19 @@ impl Writer {
         }
     }
 
+    /// For a command that makes a few requests, and runs no modules.
+    pub fn direct(api: ApiServer) -> Self {
+        let (store, open) = (Store::watching(api.clone()), Arc::new(RwLock::new(true)));
+        Self {
+            api,
+            store,
+            metrics: Metrics::default(),
+            open,
+            manner: OnceLock::new(),
+            is_shadow: false,
+        }
+    }
+
     /// A writer to the cluster of a kubeconfig, which closes with this one. It sends nothing yet.
     pub fn for_cluster(&self, kubeconfig: Kubeconfig) -> Result<Self, ApiError> {
         let api = self.api.runtime().block_on(async {
@@ -54,9 +68,19 @@ impl Writer {
             config.connect_timeout = Some(REMOTE_CONNECT_TIMEOUT);
             ApiServer::new(config)
         })?;
+        Ok(self.for_server(api))
+    }
+
+    /// A writer to another cluster, which closes with this one.
+    pub fn for_server(&self, api: ApiServer) -> Self {
         let (store, metrics, open) =
             (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
-        Ok(Self { api, store, metrics, open, manner: OnceLock::new(), is_shadow: self.is_shadow })
+        Self { api, store, metrics, open, manner: OnceLock::new(), is_shadow: self.is_shadow }
+    }
+
+    /// The cache of its cluster.
+    pub fn store(&self) -> &Arc<Store> {
+        &self.store
     }
 
     /// It can be set once, before the first write.
@@ -96,6 +120,16 @@ impl Writer {
     /// Asks the API server, not the cache. No change of the answer wakes anyone.
     pub fn look_up(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
         self.api.runtime().block_on(self.api.get(kind, key))
+    }
+
+    /// As [`Self::look_up`], for all of a source.
+    pub fn look_for(&self, source: &Source) -> Result<Vec<Object>, ApiError> {
+        Ok(self.api.runtime().block_on(self.api.list(source))?.0)
+    }
+
+    /// Whether RBAC lets someone do something, as `resourceAttributes` describe it.
+    pub fn permits(&self, user: &User, action: serde_json::Value) -> Result<bool, ApiError> {
+        self.api.runtime().block_on(self.api.permits(user, "resourceAttributes", action))
     }
 
     /// Fails unless the API server answers, and accepts the login.
@@ -144,6 +178,15 @@ impl Writer {
             Write::PatchStatus { patch, .. } => {
                 (Method::PATCH, own_path? + "/status", patch.to_string())
             }
+            Write::DeleteLike(_) => {
+                let path = self.api.collection_path(&object.kind, object.namespace()).await?;
+                let labels =
+                    object.metadata.labels.iter().map(|(key, value)| format!("{key}={value}"));
+                let selector = labels.collect::<Vec<_>>().join(",");
+                let selector = utf8_percent_encode(&selector, NON_ALPHANUMERIC);
+                let options = json!({"dryRun": dry_run.then_some(["All"])});
+                (Method::DELETE, format!("{path}?labelSelector={selector}"), options.to_string())
+            }
             Write::Delete(_) => {
                 // The version too, since it may have been given another owner since it was seen.
                 let seen = &object.metadata;
@@ -155,12 +198,13 @@ impl Writer {
                 (Method::DELETE, own_path?, options.to_string())
             }
         };
-        let path = if *dry_run { path + "?dryRun=All" } else { path };
+        let path = if *dry_run && method != Method::DELETE { path + "?dryRun=All" } else { path };
         let reply = self.api.send(method, &path, &body).await;
         self.metrics.count_write(&object.kind, write.verb(), reply.is_ok());
         let reply = reply?;
         match write {
             _ if *dry_run => {}
+            Write::DeleteLike(_) => {}
             Write::Delete(_) => self.store.remember(object, Collection::remember_deletion),
             _ => {
                 let written = Object::parse(object.kind.clone(), &reply)?;

@@ -1,5 +1,6 @@
 //! Runs an API's reconciler whenever one of its units of work is woken.
 
+mod pass;
 mod queue;
 mod shadow;
 
@@ -13,9 +14,10 @@ use std::{io, thread};
 
 use parking_lot::{Condvar, Mutex};
 
+pub use self::pass::{Halt, Operating, Pass};
 use self::queue::Queue;
 pub use self::shadow::Shadow;
-use crate::{ControllerMetrics, Engine, Wake};
+use crate::{Collection, ControllerMetrics, Engine, Key, Wake};
 
 /// Brings one unit of work, such as one parent, to where it should be.
 pub trait Reconciler: Send + Sync + 'static {
@@ -146,6 +148,30 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
     fn change(&self, change: impl FnOnce(&mut Queue<K>)) {
         change(&mut self.0.queue.lock());
         self.0.changed.notify_one();
+    }
+}
+
+impl Controller<Key> {
+    /// Gives each object its first turn. Its own reads wake it from then on.
+    pub fn serve(
+        reconciler: impl Reconciler<Key = Key>,
+        collections: &[Arc<Collection>],
+        workers: usize,
+        engine: &Engine,
+    ) -> io::Result<()> {
+        let controller = Self::default();
+        controller.start(Arc::new(reconciler), workers, engine)?;
+        for collection in collections {
+            // The follower keeps it watched for good, even while it is empty.
+            let (controller, kept) = (controller.clone(), collection.clone());
+            collection.follow(move |old, new| {
+                let _ = &kept;
+                if let Some(arrived) = new.filter(|_| old.is_none()) {
+                    controller.wake(&arrived.key());
+                }
+            });
+        }
+        Ok(())
     }
 }
 

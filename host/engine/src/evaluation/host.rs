@@ -99,6 +99,10 @@ impl Host for Evaluating {
         )
     }
 
+    fn workshop(&self) -> Option<&dyn strew_sandbox::Workshop> {
+        self.scope.workshop()
+    }
+
     fn fleet_namespace(&self) -> String {
         self.scope.fleet_namespace().unwrap_or(&self.parent.namespace).to_owned()
     }

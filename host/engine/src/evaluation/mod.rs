@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use go_labels::Selector;
+use strew_sandbox::step::{Outcome, StepRequest};
 use strew_sandbox::{
     Call, Candidate, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Parent,
     Query, Row, SecretData, TemplateRequest, Verdict,
@@ -60,6 +61,11 @@ pub trait Scope: Send + Sync {
 
     fn git(&self, _: &Reader, _url: &str) -> Result<GitAccess, Error> {
         Err(lacks("access to git"))
+    }
+
+    /// Where a step has its effects.
+    fn workshop(&self) -> Option<&dyn strew_sandbox::Workshop> {
+        None
     }
 
     /// None if it is the parent's own.
@@ -243,6 +249,19 @@ impl Evaluation {
         self.complete(self.host.invoke(&loaded, &(expression, inputs), |module| {
             module.evaluate(&self.call, expression, inputs)
         })?)
+    }
+
+    /// Runs a step: a built-in, what the operator has put in its place, or else a custom one.
+    /// This is the one kind of call that has effects, in the scope's workshop.
+    pub fn perform(&self, request: &StepRequest) -> Result<Outcome, Error> {
+        let loaded = match strew_builtins::STEPS.contains(&request.uses.as_str()) {
+            true => (self.host.replacement(&self.call, &request.uses)?)
+                .map_or_else(|| self.host.engine.modules.built_in("steps"), Ok)?,
+            false => self.host.named(&request.uses)?,
+        };
+        self.complete(
+            self.host.invoke(&loaded, request, |module| module.perform(&self.call, request))?,
+        )
     }
 
     /// A module that went on after a failed read has not seen everything, whatever it says.

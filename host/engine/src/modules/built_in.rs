@@ -34,7 +34,7 @@ impl BuiltIns {
     }
 
     pub(super) fn check_name(&self, name: &str) -> Result<(), Error> {
-        self.entry(name).map(drop)
+        if strew_builtins::STEPS.contains(&name) { Ok(()) } else { self.entry(name).map(drop) }
     }
 
     fn entry(&self, name: &str) -> Result<&(&'static strew_builtins::Module, Outcome), Error> {

@@ -63,6 +63,20 @@ impl Metadata {
         self.owner_references.iter().find(|owner| owner.controller == Some(true))
     }
 
+    pub fn has_finalizer(&self, finalizer: &str) -> bool {
+        self.finalizers.iter().any(|each| each == finalizer)
+    }
+
+    pub fn add_finalizer(&mut self, finalizer: &str) {
+        if !self.has_finalizer(finalizer) {
+            self.finalizers.push(finalizer.to_owned());
+        }
+    }
+
+    pub fn remove_finalizer(&mut self, finalizer: &str) {
+        self.finalizers.retain(|each| each != finalizer);
+    }
+
     pub fn is_terminating(&self) -> bool {
         self.deletion_timestamp.is_some()
     }

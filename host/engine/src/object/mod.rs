@@ -32,6 +32,12 @@ impl Object {
         Self { kind, metadata, fields: Vec::new() }
     }
 
+    /// An object that has nothing yet but its name.
+    pub fn blank(kind: Kind, namespace: &str, name: &str) -> Self {
+        let (name, namespace) = (name.to_owned(), namespace.to_owned());
+        Self::new(kind, Metadata { name, namespace, ..Metadata::default() })
+    }
+
     /// The kind is given, since the items of a list do not always say it.
     pub fn parse(kind: Kind, json: &str) -> serde_json::Result<Self> {
         let mut fields: BTreeMap<Cow<str>, &RawValue> = serde_json::from_str(json)?;

@@ -28,8 +28,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake) -> Self {
-        let patience = engine.modules.limits().deadline;
+    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake, patience: Duration) -> Self {
         Self {
             store: engine.store.clone(),
             window: Window { not_before: since, deadline: Instant::now() + patience },
@@ -75,6 +74,16 @@ impl Reader {
             tracing::warn!("{message}");
         }
         Ok(())
+    }
+
+    /// Has [`Self::mask`] hide a credential from now on.
+    pub fn hide(&self, secret: &[u8]) {
+        self.secrets.hide(secret);
+    }
+
+    /// A text without what this work has seen of Secrets.
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.mask(text)
     }
 
     pub fn purpose(&self) -> Purpose {

@@ -15,12 +15,13 @@ pub(crate) struct Secrets(Mutex<Option<BTreeSet<String>>>);
 impl Secrets {
     pub(crate) fn note(&self, secret: &str) {
         let Ok(secret) = Object::parse(Kind::SECRET, secret) else { return };
-        for value in secret.decoded("data").into_values() {
-            let forms =
-                [BASE64_STANDARD.encode(&value), String::from_utf8_lossy(&value).trim().into()];
-            let forms = forms.into_iter().filter(|_| value.trim_ascii().len() >= SHORTEST);
-            self.0.lock().get_or_insert_default().extend(forms);
-        }
+        secret.decoded("data").values().for_each(|value| self.hide(value));
+    }
+
+    pub(crate) fn hide(&self, value: &[u8]) {
+        let forms = [BASE64_STANDARD.encode(value), String::from_utf8_lossy(value).trim().into()];
+        let forms = forms.into_iter().filter(|_| value.trim_ascii().len() >= SHORTEST);
+        self.0.lock().get_or_insert_default().extend(forms);
     }
 
     pub(crate) fn any_shown(&self) -> bool {

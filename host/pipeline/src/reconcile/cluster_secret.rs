@@ -7,8 +7,7 @@ use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn, Write
 use strew_sandbox::Error;
 
 use super::Operator;
-use super::pass::{Halt, Pass};
-use crate::blank;
+use super::pass::{Consult, Halt, Pass};
 use crate::cluster::eks;
 use crate::cluster::kubeconfig::Kubeconfig;
 use crate::lookup::same_data;
@@ -75,7 +74,7 @@ fn is_eks(secret: &Object) -> bool {
 fn for_argo_cd(secret: &Object) -> Result<(Kubeconfig, Object), Error> {
     let kubeconfig = Kubeconfig::of(secret)?;
     let name = format!("{}-argocd-cluster", secret.name());
-    let mut counterpart = blank(Kind::SECRET, secret.namespace(), &name);
+    let mut counterpart = Object::blank(Kind::SECRET, secret.namespace(), &name);
     counterpart.metadata.labels.insert("argocd.argoproj.io/secret-type", "cluster");
     counterpart.set("data", &kubeconfig.for_argo_cd(secret.name()));
     Ok((kubeconfig, counterpart))
@@ -87,7 +86,7 @@ fn as_kubeconfig(pass: &Pass, secret: &Object) -> Result<(Kubeconfig, Object), E
     })?;
     let (kubeconfig, data) =
         eks::log_in(secret, &pass.operator.engine.http, pass.lookup().reader.window())?;
-    let mut counterpart = blank(Kind::SECRET, secret.namespace(), name);
+    let mut counterpart = Object::blank(Kind::SECRET, secret.namespace(), name);
     counterpart.set("data", &data);
     Ok((kubeconfig, counterpart))
 }

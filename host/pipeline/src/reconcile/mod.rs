@@ -81,24 +81,23 @@ impl Operator {
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
         let [pipelines, stages, secrets, ..] = &self.caches;
-        self.control(Pipelines(self.clone()), pipelines)?;
-        self.control(Stages(self.clone()), stages)?;
-        self.control(ClusterSecrets(self.clone()), secrets)
-    }
-
-    /// Gives each object its first turn. Its own reads wake it from then on.
-    fn control(
-        &self,
-        reconciler: impl Reconciler<Key = Key>,
-        objects: &Collection,
-    ) -> io::Result<()> {
-        let controller = Controller::default();
-        controller.start(Arc::new(reconciler), WORKERS, &self.engine)?;
-        objects.follow(move |old, new| {
-            if let Some(arrived) = new.filter(|_| old.is_none()) {
-                controller.wake(&arrived.key());
-            }
-        });
-        Ok(())
+        Controller::serve(
+            Pipelines(self.clone()),
+            std::slice::from_ref(pipelines),
+            WORKERS,
+            &self.engine,
+        )?;
+        Controller::serve(
+            Stages(self.clone()),
+            std::slice::from_ref(stages),
+            WORKERS,
+            &self.engine,
+        )?;
+        Controller::serve(
+            ClusterSecrets(self.clone()),
+            std::slice::from_ref(secrets),
+            WORKERS,
+            &self.engine,
+        )
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 use strew_engine::{Key, Memo, Next, Object, OwnerReference, Reads, Reconciler, Turn, Write};
 
-use super::pass::{Halt, Pass, add_finalizer, remove_finalizer};
+use super::pass::{Consult, Halt, Pass};
 use super::{Operator, status};
 use crate::lookup::{same_life, same_spec};
 use crate::spec::Pipeline;
@@ -45,7 +45,7 @@ fn adopt(pass: &Pass, object: &Arc<Object>) -> Result<Pipeline, Halt> {
     let pipeline = Pipeline::parse(object.clone())?;
     let mut spec: Map<String, Value> = object.spec()?;
     pass.edit(object, |object| {
-        add_finalizer(object, FINALIZER);
+        object.metadata.add_finalizer(FINALIZER);
         // KubeRocketCI's portal expects a list.
         if pipeline.spec.applications_to_promote.is_none() {
             spec.insert("applicationsToPromote".into(), json!([]));
@@ -89,7 +89,7 @@ fn provide_set(
 fn finalize(pass: &Pass, pipeline: &Arc<Object>) -> Result<(), Halt> {
     let stages = pass.lookup().stages_of(&pass.turn.key)?;
     if stages.is_empty() {
-        return pass.edit(pipeline, |pipeline| remove_finalizer(pipeline, FINALIZER));
+        return pass.edit(pipeline, |pipeline| pipeline.metadata.remove_finalizer(FINALIZER));
     }
     let mut living =
         stages.into_iter().rev().filter(|stage| !stage.object.metadata.is_terminating());

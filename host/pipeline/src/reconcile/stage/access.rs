@@ -4,9 +4,8 @@ use serde_json::{Value, json};
 use strew_engine::{Key, Kind, Object};
 
 use super::target::{Presence, Target};
-use crate::blank;
 use crate::lookup::{not_found, same_data};
-use crate::reconcile::pass::Halt;
+use crate::reconcile::pass::{Consult, Halt};
 use crate::settings::{Platform, SecretManager};
 use crate::spec::Stage;
 
@@ -38,8 +37,8 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
         SecretManager::None => Ok(()),
         SecretManager::Own => copy_pull_secret(target),
         SecretManager::Eso => {
-            target.require(&blank(ROLE, stage.tenant(), ESO_ROLE))?;
-            let account = blank(SERVICE_ACCOUNT, &stage.spec.namespace, ESO_ACCOUNT);
+            target.require(&Object::blank(ROLE, stage.tenant(), ESO_ROLE))?;
+            let account = Object::blank(SERVICE_ACCOUNT, &stage.spec.namespace, ESO_ACCOUNT);
             let objects =
                 [account, secret_readers(stage), secret_store(stage), external_secret(stage)];
             objects.into_iter().try_for_each(|object| target.ensure(object))
@@ -74,7 +73,7 @@ fn copy_pull_secret(target: &Target) -> Result<(), Halt> {
     let key = Key::new(target.stage.tenant(), PULL_SECRET);
     let original = target.pass.lookup().single(Kind::SECRET, &key, same_data)?;
     let original = original.ok_or_else(|| not_found(&Kind::SECRET, &key))?;
-    let mut copy = blank(Kind::SECRET, &target.stage.spec.namespace, PULL_SECRET);
+    let mut copy = Object::blank(Kind::SECRET, &target.stage.spec.namespace, PULL_SECRET);
     copy.copy_field("type", &original);
     copy.copy_field("data", &original);
     target.ensure(copy)
@@ -100,7 +99,7 @@ fn secret_store(stage: &Stage) -> Object {
         "auth": {"serviceAccount": {"name": ESO_ACCOUNT}},
         "server": {"caProvider": {"type": "ConfigMap", "name": "kube-root-ca.crt", "key": "ca.crt"}},
     });
-    let mut store = blank(SECRET_STORE, &stage.spec.namespace, ESO_STORE);
+    let mut store = Object::blank(SECRET_STORE, &stage.spec.namespace, ESO_STORE);
     store.set("spec", &json!({"provider": {"kubernetes": provider}}));
     store
 }
@@ -121,13 +120,13 @@ fn external_secret(stage: &Stage) -> Object {
         "data": [{"secretKey": "secretValue", "remoteRef": original}],
         "target": {"creationPolicy": "Owner", "deletionPolicy": "Retain", "template": template},
     });
-    let mut secret = blank(EXTERNAL_SECRET, &stage.spec.namespace, PULL_SECRET);
+    let mut secret = Object::blank(EXTERNAL_SECRET, &stage.spec.namespace, PULL_SECRET);
     secret.set("spec", &spec);
     secret
 }
 
 fn binding(namespace: &str, name: &str, (kind, role): (&str, &str), subjects: &[Value]) -> Object {
-    let mut binding = blank(ROLE_BINDING, namespace, name);
+    let mut binding = Object::blank(ROLE_BINDING, namespace, name);
     binding.set("roleRef", &json!({"apiGroup": RBAC, "kind": kind, "name": role}));
     binding.set("subjects", &subjects);
     binding

@@ -16,11 +16,11 @@ use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn, is_pa
 
 use self::target::Target;
 use super::Operator;
-use super::pass::{Halt, Pass, add_finalizer, has_finalizer, remove_finalizer};
+use super::pass::{Consult, Halt, Pass};
 use super::status::{self, Status};
 use crate::elements::Element;
 use crate::spec::{Pipeline, Stage};
-use crate::{CD_PIPELINE, PIPELINE_LABEL, STAGE, blank};
+use crate::{CD_PIPELINE, PIPELINE_LABEL, STAGE};
 
 const FINALIZER: &str = "envLabelDeletion";
 
@@ -87,10 +87,10 @@ fn set_up(pass: &Pass, stage: &Stage, steps: &mut Steps) -> Result<(), Halt> {
 
 fn adopt(pass: &Pass, stage: &Stage, pipeline: &Pipeline) -> Result<(), Halt> {
     pass.edit(&stage.object, |object| {
-        if !has_finalizer(object, FINALIZER) {
+        if !object.metadata.has_finalizer(FINALIZER) {
             namespace::open_record(object);
         }
-        add_finalizer(object, FINALIZER);
+        object.metadata.add_finalizer(FINALIZER);
         let metadata = &mut object.metadata;
         if metadata.labels.get(PIPELINE_LABEL).is_none() {
             metadata.labels.insert(PIPELINE_LABEL, &stage.spec.cd_pipeline);
@@ -103,7 +103,7 @@ fn adopt(pass: &Pass, stage: &Stage, pipeline: &Pipeline) -> Result<(), Halt> {
 
 /// Needs neither the pipeline nor its streams, so that their loss cannot hold a Stage for ever.
 fn take_down(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
-    if !has_finalizer(&stage.object, FINALIZER) {
+    if !stage.object.metadata.has_finalizer(FINALIZER) {
         return Ok(());
     }
     let siblings = pass.lookup().stages_of(&stage.pipeline())?;
@@ -123,7 +123,7 @@ fn take_down(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
     if !staying.iter().any(|other| other.shares_target_with(stage)) {
         vacate(pass, stage)?;
     }
-    pass.edit(&stage.object, |object| remove_finalizer(object, FINALIZER))
+    pass.edit(&stage.object, |object| object.metadata.remove_finalizer(FINALIZER))
 }
 
 fn vacate(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
@@ -143,7 +143,7 @@ fn vacate(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
 
 /// An object in the Stage's own namespace, which the garbage collector takes with it.
 fn owned(stage: &Stage, kind: Kind, name: &str) -> Object {
-    let mut object = blank(kind, stage.tenant(), name);
+    let mut object = Object::blank(kind, stage.tenant(), name);
     object.metadata.owner_references.push(stage.object.as_controller());
     object
 }

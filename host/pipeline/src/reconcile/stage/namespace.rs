@@ -6,9 +6,9 @@ use strew_sandbox::Error;
 
 use super::target::{Presence, Target};
 use crate::lookup::same_spec;
-use crate::reconcile::pass::Halt;
+use crate::reconcile::pass::{Consult, Halt};
 use crate::settings::Platform;
-use crate::{NAMESPACE, TENANT_LABEL, blank};
+use crate::{NAMESPACE, TENANT_LABEL};
 
 const PROJECT: Kind = Kind::known("project.openshift.io/v1", "Project");
 const PROJECT_REQUEST: Kind = Kind::known("project.openshift.io/v1", "ProjectRequest");
@@ -92,5 +92,5 @@ fn named(target: &Target) -> Object {
         Platform::Kubernetes => NAMESPACE,
         Platform::Openshift => PROJECT,
     };
-    blank(kind, "", &target.stage.spec.namespace)
+    Object::blank(kind, "", &target.stage.spec.namespace)
 }

@@ -9,7 +9,7 @@ use strew_sandbox::Error;
 use crate::APPLICATION_SET;
 use crate::elements::{self, Element};
 use crate::lookup::{not_found, same_spec};
-use crate::reconcile::pass::{Halt, Pass};
+use crate::reconcile::pass::{Consult, Halt, Pass};
 use crate::reconcile::status::Status;
 use crate::spec::{Pipeline, Stage};
 

@@ -9,7 +9,7 @@ use strew_sandbox::Error;
 use super::owned;
 use crate::IMAGE_STREAM;
 use crate::lookup::{Lookup, codebase_of, not_found, same_data};
-use crate::reconcile::pass::{Halt, Pass};
+use crate::reconcile::pass::{Consult, Halt, Pass};
 use crate::spec::{Pipeline, Stage, Trigger};
 
 /// Gives the Stage a stream for each of the pipeline's inputs, and returns those.

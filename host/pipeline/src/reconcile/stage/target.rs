@@ -7,7 +7,7 @@ use strew_sandbox::Error;
 
 use crate::cluster::kubeconfig::Kubeconfig;
 use crate::lookup::{not_found, same_data, same_spec};
-use crate::reconcile::pass::{Halt, Pass};
+use crate::reconcile::pass::{Consult, Halt, Pass};
 use crate::spec::Stage;
 
 pub struct Target<'a> {
