@@ -1,0 +1,137 @@
+use serde_json::json;
+use strew_engine::{Object, Review};
+use strew_sandbox::Error;
+
+use super::{Admission, actor, is_janitor, refuse_unless};
+use crate::events::Event;
+use crate::lookup::Lookup;
+use crate::model::{Freight, PromotionSpec, Stage};
+use crate::{FREIGHT, Result, STAGE, keys, promotion};
+
+impl Admission {
+    pub(super) fn complete_promotion(&self, object: &mut Object, review: &Review) -> Result<()> {
+        let spec: PromotionSpec = object.spec()?;
+        self.sign_request(object, keys::ABORT, review);
+        let stage = self.stage_of(object, &spec);
+        match &review.old {
+            None => self.fill_from_stage(object, spec, &stage?, review),
+            Some(old) => {
+                for key in [keys::CREATE_ACTOR, keys::HOLD, keys::RESUME] {
+                    object.metadata.annotations.remove(key);
+                    old.annotation(key)
+                        .into_iter()
+                        .for_each(|value| object.metadata.annotations.insert(key, value));
+                }
+                // One whose Stage is gone can still be aborted and deleted.
+                Ok(stage
+                    .iter()
+                    .filter(|stage| !stage.metadata.is_terminating())
+                    .for_each(|stage| promotion::attach(object, stage)))
+            }
+        }
+    }
+
+    /// Its steps are always the Stage's, whatever it came with.
+    fn fill_from_stage(
+        &self,
+        object: &mut Object,
+        spec: PromotionSpec,
+        stage: &Stage,
+        review: &Review,
+    ) -> Result<()> {
+        let reader = self.reader();
+        let lookup = Lookup { reader: &reader, project: stage.namespace() };
+        let candidate = |origin: &go_kargo::Origin| match stage
+            .spec
+            .requested_freight
+            .iter()
+            .find(|request| request.origin == *origin)
+        {
+            Some(request) => Ok::<_, Error>(lookup.candidate(stage, request)?.0),
+            None => Ok(None),
+        };
+        let freight = match (&*spec.freight, &spec.origin) {
+            ("", Some(origin)) => candidate(origin)?.ok_or_else(|| {
+                Error::invalid(format_args!(
+                    "no auto-promotion candidate found for origin \"{origin}\" on Stage {:?}",
+                    stage.name()
+                ))
+            })?,
+            (name, None) if !name.is_empty() => self.freight_named(stage.namespace(), name)?,
+            _ => {
+                return Err(Error::invalid(
+                    "exactly one of spec.freight or spec.origin must be set",
+                ));
+            }
+        };
+        let complete = promotion::compose(lookup, stage, freight.name())?;
+        object.metadata.name = complete.name().to_owned();
+        object.copy_field("spec", &complete);
+        promotion::attach(object, stage);
+
+        let annotations = &mut object.metadata.annotations;
+        if !self.is_control_plane(review) {
+            annotations.insert(keys::CREATE_ACTOR, &actor(&review.user));
+        }
+        if annotations
+            .get(keys::CREATE_ACTOR)
+            .is_some_and(|actor| !actor.starts_with("controller:"))
+        {
+            [keys::HOLD, keys::RESUME].into_iter().for_each(|key| annotations.remove(key));
+            if lookup.auto_promotes(stage)? {
+                let is_newest = candidate(&freight.origin)?
+                    .is_some_and(|newest| newest.name() == freight.name());
+                annotations.insert(
+                    if is_newest { keys::RESUME } else { keys::HOLD },
+                    &freight.origin.to_string(),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_promotion(&self, promotion: &Object, review: &Review) -> Result<()> {
+        let (spec, user): (PromotionSpec, _) = (promotion.spec()?, &review.user);
+        let action = json!({"group": STAGE.group(), "resource": "stages", "verb": "promote", "namespace": promotion.namespace(), "name": spec.stage});
+        let may = is_janitor(review)
+            || self.0.writer.permits(user, action).map_err(Error::unavailable)?;
+        refuse_unless(
+            may,
+            format_args!(
+                "subject {:?} is not permitted to promote to Stage {:?}",
+                user.username, spec.stage
+            ),
+        )?;
+        if let Some(old) = &review.old {
+            return refuse_unless(old.spec::<PromotionSpec>()? == spec, "spec is immutable");
+        }
+        let freight = self.freight_named(promotion.namespace(), &spec.freight)?;
+        self.stage_of(promotion, &spec)?.admits(&freight).map_err(Error::invalid)?;
+        if !review.dry_run && !self.is_control_plane(review) {
+            let (actor, stage) = (actor(user), &spec.stage);
+            Event::of_promotion(promotion, stage, Some(&freight), &actor).send(
+                &self.0.events,
+                "PromotionCreated",
+                format!("Promotion created for Stage {stage:?} by {actor:?}"),
+            );
+        }
+        Ok(())
+    }
+
+    fn stage_of(
+        &self,
+        promotion: &Object,
+        PromotionSpec { stage, .. }: &PromotionSpec,
+    ) -> Result<Stage> {
+        let project = promotion.namespace();
+        Stage::parse(self.live(STAGE, project, stage)?.ok_or_else(|| {
+            Error::invalid(format_args!("could not find Stage {stage:?} in namespace {project:?}"))
+        })?)
+    }
+
+    fn freight_named(&self, project: &str, name: &str) -> Result<Freight> {
+        Freight::parse(self.live(FREIGHT, project, name)?.ok_or_else(|| {
+            Error::invalid(format_args!("could not find Freight {name:?} in namespace {project:?}"))
+        })?)
+    }
+}

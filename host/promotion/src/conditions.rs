@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+use strew_engine::Object;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions(Vec<Condition>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    r#type: String,
+    pub status: Truth,
+    pub reason: String,
+    pub message: String,
+    last_transition_time: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    observed_generation: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Truth {
+    True,
+    False,
+    #[default]
+    Unknown,
+}
+
+/// What the CRDs allow.
+const MESSAGE_BYTES: usize = 32768;
+
+impl Conditions {
+    pub fn get(&self, name: &str) -> Option<&Condition> {
+        self.0.iter().find(|condition| condition.r#type == name)
+    }
+
+    pub fn holds(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|condition| condition.status == Truth::True)
+    }
+
+    pub fn set(&mut self, name: &str, status: Truth, reason: &str, message: &str) {
+        let (reason, message) =
+            (reason.to_owned(), message[..message.floor_char_boundary(MESSAGE_BYTES)].to_owned());
+        let new =
+            Condition { r#type: name.to_owned(), status, reason, message, ..Condition::default() };
+        match self.0.iter_mut().find(|condition| condition.r#type == name) {
+            Some(old) => *old = new,
+            None => self.0.push(new),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|condition| condition.r#type != name);
+    }
+
+    /// Dates what has been set. Whatever is as it was `before` keeps its time, and so needs no write.
+    pub fn stamp(&mut self, before: &Self, object: &Object) {
+        for new in self.0.iter_mut().filter(|condition| condition.last_transition_time.is_empty()) {
+            let old = before.get(&new.r#type).filter(|old| old.status == new.status);
+            new.last_transition_time =
+                old.map_or_else(strew_engine::now, |old| old.last_transition_time.clone());
+            new.observed_generation = object.metadata.generation;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Events, with the annotations that Kargo's interface and notifiers read.
+
+use serde_json::json;
+use strew_engine::{Events, Object, StringMap};
+
+use crate::keys;
+use crate::model::{Freight, Verdict, Verification, created};
+
+pub struct Event<'a> {
+    about: &'a Object,
+    details: StringMap,
+}
+
+impl<'a> Event<'a> {
+    pub fn of_freight(freight: &'a Freight, stage: &str, actor: &str) -> Self {
+        Self::new(freight, stage, actor).carrying(freight)
+    }
+
+    pub fn of_promotion(
+        promotion: &'a Object,
+        stage: &str,
+        freight: Option<&Freight>,
+        actor: &str,
+    ) -> Self {
+        let event = (Self::new(promotion, stage, actor).with("promotion-name", promotion.name()))
+            .with("promotion-create-time", created(promotion))
+            .with("rollback", promotion.annotation(keys::ROLLBACK).unwrap_or_default());
+        freight.into_iter().fold(event, Self::carrying)
+    }
+
+    fn new(about: &'a Object, stage: &str, actor: &str) -> Self {
+        Self { about, details: StringMap::default() }
+            .with("project", about.namespace())
+            .with("stage-name", stage)
+            .with("actor", actor)
+    }
+
+    fn carrying(mut self, freight: &Freight) -> Self {
+        for (kind, list) in json!(freight.contents).as_object().into_iter().flatten() {
+            self = self.with(&format!("freight-{kind}"), &list.to_string());
+        }
+        (self.with("freight-name", freight.name()).with("freight-alias", &freight.alias))
+            .with("freight-create-time", &freight.discovered_at)
+            .with("freight-warehouse-name", &freight.origin.name)
+    }
+
+    pub fn with(mut self, detail: &str, value: &str) -> Self {
+        if !value.is_empty() {
+            self.details.insert(&format!("event.kargo.akuity.io/{detail}"), value);
+        }
+        self
+    }
+
+    pub fn send(self, events: &Events, reason: &'static str, message: impl Into<String>) {
+        events.annotated(self.about, reason, message.into(), &self.details);
+    }
+
+    pub fn send_verdict(self, events: &Events, verification: &Verification) {
+        let message = verification.message.as_str();
+        let (reason, message) = match verification.phase {
+            Verdict::Successful => {
+                ("FreightVerificationSucceeded", "Freight verification succeeded")
+            }
+            Verdict::Failed => ("FreightVerificationFailed", message),
+            Verdict::Error => ("FreightVerificationErrored", message),
+            Verdict::Aborted => ("FreightVerificationAborted", message),
+            Verdict::Inconclusive => ("FreightVerificationInconclusive", message),
+            _ => ("FreightVerificationUnknown", message),
+        };
+        (self
+            .with("actor", &verification.actor)
+            .with("verification-start-time", &verification.start_time))
+        .with("verification-finish-time", &verification.finish_time)
+        .with("analysis-run-name", verification.analysis_run.as_ref().map_or("", |run| &run.name))
+        .send(events, reason, message);
+    }
+}

@@ -1,0 +1,69 @@
+//! Kargo's Warehouses, Stages and Promotions.
+//!
+//! A Warehouse polls repositories, and makes Freight of the newest artifacts. A Stage queues its
+//! Promotions, judges and verifies what they brought, and marks the Freight for the Stages after
+//! it. A Promotion runs steps, which are modules, in a workshop of its own.
+//!
+//! [`Operator`] does all that. Standalone it also looks after Projects, and [`Admission`] does what
+//! Kargo's webhooks do.
+
+mod admission;
+mod conditions;
+mod crds;
+mod credentials;
+mod events;
+mod expressions;
+mod heartbeat;
+mod keys;
+mod lookup;
+mod management;
+mod model;
+mod names;
+mod operator;
+mod pattern;
+mod promotion;
+mod scope;
+mod settings;
+mod site;
+mod stage;
+mod trial;
+mod warehouse;
+mod workshop;
+
+use strew_engine::Kind;
+
+pub use crate::admission::Admission;
+pub use crate::crds::crds;
+pub use crate::model::{Freight, Phase, Promotion, Stage};
+pub use crate::operator::{Neighbours, Operator};
+pub use crate::settings::Settings;
+pub use crate::trial::Trial;
+
+const API_VERSION: &str = "kargo.akuity.io/v1alpha1";
+pub const WAREHOUSE: Kind = Kind::known(API_VERSION, "Warehouse");
+pub const FREIGHT: Kind = Kind::known(API_VERSION, "Freight");
+pub const STAGE: Kind = Kind::known(API_VERSION, "Stage");
+pub const PROMOTION: Kind = Kind::known(API_VERSION, "Promotion");
+const TASK: Kind = Kind::known(API_VERSION, "PromotionTask");
+const CLUSTER_TASK: Kind = Kind::known(API_VERSION, "ClusterPromotionTask");
+const PROJECT: Kind = Kind::known(API_VERSION, "Project");
+const PROJECT_CONFIG: Kind = Kind::known(API_VERSION, "ProjectConfig");
+const CLUSTER_CONFIG: Kind = Kind::known(API_VERSION, "ClusterConfig");
+pub const KINDS: [Kind; 9] = [
+    WAREHOUSE,
+    FREIGHT,
+    STAGE,
+    PROMOTION,
+    TASK,
+    CLUSTER_TASK,
+    PROJECT,
+    PROJECT_CONFIG,
+    CLUSTER_CONFIG,
+];
+
+const ARGO_VERSION: &str = "argoproj.io/v1alpha1";
+const APPLICATION: Kind = Kind::known(ARGO_VERSION, "Application");
+const ANALYSIS_RUN: Kind = Kind::known(ARGO_VERSION, "AnalysisRun");
+const NAMESPACE: Kind = Kind::known("v1", "Namespace");
+
+type Result<T, E = strew_sandbox::Error> = std::result::Result<T, E>;

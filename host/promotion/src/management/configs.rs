@@ -1,0 +1,57 @@
+//! The status of ProjectConfigs and of the ClusterConfig.
+
+use std::sync::Arc;
+
+use go_kargo::go_structs;
+use serde_json::Value;
+use strew_engine::{Key, Next, Reads, Reconciler, Turn, Write};
+use strew_sandbox::Error;
+
+use crate::conditions::{Conditions, Truth};
+use crate::lookup::everywhere;
+use crate::model::status_of;
+use crate::operator::{Operator, Pass};
+use crate::{CLUSTER_CONFIG, PROJECT_CONFIG, keys};
+
+pub struct Configs(pub Arc<Operator>);
+
+go_structs! {
+    struct Spec { webhook_receivers: Vec<Value> }
+    struct Status { conditions: Conditions, observed_generation: Option<i64>, last_handled_refresh: String }
+}
+
+impl Reconciler for Configs {
+    const NAME: &str = "config";
+    type Key = Key;
+    type State = Option<Reads>;
+
+    fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
+        let kind = if turn.key.namespace.is_empty() { CLUSTER_CONFIG } else { PROJECT_CONFIG };
+        Pass::run(&self.0, turn, &everywhere(kind), watching, |pass, config| {
+            let before: Status = status_of(&config)?;
+            let last_handled_refresh =
+                config.annotation(keys::REFRESH).unwrap_or_default().to_owned();
+            let mut status = Status {
+                observed_generation: config.metadata.generation,
+                last_handled_refresh,
+                ..before.clone()
+            };
+            match config.get::<Spec>("spec").map_err(Error::invalid)?.webhook_receivers.is_empty() {
+                true => status.conditions.set(
+                    "Ready",
+                    Truth::True,
+                    "Synced",
+                    &format!("{} is synced and ready for use", config.kind.name),
+                ),
+                false => status.conditions.set(
+                    "Ready",
+                    Truth::False,
+                    "WebhookReceiversNotServed",
+                    "strew does not serve webhookReceivers; all else applies",
+                ),
+            }
+            status.conditions.stamp(&before.conditions, &config);
+            Write::status(&config, &before, &status).iter().try_for_each(|write| pass.write(write))
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! A Project and its namespace come and go together.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use go_kargo::go_structs;
+use go_labels::Selector;
+use strew_engine::{Halt, Key, Memo, Next, Object, Reads, Reconciler, Source, Turn, Write, Writer};
+use strew_sandbox::Error;
+
+use super::{pruning, roles};
+use crate::conditions::{Conditions, Truth};
+use crate::lookup::{Lookup, everywhere};
+use crate::model::{WarehouseStatus, status_of};
+use crate::operator::{Operator, Pass};
+use crate::{NAMESPACE, PROJECT, Result, WAREHOUSE, keys};
+
+const PRUNING_INTERVAL: Duration = Duration::from_secs(3600);
+/// Roles are not watched, so one that was changed is put right this late.
+const ROLES_INTERVAL: Duration = Duration::from_secs(600);
+
+pub struct Projects(pub Arc<Operator>);
+
+#[derive(Default)]
+pub struct State {
+    watching: Option<Reads>,
+    furnished: Memo<Result<(), Halt>>,
+    pruned: Option<Instant>,
+}
+
+go_structs! {
+    struct Status { conditions: Conditions, stats: Stats }
+    struct Stats { warehouses: Tally, stages: Tally }
+    struct Tally { count: usize, health: Wellness }
+    struct Wellness { healthy: usize }
+}
+
+impl Reconciler for Projects {
+    const NAME: &str = "project";
+    type Key = Key;
+    type State = State;
+
+    fn reconcile(
+        &self,
+        turn: &Turn<Key>,
+        State { watching, furnished, pruned }: &mut State,
+    ) -> Next {
+        Pass::run(&self.0, turn, &everywhere(PROJECT), watching, |pass, project| {
+            let labelled =
+                Source::new(NAMESPACE, None).labelled(Selector::equals(keys::PROJECT, "true"));
+            let namespace =
+                pass.reader.get(&labelled, Key::new("", project.name()), Object::same_content)?;
+            if project.metadata.is_terminating() {
+                return dismantle(pass, &project);
+            }
+            if !project.metadata.has_finalizer(keys::FINALIZER) {
+                return pass
+                    .edit(&project, |project| project.metadata.add_finalizer(keys::FINALIZER));
+            }
+            let outcome = match &namespace {
+                Some(namespace) if namespace.metadata.is_terminating() => {
+                    return pass.write(&Write::Delete(project));
+                }
+                Some(namespace) => {
+                    pass.edit(namespace, |it| it.metadata.add_finalizer(keys::FINALIZER))
+                }
+                None => claim_namespace(&self.0.writer, project.name()).map_err(Halt::from),
+            };
+            let furnish = |pass: &Pass| match roles::furnish(pass, &project) {
+                Ok(()) => (Ok(()), Some(ROLES_INTERVAL)),
+                failed => (failed, None),
+            };
+            let outcome = outcome.and_then(|()| pass.keep(furnished, furnish));
+            report(pass, &project, &outcome)?;
+            outcome?;
+            if pruned.is_none_or(|last| last.elapsed() >= PRUNING_INTERVAL) {
+                pruning::prune(pass, project.name())?;
+                *pruned = Some(Instant::now());
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Makes a Project's namespace, unless it exists. One that was not marked for it is never taken.
+pub fn claim_namespace(writer: &Writer, name: &str) -> Result<()> {
+    match writer.look_up(&NAMESPACE, &Key::new("", name)).map_err(Error::unavailable)? {
+        Some(other) if other.label(keys::PROJECT) != Some("true") => {
+            Err(Error::invalid(format_args!(
+                "namespace {name:?} already exists and is not labeled as a Project namespace ({}=true)",
+                keys::PROJECT
+            )))
+        }
+        Some(old) if old.metadata.is_terminating() => {
+            Err(Error::unavailable(format_args!("namespace {name:?} is still being terminated")))
+        }
+        Some(_) => Ok(()),
+        None => {
+            let mut namespace = Object::blank(NAMESPACE, "", name);
+            namespace.metadata.labels.insert(keys::PROJECT, "true");
+            writer.write(&Write::Create(Arc::new(namespace))).map_err(Error::unavailable)
+        }
+    }
+}
+
+fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Result<(), Halt> {
+    let (before, lookup): (Status, _) =
+        (status_of(project)?, Lookup { reader: &pass.reader, project: project.name() });
+    let mut status = before.clone();
+    match outcome {
+        Ok(()) => status.conditions.set(
+            "Ready",
+            Truth::True,
+            "Synced",
+            "Project is synced and ready for use",
+        ),
+        Err(Halt::Failed(error)) => {
+            status.conditions.set("Ready", Truth::False, "SyncFailed", &error.message)
+        }
+        Err(_) => return Ok(()),
+    }
+    let tally = |all: Vec<Conditions>| Tally {
+        count: all.len(),
+        health: Wellness { healthy: all.iter().filter(|it| it.holds("Healthy")).count() },
+    };
+    let warehouses = lookup.all(WAREHOUSE, Object::same_content)?;
+    status.stats = Stats {
+        warehouses: tally(
+            warehouses
+                .iter()
+                .map(|it| status_of::<WarehouseStatus>(it).unwrap_or_default().conditions)
+                .collect(),
+        ),
+        stages: tally(
+            lookup
+                .stages()?
+                .into_iter()
+                .filter(|it| !it.is_control_flow())
+                .map(|it| it.status.conditions)
+                .collect(),
+        ),
+    };
+    status.conditions.stamp(&before.conditions, project);
+    Write::status(project, &before, &status).iter().try_for_each(|write| pass.write(write))
+}
+
+fn dismantle(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
+    if !project.metadata.has_finalizer(keys::FINALIZER) {
+        return Ok(());
+    }
+    roles::withdraw(pass, project.name())?;
+    let namespace = pass
+        .operator
+        .writer
+        .look_up(&NAMESPACE, &Key::new("", project.name()))
+        .map_err(Error::unavailable)?;
+    if let Some(namespace) =
+        namespace.filter(|it| it.label(keys::PROJECT) == Some("true")).map(Arc::new)
+    {
+        let is_kept = [project, &namespace]
+            .iter()
+            .any(|it| it.annotation(keys::KEEP_NAMESPACE) == Some("true"));
+        let released = Write::edit(&namespace, |it| it.metadata.remove_finalizer(keys::FINALIZER))
+            .map_or(Ok(namespace), |write| pass.write_and_read(&write))?;
+        if !is_kept && !released.metadata.is_terminating() {
+            pass.write(&Write::Delete(released))?;
+        }
+    }
+    pass.edit(project, |project| project.metadata.remove_finalizer(keys::FINALIZER))
+}

@@ -1,0 +1,139 @@
+use std::io;
+use std::sync::Arc;
+
+use strew_engine::{
+    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Kind, Operating, Writer,
+};
+
+use crate::lookup::everywhere;
+use crate::promotion::Promotions;
+use crate::site::{ArgoCd, Site};
+use crate::stage::Stages;
+use crate::warehouse::Warehouses;
+use crate::{
+    ANALYSIS_RUN, APPLICATION, Admission, FREIGHT, PROJECT_CONFIG, PROMOTION, STAGE, Settings,
+    WAREHOUSE, heartbeat, management,
+};
+
+pub(crate) type Pass<'a> = strew_engine::Pass<'a, Operator>;
+
+pub struct Operator {
+    pub(crate) site: Arc<Site>,
+    pub(crate) writer: Arc<Writer>,
+    pub(crate) events: Events,
+    pub(crate) has_rollouts: bool,
+    /// Watched from the start, so that a replica that takes over is ready at once.
+    caches: [Arc<Collection>; 5],
+}
+
+/// The clusters besides the control plane.
+#[derive(Default)]
+pub struct Neighbours {
+    /// Where Applications are, if not on the control plane.
+    pub argocd: Option<ApiServer>,
+}
+
+impl Operator {
+    /// Starts to watch, but not to write.
+    pub async fn new(
+        engine: Arc<Engine>,
+        api: &ApiServer,
+        writer: Arc<Writer>,
+        neighbours: Neighbours,
+        settings: Settings,
+    ) -> Result<Arc<Self>, ApiError> {
+        let has_rollouts = settings.rollouts_integration_enabled == Some(true)
+            && offers(api, &ANALYSIS_RUN).await?;
+        let has_argocd = settings.argocd_integration_enabled != Some(false)
+            && offers(neighbours.argocd.as_ref().unwrap_or(api), &APPLICATION).await?;
+        let local = neighbours.argocd.map(|api| Arc::new(writer.for_server(api)));
+
+        let caches = [WAREHOUSE, STAGE, PROMOTION, FREIGHT, PROJECT_CONFIG]
+            .map(|kind| engine.store.open(&everywhere(kind)));
+        let mut site = Site { writer: Some(writer.clone()), ..Site::new(engine, settings) };
+        if site.settings.local_cluster_creds_fallback == Some(true) {
+            site.fallback = local.as_ref().map(|local| local.store().clone());
+        }
+        if has_argocd {
+            let writer = local.unwrap_or_else(|| writer.clone());
+            site.argocd = Some(ArgoCd {
+                applications: writer.store().open(&site.application_source()),
+                writer: Some(writer),
+            });
+        }
+        let events = Events::start(writer.clone(), EventApi::Core, "strew");
+        Ok(Arc::new(Self { site: Arc::new(site), writer, events, has_rollouts, caches }))
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.caches
+            .iter()
+            .chain(self.site.argocd.iter().map(|argocd| &argocd.applications))
+            .all(|cache| cache.is_synced())
+    }
+
+    /// Every replica answers webhooks, whether it leads or not.
+    pub fn admission(self: &Arc<Self>) -> Admission {
+        Admission(self.clone())
+    }
+
+    pub fn start(self: Arc<Self>) -> io::Result<()> {
+        let ([warehouses, stages, promotions, ..], Site { engine, settings, .. }) =
+            (&self.caches, &*self.site);
+        Controller::serve(
+            Warehouses(self.clone()),
+            std::slice::from_ref(warehouses),
+            settings.concurrent_warehouses.get(),
+            engine,
+        )?;
+        Controller::serve(
+            Stages(self.clone()),
+            std::slice::from_ref(stages),
+            settings.concurrent_stages.get(),
+            engine,
+        )?;
+        // A step's effects cannot be withheld.
+        if !self.writer.is_dry_run() {
+            Controller::serve(
+                Promotions(self.clone()),
+                std::slice::from_ref(promotions),
+                settings.concurrent_promotions.get(),
+                engine,
+            )?;
+            let own = self.clone();
+            std::thread::Builder::new()
+                .spawn(move || heartbeat::beat_forever(&own.writer, &own.site.settings))?;
+        }
+        if settings.manages() {
+            management::start(&self)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.site.settings
+    }
+}
+
+impl Operating for Operator {
+    fn engine(&self) -> &Engine {
+        &self.site.engine
+    }
+
+    fn writer(&self) -> &Writer {
+        &self.writer
+    }
+}
+
+async fn offers(api: &ApiServer, kind: &Kind) -> Result<bool, ApiError> {
+    match api.is_namespaced(kind).await {
+        Err(ApiError::NoSuchKind(_)) => {
+            tracing::warn!(
+                "the cluster has no CRD for {}, so that integration is off until the next start",
+                kind.name
+            );
+            Ok(false)
+        }
+        found => found.map(|_| true),
+    }
+}

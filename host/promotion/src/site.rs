@@ -1,0 +1,89 @@
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+use strew_engine::{Collection, Engine, Filter, Key, Object, Reader, Source, Store, Trim, Writer};
+use strew_sandbox::Error;
+use strew_sources::registry;
+
+use crate::{APPLICATION, Result, Settings};
+
+/// These make up most of an Application, and say nothing of whether a Promotion has landed.
+static WITHOUT_INVENTORY: Trim = Trim {
+    name: "without inventory",
+    apply: |application| {
+        let mut status: Map<String, Value> = application.get("status").unwrap_or_default();
+        status.retain(|field, _| !matches!(field.as_str(), "resources" | "history"));
+        if let Some(Value::Object(result)) =
+            status.get_mut("operationState").and_then(|it| it.get_mut("syncResult"))
+        {
+            result.remove("resources");
+        }
+        application.set("status", &status);
+    },
+};
+
+/// What Warehouses and steps work with, in a controller or in a trial.
+pub struct Site {
+    pub engine: Arc<Engine>,
+    pub settings: Settings,
+    pub registries: registry::Client,
+    /// None in a trial, where changes are only logged.
+    pub writer: Option<Arc<Writer>>,
+    pub argocd: Option<ArgoCd>,
+    /// Another cluster that may have credentials.
+    pub fallback: Option<Arc<Store>>,
+}
+
+pub struct ArgoCd {
+    pub applications: Arc<Collection>,
+    pub writer: Option<Arc<Writer>>,
+}
+
+impl Site {
+    pub fn new(engine: Arc<Engine>, settings: Settings) -> Self {
+        let registries = registry::Client::new(
+            engine.http.clone(),
+            settings.image_registry_rate_limit,
+            settings.max_image_cache_entries,
+        );
+        Self { engine, settings, registries, writer: None, argocd: None, fallback: None }
+    }
+
+    pub fn application_source(&self) -> Source {
+        let only = self.settings.watch_applications_namespace_only == Some(true);
+        Source::new(APPLICATION, only.then_some(&self.settings.argocd_namespace))
+            .trimmed(&WITHOUT_INVENTORY)
+    }
+
+    pub fn argocd(&self) -> Result<&ArgoCd> {
+        self.argocd
+            .as_ref()
+            .ok_or_else(|| Error::invalid("Argo CD integration is disabled on this controller"))
+    }
+
+    pub fn applications(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+        filter: Filter,
+    ) -> Result<Vec<Arc<Object>>> {
+        if let Some(only) = self.application_source().namespace.filter(|only| only != namespace) {
+            return Err(Error::invalid(format_args!(
+                "this controller watches Applications only in namespace {only:?}, not in {namespace:?}"
+            )));
+        }
+        let mut found =
+            reader.list_of(&self.argocd()?.applications, filter, Object::same_content)?;
+        found.retain(|application| application.namespace() == namespace);
+        Ok(found)
+    }
+
+    pub fn application(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Arc<Object>>> {
+        Ok(self.applications(reader, namespace, Filter::Key(Key::new(namespace, name)))?.pop())
+    }
+}

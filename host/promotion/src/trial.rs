@@ -1,0 +1,76 @@
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use strew_engine::{Engine, Object};
+use strew_sandbox::Error;
+use strew_sandbox::step::StepContext;
+
+use crate::promotion::request;
+use crate::scope::ProjectScope;
+use crate::site::{ArgoCd, Site};
+use crate::workshop::Workshop;
+use crate::{PROMOTION, Result, Settings};
+
+/// Runs steps with no cluster. Files, git and HTTP are real; changes to objects are only logged.
+pub struct Trial<'a> {
+    site: Arc<Site>,
+    project: &'a str,
+    directory: &'a Path,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Input {
+    config: Value,
+    stage: Option<String>,
+    #[serde(default)]
+    freight: Vec<go_kargo::FreightReference>,
+    #[serde(default)]
+    previous_output: Value,
+}
+
+impl<'a> Trial<'a> {
+    /// The steps' files go under `work` in the directory.
+    pub fn new(
+        engine: Arc<Engine>,
+        settings: Settings,
+        project: &'a str,
+        directory: &'a Path,
+    ) -> Self {
+        let mut site = Site::new(engine, settings);
+        site.argocd = Some(ArgoCd {
+            applications: site.engine.store.open(&site.application_source()),
+            writer: None,
+        });
+        Self { site: Arc::new(site), project, directory }
+    }
+
+    pub fn perform(&self, uses: &str, input: Value) -> Result<Value> {
+        let Input { config, stage, freight, previous_output } =
+            serde_path_to_error::deserialize(input)
+                .map_err(|error| Error::invalid(error).context("the input"))?;
+        let (stage, reader) =
+            (stage.unwrap_or_else(|| "test".into()), self.site.engine.glance(Instant::now()));
+        let parent = Object::blank(PROMOTION, self.project, "trial");
+        let workshop = Workshop::open(&self.site, &reader, self.directory, self.project, &stage)?;
+        let context = StepContext {
+            project: self.project.to_owned(),
+            stage,
+            promotion: parent.name().to_owned(),
+            alias: "step-1".into(),
+            actor: String::new(),
+            ui_url: String::new(),
+            target: freight.first().map(|it| it.name.clone()).unwrap_or_default(),
+            freight: json!(freight).to_string(),
+            previous_output: previous_output.to_string(),
+        };
+        let outcome = ProjectScope::evaluation(&self.site, &reader, &parent, Some(workshop))
+            .perform(&request(&self.site, uses, config, context))?;
+        let output: Value = serde_json::from_str(outcome.output.as_deref().unwrap_or("{}"))
+            .map_err(Error::invalid)?;
+        Ok(json!({"status": outcome.status, "message": outcome.message, "output": output}))
+    }
+}

@@ -1,0 +1,207 @@
+//! Turns what a Warehouse has discovered into Freight.
+
+use std::sync::Arc;
+
+use go_kargo::{Artifacts, Chart, Commit, Discovered, Image, Origin};
+use serde_json::json;
+use strew_engine::{Evaluation, Halt, Write};
+
+use crate::conditions::Truth;
+use crate::events::Event;
+use crate::lookup::{Lookup, existence};
+use crate::model::{Creation, Freight, Warehouse, WarehouseStatus};
+use crate::operator::Pass;
+use crate::{FREIGHT, Result, expressions, keys, names};
+
+const CRITERIA: &str = "FreightCreationCriteriaSatisfied";
+const CREATED: &str = "FreightCreated";
+
+/// Why there is no Freight: the reasons of `Healthy` and of `Ready`, and their message.
+struct Setback([&'static str; 2], String);
+
+/// False if it is worth trying again soon.
+pub fn supply(
+    pass: &Pass,
+    evaluation: &Evaluation,
+    warehouse: &Warehouse,
+    status: &mut WarehouseStatus,
+) -> Result<bool, Halt> {
+    let mut is_settled = true;
+    let setback = match choose(evaluation, warehouse, status) {
+        Ok(Some(contents)) => match create(pass, warehouse, &contents, status) {
+            Err(Halt::Failed(error)) => {
+                is_settled = false;
+                Some(Setback(["FreightBuildFailure", "FreightCreationFailure"], error.message))
+            }
+            other => other.map(|()| None)?,
+        },
+        other => {
+            status.conditions.remove(CREATED);
+            other.err()
+        }
+    };
+    let (truth, [healthy, ready], messages) = match setback {
+        Some(Setback(reasons, message)) => (Truth::False, reasons, [message.clone(), message]),
+        None => {
+            let message = format!(
+                "Successfully discovered artifacts from {} subscriptions",
+                warehouse.spec.subscriptions.len()
+            );
+            (
+                Truth::True,
+                ["ReconciliationSucceeded", "ArtifactsDiscovered"],
+                [String::new(), message],
+            )
+        }
+    };
+    status.conditions.set("Ready", truth, ready, &messages[1]);
+    status.conditions.set("Healthy", truth, healthy, &messages[0]);
+    Ok(is_settled)
+}
+
+fn choose(
+    evaluation: &Evaluation,
+    warehouse: &Warehouse,
+    status: &mut WarehouseStatus,
+) -> Result<Option<Artifacts>, Setback> {
+    let verdict = newest(&status.discovered_artifacts).and_then(|contents| {
+        let is_automatic = warehouse.spec.freight_creation_policy == Creation::Automatic;
+        is_automatic
+            .then(|| {
+                Ok((meets_criteria(evaluation, warehouse, &status.discovered_artifacts)?, contents))
+            })
+            .transpose()
+    });
+    match verdict {
+        Ok(Some((true, _))) => status.conditions.set(
+            CRITERIA,
+            Truth::True,
+            "CriteriaSatisfied",
+            "Freight creation criteria satisfied",
+        ),
+        Ok(Some((false, _))) => status.conditions.set(
+            CRITERIA,
+            Truth::False,
+            "CriteriaNotSatisfied",
+            "Freight creation criteria were not satisfied",
+        ),
+        _ => status.conditions.remove(CRITERIA),
+    }
+    Ok(verdict?.and_then(|(is_met, contents)| is_met.then_some(contents)))
+}
+
+fn meets_criteria(
+    evaluation: &Evaluation,
+    warehouse: &Warehouse,
+    discovered: &Discovered,
+) -> Result<bool, Setback> {
+    match warehouse.spec.freight_creation_criteria.expression.trim() {
+        "" => Ok(true),
+        expression => expressions::test(
+            evaluation,
+            expression,
+            &[json!({"discovered": discovered}).to_string()],
+        )
+        .and_then(|mut verdicts| verdicts.pop().unwrap_or(Ok(false)))
+        .map_err(|error| {
+            Setback(
+                ["CriteriaEvaluationFailed"; 2],
+                format!("Evaluation of Freight creation criteria failed: {}", error.message),
+            )
+        }),
+    }
+}
+
+fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Setback> {
+    let mut all = Artifacts::default();
+    for found in git {
+        let repo_url = found.repo_url.clone();
+        let none = || {
+            Setback(
+                ["NoCommitsDiscovered", "MissingCommits"],
+                format!("No commits discovered for Git repository {repo_url:?}"),
+            )
+        };
+        let it = found.commits.first().ok_or_else(none)?.clone();
+        all.commits.push(Commit {
+            repo_url,
+            id: it.id,
+            branch: it.branch,
+            tag: it.tag,
+            message: it.subject,
+            author: it.author,
+            committer: it.committer,
+        });
+    }
+    for found in images {
+        let repo_url = found.repo_url.clone();
+        let none = || {
+            Setback(
+                ["NoImageReferencesDiscovered", "MissingImageReferences"],
+                format!("No references discovered for image repository {repo_url:?}"),
+            )
+        };
+        let it = found.references.first().ok_or_else(none)?.clone();
+        all.images.push(Image {
+            repo_url,
+            tag: it.tag,
+            digest: it.digest,
+            annotations: it.annotations,
+        });
+    }
+    for found in charts {
+        let (repo_url, name) = (found.repo_url.clone(), found.name.clone());
+        let none = || {
+            Setback(
+                ["NoChartVersionsDiscovered", "MissingChartVersions"],
+                format!("No versions discovered for chart {name:?} from repository {repo_url:?}"),
+            )
+        };
+        let version = found.versions.first().ok_or_else(none)?.clone();
+        all.charts.push(Chart { repo_url, name, version });
+    }
+    match all == Artifacts::default() {
+        true => Err(Setback(["MissingArtifacts"; 2], "No artifacts discovered".into())),
+        false => Ok(all),
+    }
+}
+
+fn create(
+    pass: &Pass,
+    warehouse: &Warehouse,
+    contents: &Artifacts,
+    status: &mut WarehouseStatus,
+) -> Result<(), Halt> {
+    let (operator, project, origin) =
+        (pass.operator, warehouse.namespace(), Origin::warehouse(warehouse.name()));
+    let reader = operator.site.engine.glance(pass.turn.since);
+    let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
+    if lookup.get(FREIGHT, &name, existence)?.is_some() {
+        status.conditions.set(
+            CREATED,
+            Truth::False,
+            "AlreadyExists",
+            "Freight composed of the newest artifacts already exists",
+        );
+    } else {
+        let others = lookup.all(FREIGHT, existence)?;
+        let alias = names::alias(|alias| {
+            others.iter().any(|other| other.label(keys::ALIAS) == Some(alias))
+        });
+        let write = Write::Create(Arc::new(Freight::compose(project, &origin, contents, &alias)));
+        let freight = Freight::parse(pass.write_and_read(&write)?)?;
+        Event::of_freight(&freight, "", &operator.settings().actor("warehouse")).send(
+            &operator.events,
+            "FreightCreated",
+            "Freight created from discovered artifacts",
+        );
+        status.conditions.set(
+            CREATED,
+            Truth::True,
+            "NewFreight",
+            "No Freight composed of the newest artifacts already existed",
+        );
+    }
+    status.last_freight_id = name;
+    Ok(())
+}

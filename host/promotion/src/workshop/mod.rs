@@ -1,0 +1,88 @@
+//! Where a Promotion's steps have their effects.
+//!
+//! Its directory has `work`, which is all that steps see, and beside it the repositories' metadata
+//! and the programs' home, which they must not reach.
+
+mod changes;
+mod checkouts;
+mod committer;
+mod confinement;
+mod files;
+mod git;
+mod network;
+mod tools;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::fs::Dir;
+use strew_engine::Reader;
+use strew_sandbox::step::Manner;
+use strew_sandbox::{Error, HttpRequest, HttpResponse, Query};
+
+use crate::Result;
+use crate::credentials::Keyring;
+use crate::site::Site;
+
+pub struct Workshop {
+    site: Arc<Site>,
+    reader: Arc<Reader>,
+    project: String,
+    stage: String,
+    root: PathBuf,
+    work: Dir,
+}
+
+impl Workshop {
+    pub fn open(
+        site: &Arc<Site>,
+        reader: &Arc<Reader>,
+        root: &Path,
+        project: &str,
+        stage: &str,
+    ) -> Result<Self> {
+        let open = || {
+            ["work", "home", "git"]
+                .into_iter()
+                .try_for_each(|name| std::fs::create_dir_all(root.join(name)))?;
+            Ok((
+                root.canonicalize()?,
+                Dir::open_ambient_dir(root.join("work"), cap_std::ambient_authority())?,
+            ))
+        };
+        let (root, work) = open().map_err(about("the work directory"))?;
+        Ok(Self {
+            site: site.clone(),
+            reader: reader.clone(),
+            project: project.to_owned(),
+            stage: stage.to_owned(),
+            root,
+            work,
+        })
+    }
+
+    fn keyring(&self) -> Keyring<'_> {
+        Keyring { site: &self.site, reader: &self.reader, project: &self.project }
+    }
+
+    /// What a program said, without secrets and without where the workshop is.
+    fn complaint(&self, error: impl std::fmt::Display) -> Error {
+        let work = format!("{}/", self.root.join("work").display());
+        Error::unavailable(self.reader.mask(&error.to_string().replace(&work, "")))
+    }
+}
+
+impl strew_sandbox::Workshop for Workshop {
+    fn call(&self, request: &HttpRequest, manner: &Manner) -> Result<HttpResponse> {
+        self.send(request, manner)
+    }
+
+    fn patch(&self, query: &Query, name: &str, patch: &str) -> Result<()> {
+        self.change(query, name, patch)
+    }
+}
+
+fn about(path: &str) -> impl Fn(io::Error) -> Error {
+    move |error| Error::unavailable(error).context(path)
+}

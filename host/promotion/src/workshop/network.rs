@@ -1,0 +1,83 @@
+use std::io::{self, Seek};
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use strew_sandbox::step::Manner;
+use strew_sandbox::{Error, HttpRequest, HttpResponse};
+use strew_sources::Window;
+use strew_sources::http::{self, Request, Response, Transport};
+use url::Url;
+
+use super::{Workshop, about};
+use crate::Result;
+use crate::credentials::{Use, api_beside};
+
+impl Workshop {
+    pub(super) fn send(&self, request: &HttpRequest, manner: &Manner) -> Result<HttpResponse> {
+        let HttpRequest { method, url, headers, body, .. } = request.clone();
+        let mut request = Request { method, url, headers, body };
+        if let Some(repository) = &manner.as_repository {
+            request.headers.extend(
+                self.login(repository, &request.url)?
+                    .map(|login| ("Authorization".to_owned(), login)),
+            );
+        }
+        let proxy = manner.proxy.clone().map(|url| (url, String::new()));
+        let transport = Transport {
+            insecure: manner.insecure,
+            proxy,
+            avoid_link_local: true,
+            ..Transport::default()
+        };
+        let (window, patience) =
+            (self.reader.window(), Duration::from_millis(manner.timeout_milliseconds.into()));
+        let window = Window { deadline: window.deadline.min(Instant::now() + patience), ..window };
+
+        let failed = |error: http::Error| {
+            self.complaint(error)
+                .context(format_args!("a request to {} failed", http::origin(&request.url)))
+        };
+        let incoming =
+            self.site.engine.http.open(&transport, &request, None, window).map_err(failed)?;
+        let Response { status, headers, body } = match manner
+            .save_to
+            .as_ref()
+            .filter(|_| (200..300).contains(&incoming.head.status))
+        {
+            Some(path) => {
+                // Half a download must not pass for the file.
+                let mut whole = tempfile::tempfile_in(&self.root).map_err(about(path))?;
+                let response = incoming.copy_to(&mut whole, manner.limit.into()).map_err(failed)?;
+                let mut file = self.create(path, None)?;
+                whole
+                    .rewind()
+                    .and_then(|()| io::copy(&mut whole, &mut file))
+                    .map_err(about(path))?;
+                response
+            }
+            None => incoming
+                .read(u64::from(manner.limit).min(self.site.engine.modules.limits().output as u64))
+                .map_err(failed)?,
+        };
+        Ok(HttpResponse { status, headers, body })
+    }
+
+    /// None for a request to anywhere but the repository's own API.
+    fn login(&self, repository: &str, target: &str) -> Result<Option<String>> {
+        let normal = Url::parse(&go_kargo::urls::git(repository))
+            .map_err(|_| Error::invalid("as-repository is not a URL"))?;
+        let (host, target) = (normal.host_str().unwrap_or_default(), http::origin(target));
+        let own =
+            if normal.scheme() == "ssh" { format!("https://{host}") } else { normal.to_string() };
+        if ![Some(own), api_beside(host)].iter().flatten().any(|api| http::origin(api) == target) {
+            return Ok(None);
+        }
+        Ok(self.keyring().password(Use::Git, repository)?.map(|(_, token)| {
+            match normal.path().contains("/_git/") {
+                // Azure DevOps takes a token only as a password.
+                true => format!("Basic {}", BASE64_STANDARD.encode(format!(":{token}"))),
+                false => format!("Bearer {token}"),
+            }
+        }))
+    }
+}
