@@ -18,7 +18,8 @@ struct Strew {
 }
 
 /// Started under the name of an upstream program, strew is that program.
-const ALIASES: [(&str, &[&str]); 3] = [
+const ALIASES: [(&str, &[&str]); 4] = [
+    ("kargo", &["run"]),
     ("manager", &["run", "pipeline"]),
     ("argocd-applicationset-controller", &["run", "applicationset", "--as-upstream"]),
     ("governance-policy-propagator", &["run", "policy"]),

@@ -99,6 +99,10 @@ pub struct Overrides {
 }
 
 impl Connection {
+    pub fn to(kubeconfig: PathBuf) -> Self {
+        Self { kubeconfig: Some(kubeconfig), context: None, overrides: Overrides::default() }
+    }
+
     pub fn is_given(&self) -> bool {
         self.kubeconfig.is_some() || self.context.is_some()
     }

@@ -84,6 +84,10 @@ pub struct Limiting {
     #[arg(long, value_name = "DURATION", default_value = "120s", env = "STREW_MAX_TIME", value_parser = limit)]
     max_time: Duration,
 
+    /// Time for one run of a promotion step, with the programs that it calls
+    #[arg(long, value_name = "DURATION", default_value = "30m", env = "STREW_MAX_STEP_TIME", value_parser = limit)]
+    max_step_time: Duration,
+
     /// What one module call may return, and one read may fetch
     #[arg(long, value_name = "SIZE", default_value = "64MiB", env = "STREW_MAX_OUTPUT")]
     max_output: ByteSize,
@@ -210,6 +214,7 @@ impl Limiting {
             memory: bytes(self.max_memory),
             cpu: self.max_cpu,
             deadline: self.max_time,
+            step_deadline: self.max_step_time,
             output: bytes(self.max_output),
             depth: self.max_depth,
             objects: self.max_objects,

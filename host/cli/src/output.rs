@@ -90,17 +90,29 @@ fn qualified_name(object: &Object) -> String {
 }
 
 fn table(children: &[Child], out: &mut dyn Write) -> io::Result<()> {
+    let row = |Child { object, parent }: &Child| {
+        let [destination, source] =
+            APIS.iter().find_map(|api| (api.summary)(object)).unwrap_or_default();
+        [object.namespace().into(), object.name().into(), parent.name().into(), destination, source]
+    };
+    columns(["NAMESPACE", "NAME", "PARENT", "DESTINATION", "SOURCE"], children.iter().map(row), out)
+}
+
+pub fn columns<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut table = TabWriter::new(out).padding(3);
-    writeln!(table, "NAMESPACE\tNAME\tPARENT\tDESTINATION\tSOURCE")?;
-    for Child { object, parent } in children {
-        let summary = APIS.iter().find_map(|api| (api.summary)(object)).unwrap_or_default();
-        let [destination, source] = summary.map(|cell| cell.escape_debug().to_string());
+    writeln!(table, "{}", headings.join("\t"))?;
+    for row in rows {
+        let tame = |letter: char| {
+            if letter.is_control() { letter.escape_debug().collect() } else { String::from(letter) }
+        };
         writeln!(
             table,
-            "{}\t{}\t{}\t{destination}\t{source}",
-            object.namespace(),
-            object.name(),
-            parent.name()
+            "{}",
+            row.map(|cell| cell.chars().map(tame).collect::<String>()).join("\t")
         )?;
     }
     table.flush()

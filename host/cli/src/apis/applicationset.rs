@@ -21,6 +21,7 @@ use crate::serve::{self, Process, ProcessOptions};
 
 pub static API: Api = Api {
     name: "applicationset",
+    sign: APPLICATION_SET,
     parents: &[APPLICATION_SET],
     reads: &["AppProject", "Secret", "ConfigMap"],
     crds: strew_applicationset::crds,
@@ -146,8 +147,8 @@ impl Run {
         let operator = Operator::new(engine.clone(), writer.clone(), settings, self.tuning)?;
 
         let probed = operator.clone();
-        let metrics =
-            serve::metrics(engine.metrics.clone()).merge(serve::profiles(self.profiler_switch));
+        let metrics = serve::metrics(engine.metrics.clone())
+            .merge(serve::profiles(Some(self.profiler_switch)));
         serve::plain("metrics", &self.metrics_addr, metrics).await?;
         if self.webhook_addr != "0" {
             serve::plain(

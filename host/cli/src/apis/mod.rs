@@ -3,6 +3,7 @@
 mod applicationset;
 mod pipeline;
 mod policy;
+mod promotion;
 mod together;
 
 use std::process::ExitCode;
@@ -15,11 +16,13 @@ use clap::{Args, Subcommand};
 use serde_json::Value;
 use strew_engine::{Engine, Kind, Object, Rendering, Source};
 
-pub static APIS: [&Api; 3] = [&applicationset::API, &policy::API, &pipeline::API];
+pub static APIS: [&Api; 4] = [&applicationset::API, &policy::API, &pipeline::API, &promotion::API];
 
 /// What the commands need to know of an API.
 pub struct Api {
     pub name: &'static str,
+    /// A cluster that has this kind has the API.
+    pub sign: Kind,
     /// The kinds that `render` expands.
     pub parents: &'static [Kind],
     /// The other kinds without which its results would be wrong, so that a broken one is an error.
@@ -96,6 +99,9 @@ enum Alone {
     Policy(Box<policy::Run>),
     /// In place of KubeRocketCI's CD pipeline operator
     Pipeline(Box<pipeline::Run>),
+    /// In place of Kargo's controller
+    #[command(alias = "controller")]
+    Promotion(Box<promotion::Run>),
 }
 
 impl Run {
@@ -107,6 +113,7 @@ impl Run {
                 Some(Alone::Applicationset(command)) => command.run().await,
                 Some(Alone::Policy(command)) => command.run().await,
                 Some(Alone::Pipeline(command)) => command.run().await,
+                Some(Alone::Promotion(command)) => command.run().await,
                 None => self.together.run().await,
             }
         });

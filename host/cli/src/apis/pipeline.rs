@@ -17,6 +17,7 @@ const USUAL_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs"
 
 pub static API: Api = Api {
     name: "pipeline",
+    sign: CD_PIPELINE,
     parents: &[CD_PIPELINE],
     reads: &["Codebase", "CodebaseImageStream", "GitServer"],
     crds: strew_pipeline::crds,
@@ -179,8 +180,9 @@ impl Run {
 }
 
 fn webhooks(admission: Admission) -> Router {
-    let review =
-        move |review: &Review| admission.review(review.old.as_ref(), review.object.as_ref());
+    let review = move |review: &Review| {
+        admission.review(review.old.as_ref(), review.object.as_ref()).map(|()| None)
+    };
     Router::new()
         .route(
             "/validate-v2-edp-epam-com-v1-cdpipeline",

@@ -55,6 +55,9 @@ pub struct Together {
     pipeline_options: strew_pipeline::Options,
     #[command(flatten)]
     provisioning: strew_pipeline::Provisioning,
+
+    #[command(flatten)]
+    promotion_settings: strew_promotion::Settings,
     #[command(flatten)]
     process: ProcessOptions,
 }
@@ -127,6 +130,23 @@ impl Together {
             members.push(Member::new(Arc::new(operator), Operator::is_ready, Operator::start));
         }
 
+        if runs(&super::promotion::API) {
+            use strew_promotion::Operator;
+            ensure!(
+                !self.promotion_settings.is_standalone(),
+                "--standalone needs the webhooks of `strew run promotion`"
+            );
+            let operator = Operator::new(
+                engine.clone(),
+                api,
+                writer.clone(),
+                Default::default(),
+                self.promotion_settings,
+            )
+            .await?;
+            members.push(Member::new(operator, Operator::is_ready, Operator::start));
+        }
+
         let metrics = serve::metrics_with(engine.metrics.clone(), None, move |text| {
             policies
                 .iter()
@@ -149,7 +169,7 @@ impl Together {
 async fn installed(server: &ApiServer) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for api in APIS {
-        match server.is_namespaced(&api.parents[0]).await {
+        match server.is_namespaced(&api.sign).await {
             Err(ApiError::NoSuchKind(_)) => {}
             found => names.push(found.map(|_| api.name.to_owned())?),
         }

@@ -1,6 +1,7 @@
 mod crds;
 mod diff;
 mod explain;
+mod freight;
 mod module;
 mod record;
 mod render;
@@ -38,6 +39,12 @@ pub enum Commands {
     Replay(Box<record::Replay>),
     /// Run the controller, for one API or for all that the cluster has
     Run(crate::apis::Run),
+    /// Show which Freight is in which Stage of a Project
+    Status(Box<freight::Place>),
+    /// Promote Freight to a Stage
+    Promote(Box<freight::Promote>),
+    /// Let a Stage take Freight that has not been verified upstream
+    Approve(Box<freight::Approve>),
     /// Write, try and ship a module
     #[command(subcommand)]
     Module(module::Module),
@@ -60,6 +67,9 @@ impl Commands {
             Self::Record(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Status(place) => place.show(),
+            Self::Promote(command) => command.run(),
+            Self::Approve(command) => command.run(),
             Self::Module(command) => command.run(),
             Self::Crds(command) => command.run(),
             Self::Completions { shell } => {

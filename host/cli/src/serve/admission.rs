@@ -1,24 +1,17 @@
-//! Validating admission webhooks.
+//! Admission webhooks.
 
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
 use axum::routing::{MethodRouter, post};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
-use strew_engine::{Kind, Object};
+use strew_engine::{Kind, Object, Review, User};
 
 /// A review holds an object twice, and the API server takes objects of up to 3 MiB.
 const BODY_LIMIT: usize = 7 << 20;
-
-/// A write that the API server asks about.
-pub struct Review {
-    /// None for a deletion.
-    pub object: Option<Object>,
-    /// None for a creation.
-    pub old: Option<Object>,
-}
 
 #[derive(Deserialize)]
 struct Envelope {
@@ -31,12 +24,17 @@ struct Request {
     uid: String,
     object: Option<Box<RawValue>>,
     old_object: Option<Box<RawValue>>,
+    #[serde(default)]
+    user_info: User,
+    #[serde(default)]
+    dry_run: bool,
 }
 
-/// A route that refuses whatever `validate` does, in its words. `validate` may block.
+/// A route that refuses whatever `judge` does, in its words, and has whatever object it gives
+/// stored in place of the one that was sent. `judge` may block.
 pub fn admission(
     kind: Kind,
-    validate: impl Fn(&Review) -> Result<(), String> + Clone + Send + Sync + 'static,
+    judge: impl Fn(&Review) -> Result<Option<Object>, String> + Clone + Send + Sync + 'static,
 ) -> MethodRouter {
     let answer = move |body: Bytes| async move {
         let Envelope { request } =
@@ -46,10 +44,24 @@ pub fn admission(
                 .transpose()
                 .map_err(|_| StatusCode::BAD_REQUEST)
         };
-        let review = Review { object: parse(request.object)?, old: parse(request.old_object)? };
-        let verdict = tokio::task::spawn_blocking(move || validate(&review)).await;
+        let review = Review {
+            object: parse(request.object)?,
+            old: parse(request.old_object)?,
+            user: request.user_info,
+            dry_run: request.dry_run,
+        };
+        let patch = |review: &Review, revised: Object| {
+            json!(json_patch::diff(&json!(review.object), &json!(revised))).to_string()
+        };
+        let verdict = tokio::task::spawn_blocking(move || {
+            Ok::<_, String>(judge(&review)?.map(|revised| patch(&review, revised)))
+        })
+        .await;
         let response = match verdict.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)? {
-            Ok(()) => json!({"uid": request.uid, "allowed": true}),
+            Ok(None) => json!({"uid": request.uid, "allowed": true}),
+            Ok(Some(patch)) => {
+                json!({"uid": request.uid, "allowed": true, "patchType": "JSONPatch", "patch": BASE64_STANDARD.encode(patch)})
+            }
             Err(message) => {
                 let status = json!({"code": 403, "reason": "Forbidden", "message": message});
                 json!({"uid": request.uid, "allowed": false, "status": status})

@@ -7,7 +7,7 @@ mod process;
 mod profile;
 mod tls;
 
-pub use self::admission::{Review, admission};
+pub use self::admission::admission;
 pub use self::listen::{plain, secure};
 pub use self::probes::{metrics, metrics_with, probes, under_rbac};
 pub use self::process::{Process, ProcessOptions};

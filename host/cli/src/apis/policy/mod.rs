@@ -9,6 +9,7 @@ use super::{Api, Renderer, Stage};
 
 pub static API: Api = Api {
     name: "policy",
+    sign: POLICY,
     parents: &[POLICY],
     reads: &[
         "PlacementBinding",

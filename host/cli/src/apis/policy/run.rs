@@ -6,13 +6,13 @@ use std::time::Instant;
 use anyhow::Result;
 use axum::Router;
 use clap::{Args, value_parser};
-use strew_engine::{ApiError, Key, Kind, Manner, Next, Pace, Source};
+use strew_engine::{ApiError, Key, Kind, Manner, Next, Pace, Review, Source};
 use strew_policy::{Operator, Options, POLICY, POLICY_SET, Rules, Tuning};
 use tokio::sync::SetOnce;
 use tracing::Level;
 
 use crate::logging::{self, Format, Klog};
-use crate::serve::{self, Process, ProcessOptions, Profile, Review};
+use crate::serve::{self, Process, ProcessOptions, Profile};
 
 const OPENSHIFT_SERVER: Kind = Kind::known("config.openshift.io/v1", "APIServer");
 
@@ -216,10 +216,16 @@ async fn tls_profile(
 
 fn webhooks() -> Router {
     let policy = |review: &Review| match review {
-        Review { object: Some(policy), old: None } => strew_policy::validate_new_policy(policy),
-        Review { object, .. } => object.iter().try_for_each(strew_policy::validate_policy),
+        Review { object: Some(policy), old: None, .. } => {
+            strew_policy::validate_new_policy(policy).map(|()| None)
+        }
+        Review { object, .. } => {
+            object.iter().try_for_each(strew_policy::validate_policy).map(|()| None)
+        }
     };
-    let set = |review: &Review| review.object.iter().try_for_each(strew_policy::validate_set);
+    let set = |review: &Review| {
+        review.object.iter().try_for_each(strew_policy::validate_set).map(|()| None)
+    };
     Router::new()
         .route(
             "/validate-policy-open-cluster-management-io-v1-policy",

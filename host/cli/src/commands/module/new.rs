@@ -22,7 +22,7 @@ pub struct New {
 
     /// What the module is for
     #[arg(long, default_value = "generator")]
-    #[arg(value_parser = PossibleValuesParser::new(["generator", "template", "functions", "transform"]))]
+    #[arg(value_parser = PossibleValuesParser::new(["generator", "template", "functions", "transform", "step"]))]
     kind: String,
 }
 

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use strew_applicationset::{APPLICATION_SET, Options, SetScope};
 use strew_engine::{Cost, Evaluation, Metadata, Object, Store, TEMPLATE_ANNOTATION, Tape};
+use strew_promotion::Trial;
 use strew_sandbox::{
     Candidate, Dialect, Error, GeneratorName, Row, TemplateRequest, Verdict, World,
 };
@@ -21,15 +22,16 @@ use super::Located;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EngineOptions, Limiting, Setting, assignment};
 use crate::input::InputOptions;
-use crate::{output, predict};
+use crate::{arguments, output, predict};
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     module: Located,
 
-    /// A generator's spec, a transform's objects, a template's {document, rows}, or a
-    /// function's {function, arguments}; one in each document [default: the module's input.yaml]
+    /// A generator's spec, a transform's objects, a template's {document, rows}, a function's
+    /// {function, arguments} or a step's {config, stage, freight}; one in each document
+    /// [default: the module's input.yaml]
     #[arg(short, long, value_name = "FILE")]
     input: Option<PathBuf>,
 
@@ -45,8 +47,19 @@ pub struct Run {
     #[arg(short, long, value_name = "NS", default_value = "argocd")]
     namespace: String,
 
+    /// The directory whose `work` folder a step sees, and may change [default: an empty one]
+    #[arg(long, value_name = "DIR")]
+    directory: Option<PathBuf>,
+
     #[command(flatten)]
     limiting: Limiting,
+}
+
+/// The controller's settings, as the environment has them.
+#[derive(clap::Parser)]
+struct Promoting {
+    #[command(flatten)]
+    settings: strew_promotion::Settings,
 }
 
 #[derive(Deserialize)]
@@ -102,8 +115,20 @@ impl Run {
         if world == World::Template {
             parent.metadata.annotations.insert(TEMPLATE_ANNOTATION, &name);
         }
+        let scratch = tempfile::tempdir()?;
         let mut results = Vec::new();
         for document in documents {
+            if world == World::Step {
+                let directory = self.directory.as_deref().unwrap_or(scratch.path());
+                let trial = Trial::new(
+                    engine.clone(),
+                    arguments::parse_from::<Promoting>(&[])?.settings,
+                    parent.namespace(),
+                    directory,
+                );
+                results.push(predict::on_deep_stack(|| trial.perform(&name, document))?);
+                continue;
+            }
             let evaluation = SetScope::evaluation(
                 &engine,
                 &settings,
@@ -182,7 +207,7 @@ fn call(
             let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
             Ok(vec![evaluation.call_function(&function, &arguments).and_then(parse)])
         }
-        World::Expression => bail!(
+        World::Expression | World::Step => bail!(
             "an expression module runs only in a built-in's place: try it with `strew render`"
         ),
     };

@@ -19,12 +19,12 @@ const SAMPLES_PER_SECOND: i32 = 100;
 const DEFAULT_SECONDS: u64 = 30;
 const MAX_SECONDS: u64 = 600;
 
-/// They are served only while the file `switch` says `true`.
-pub fn profiles(switch: PathBuf) -> Router {
+/// If there is a file to `switch` them, they are served only while it says `true`.
+pub fn profiles(switch: Option<PathBuf>) -> Router {
     // What is allocated at the start is often most of what stays.
-    is_on(&switch);
+    is_on(switch.as_deref());
     let guard = move |request: Request, next: Next| {
-        let on = is_on(&switch);
+        let on = is_on(switch.as_deref());
         async move {
             match on {
                 true => next.run(request).await,
@@ -39,8 +39,9 @@ pub fn profiles(switch: PathBuf) -> Router {
         .route_layer(from_fn(guard))
 }
 
-fn is_on(switch: &Path) -> bool {
-    let on = std::fs::read_to_string(switch).is_ok_and(|text| text.trim() == "true");
+fn is_on(switch: Option<&Path>) -> bool {
+    let on = switch
+        .is_none_or(|file| std::fs::read_to_string(file).is_ok_and(|text| text.trim() == "true"));
     heap::sample(on);
     on
 }

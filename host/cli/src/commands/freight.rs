@@ -1,0 +1,235 @@
+//! Moves Freight and shows where it is, with the caller's own rights.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use serde_json::json;
+use strew_engine::{ApiServer, Key, Kind, Object, Source, Write, Writer};
+use strew_promotion::{FREIGHT, Freight, PROMOTION, Promotion, STAGE, Stage};
+
+use crate::connect::Connection;
+use crate::output;
+
+const POLL: Duration = Duration::from_millis(500);
+
+#[derive(Args)]
+pub struct Place {
+    /// The Project [default: the kubeconfig context's namespace]
+    #[arg(short = 'n', short_alias = 'p', long, alias = "namespace", value_name = "NAME")]
+    project: Option<String>,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Args)]
+pub struct Promote {
+    /// The Stage to promote to
+    stage: String,
+
+    /// The Freight's alias, name or the start of its name [default: the newest that is available]
+    freight: Option<String>,
+
+    /// Wait until the Promotion is over, and exit 1 unless it succeeded
+    #[arg(short, long)]
+    wait: bool,
+
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(Args)]
+pub struct Approve {
+    /// The Stage that may then take it
+    stage: String,
+
+    /// The Freight's alias, name or the start of its name
+    freight: String,
+
+    #[command(flatten)]
+    place: Place,
+}
+
+struct Project {
+    name: String,
+    writer: Writer,
+    _runtime: tokio::runtime::Runtime,
+}
+
+impl Promote {
+    pub fn run(self) -> Result<ExitCode> {
+        let project = self.place.open()?;
+        let stage = project.stage(&self.stage)?;
+        let freight = match &self.freight {
+            Some(name) => project.freight(name)?,
+            None => {
+                let available = project
+                    .all(FREIGHT, Freight::parse)?
+                    .into_iter()
+                    .filter(|freight| stage.admits(freight).is_ok());
+                available
+                    .max_by_key(|freight| freight.discovered_at.clone())
+                    .with_context(|| format!("no Freight is available to Stage {}", self.stage))?
+            }
+        };
+        stage.admits(&freight).map_err(anyhow::Error::msg)?;
+        // The admission webhook gives it its name and steps.
+        let mut promotion = Object::blank(PROMOTION, &project.name, "");
+        promotion.metadata.generate_name = Some("promo-".into());
+        promotion.set("spec", &json!({"stage": self.stage, "freight": freight.name()}));
+        let promotion = project
+            .writer
+            .write_and_read(&Write::Create(Arc::new(promotion)))
+            .context("cannot create the Promotion")?;
+        output::print(|out| writeln!(out, "{}", promotion.name()))?;
+        if self.wait { project.follow(&promotion.key()) } else { Ok(ExitCode::SUCCESS) }
+    }
+}
+
+impl Approve {
+    pub fn run(self) -> Result<ExitCode> {
+        let project = self.place.open()?;
+        let (stage, freight) = (project.stage(&self.stage)?, project.freight(&self.freight)?);
+        if !stage.spec.requested_freight.iter().any(|request| request.origin == freight.origin) {
+            bail!("Stage {} requests nothing from {}", self.stage, freight.origin);
+        }
+        freight
+            .approval(&self.stage)
+            .iter()
+            .try_for_each(|write| project.writer.write(write))
+            .context("cannot approve the Freight")?;
+        tracing::info!("{} is approved for {}", label(&freight), self.stage);
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Place {
+    pub fn show(self) -> Result<ExitCode> {
+        let project = self.open()?;
+        let (stages, freight) =
+            (project.all(STAGE, Stage::parse)?, project.all(FREIGHT, Freight::parse)?);
+        if stages.is_empty() {
+            bail!("namespace {} has no Stages: name a Project with --project", project.name);
+        }
+        let mut rows = Vec::new();
+        for stage @ Stage { status, .. } in &stages {
+            let names = status.freight().map(|held| {
+                freight
+                    .iter()
+                    .find(|it| it.name() == held.name)
+                    .map_or_else(|| format!("{:.7}", held.name), label)
+            });
+            let note = status
+                .conditions
+                .get("Ready")
+                .filter(|_| !status.conditions.holds("Ready"))
+                .map(|ready| ready.message.clone());
+            rows.push([
+                stage.name().to_owned(),
+                names.collect::<Vec<_>>().join(", "),
+                status
+                    .freight()
+                    .flat_map(|held| held.contents.summaries())
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                status
+                    .health
+                    .as_ref()
+                    .map(|health| format!("{:?}", health.status))
+                    .unwrap_or_default(),
+                status
+                    .verification()
+                    .map(|verification| format!("{:?}", verification.phase))
+                    .unwrap_or_default(),
+                note.or_else(|| stage.is_control_flow().then(|| "control flow".into()))
+                    .unwrap_or_default(),
+            ]);
+        }
+        let headings = ["STAGE", "FREIGHT", "ARTIFACTS", "HEALTH", "VERIFICATION", "NOTE"];
+        output::print(|out| output::columns(headings, rows.into_iter(), out))
+            .map(|()| ExitCode::SUCCESS)
+    }
+
+    fn open(self) -> Result<Project> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let api: ApiServer = runtime.block_on(self.connection.connect())?;
+        let name = self.project.unwrap_or_else(|| api.default_namespace().to_owned());
+        Ok(Project { name, writer: Writer::direct(api), _runtime: runtime })
+    }
+}
+
+impl Project {
+    fn all<T>(
+        &self,
+        kind: Kind,
+        parse: fn(Arc<Object>) -> Result<T, strew_sandbox::Error>,
+    ) -> Result<Vec<T>> {
+        let objects = self.writer.look_for(&Source::new(kind, Some(&self.name)))?;
+        objects
+            .into_iter()
+            .map(|object| {
+                parse(Arc::new(object)).map_err(|error| anyhow::Error::msg(error.message))
+            })
+            .collect()
+    }
+
+    fn stage(&self, name: &str) -> Result<Stage> {
+        let found = self.all(STAGE, Stage::parse)?.into_iter().find(|stage| stage.name() == name);
+        found.with_context(|| format!("Project {} has no Stage {name:?}", self.name))
+    }
+
+    fn freight(&self, name: &str) -> Result<Freight> {
+        let (exact, others): (Vec<_>, Vec<_>) = self
+            .all(FREIGHT, Freight::parse)?
+            .into_iter()
+            .partition(|freight| freight.alias == name);
+        let mut found = if exact.is_empty() {
+            others
+                .into_iter()
+                .filter(|it| !name.is_empty() && it.name().starts_with(name))
+                .collect()
+        } else {
+            exact
+        };
+        if found.len() > 1 {
+            bail!(
+                "{name:?} could be any of {}",
+                found.iter().map(label).collect::<Vec<_>>().join(", ")
+            );
+        }
+        found.pop().with_context(|| format!("Project {} has no Freight {name:?}", self.name))
+    }
+
+    fn follow(&self, key: &Key) -> Result<ExitCode> {
+        let mut said = String::new();
+        loop {
+            let promotion =
+                self.writer.look_up(&PROMOTION, key)?.context("the Promotion was deleted")?;
+            let status = Promotion::parse(Arc::new(promotion))
+                .map_err(|error| anyhow::Error::msg(error.message))?
+                .status;
+            let news = format!("{:?}: {}", status.phase, status.message);
+            if said != news {
+                tracing::info!("{}", news.trim_end_matches(": "));
+                said = news;
+            }
+            if status.phase.is_over() {
+                return Ok(ExitCode::from(u8::from(
+                    status.phase != strew_promotion::Phase::Succeeded,
+                )));
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+fn label(freight: &Freight) -> String {
+    match &*freight.alias {
+        "" => format!("{:.7}", freight.name()),
+        alias => format!("{alias} ({:.7})", freight.name()),
+    }
+}
