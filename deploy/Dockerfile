@@ -4,6 +4,11 @@ WORKDIR /src
 COPY . .
 RUN cargo install --locked --path host/cli --root /out
 
+# The programs that promotion steps call, at the versions that Kargo has built in.
+FROM golang:1-trixie AS tools
+ENV CGO_ENABLED=0
+RUN go install helm.sh/helm/v3/cmd/helm@v3.19.5 && go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
+
 FROM debian:trixie-slim
 # ssh refuses to run for a user that has no name. 999 is the user of Argo CD's image.
 RUN apt-get update \
@@ -11,9 +16,12 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 999 --home-dir /tmp --no-create-home strew
 COPY --from=build /out/bin/strew /usr/local/bin/strew
+COPY --from=tools /go/bin/helm /go/bin/kustomize /usr/local/bin/
 # The paths that the replaced controllers' Deployments start.
 RUN ln -s strew /usr/local/bin/argocd-applicationset-controller \
     && ln -s strew /usr/local/bin/governance-policy-propagator \
+    && ln -s strew /usr/local/bin/kargo \
+    && ln -s /usr/bin/tini /sbin/tini \
     && ln -s usr/local/bin/strew /manager
 ENV STREW_CACHE_DIR=/tmp/strew
 USER 999

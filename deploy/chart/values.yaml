@@ -1,6 +1,6 @@
 # Install into the namespace of the controller that strew replaces, after scaling that to zero.
 
-# applicationset, policy or pipeline.
+# applicationset, policy, pipeline or promotion.
 api: applicationset
 
 image:
@@ -18,14 +18,14 @@ extraArgs: []
 # More rules for strew's Role: get, list and watch on whatever custom modules are granted.
 extraRules: []
 
-# More rules for the ClusterRole that policy and pipeline have.
+# More rules for the ClusterRole that every API but applicationset has.
 extraClusterRules: []
 
 # Volumes that hold a module.wasm and module.yaml, by the module's name, such as
 # `shards: {configMap: {name: shards-code}}`. Labelled ConfigMaps are loaded without this.
 modules: {}
 
-# The admission webhooks of policy and pipeline.
+# Admission webhooks, for every API but applicationset. With them, promotion runs without Kargo.
 admission:
   enabled: false
   # A TLS Secret for RELEASE.NAMESPACE.svc, and its CA as PEM. If empty, cert-manager issues one.
@@ -45,5 +45,9 @@ capsuleTenant:
   create: true
   # More of the Tenant's spec, such as quotas.
   spec: {}
+
+# For promotion: the namespaces, which must exist, of shared credentials and of ClusterConfig's Secrets.
+sharedResourcesNamespace: ""
+systemResourcesNamespace: ""
 
 resources: {}

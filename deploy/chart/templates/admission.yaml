@@ -1,33 +1,28 @@
 {{- if .Values.admission.enabled }}
 {{- if eq .Values.api "applicationset" }}
-{{- fail "admission.enabled is for policy and pipeline: ApplicationSets have no admission webhook" }}
+{{- fail "admission.enabled is for the other APIs: ApplicationSets have no admission webhook" }}
 {{- end }}
 {{- if ne (empty .Values.admission.secretName) (empty .Values.admission.caBundle) }}
 {{- fail "admission.secretName and admission.caBundle go together" }}
 {{- end }}
-{{- $isPolicy := eq .Values.api "policy" }}
-{{- $group := ternary "policy.open-cluster-management.io" "v2.edp.epam.com" $isPolicy }}
-{{- $hooks := ternary
-  (list
-    (dict "kind" "policy" "resource" "policies" "version" "v1" "on" (list "CREATE" "UPDATE"))
-    (dict "kind" "policyset" "resource" "policysets" "version" "v1beta1" "on" (list "CREATE" "UPDATE")))
-  (list
-    (dict "kind" "cdpipeline" "resource" "cdpipelines" "version" "v1" "on" (list "UPDATE" "DELETE"))
-    (dict "kind" "stage" "resource" "stages" "version" "v1" "on" (list "CREATE" "UPDATE" "DELETE")))
-  $isPolicy }}
+{{- $api := get (.Files.Get "webhooks.yaml" | fromYaml) .Values.api }}
+{{- range $verb, $hooks := pick $api "mutate" "validate" }}
+---
 apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingWebhookConfiguration
+kind: {{ ternary "Mutating" "Validating" (eq $verb "mutate") }}WebhookConfiguration
 metadata:
-  name: {{ .Release.Name }}-{{ .Release.Namespace }}
-  {{- if not .Values.admission.secretName }}
+  name: {{ $.Release.Name }}-{{ $.Release.Namespace }}
+  {{- if not $.Values.admission.secretName }}
   annotations:
-    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ .Release.Name }}
+    cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ $.Release.Name }}
   {{- end }}
 webhooks:
   {{- range $hooks }}
+  {{- $group := ternary "" $api.group (hasKey . "label") }}
+  {{- $version := .version | default $api.version }}
   - name: {{ .kind }}.admission.strew.dev
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: {{ $api.sideEffects | default "None" }}
     clientConfig:
       {{- with $.Values.admission.caBundle }}
       caBundle: {{ b64enc . }}
@@ -35,21 +30,23 @@ webhooks:
       service:
         name: {{ $.Release.Name }}
         namespace: {{ $.Release.Namespace }}
-        path: /validate-{{ replace "." "-" $group }}-{{ .version }}-{{ .kind }}
+        path: /{{ list $verb (replace "." "-" $group) $version .kind | compact | join "-" }}
     rules:
-      - apiGroups: [{{ $group }}]
-        apiVersions: [{{ .version }}]
-        resources: [{{ .resource }}]
-        operations: {{ toJson .on }}
-    {{- /* The scopes and failure policies are upstream's. */}}
-    {{- if $isPolicy }}
-    failurePolicy: Ignore
-    {{- else }}
-    failurePolicy: Fail
+      - apiGroups: [{{ quote $group }}]
+        apiVersions: [{{ $version }}]
+        resources: {{ toJson .resources }}
+        operations: {{ toJson .operations }}
+    failurePolicy: {{ $api.failurePolicy }}
+    {{- with .label }}
+    objectSelector:
+      matchExpressions: [{key: {{ . }}, operator: Exists}]
+    {{- end }}
+    {{- if $api.ownNamespaceOnly }}
     namespaceSelector:
       matchLabels: {kubernetes.io/metadata.name: {{ quote $.Release.Namespace }}}
     {{- end }}
   {{- end }}
+{{- end }}
 {{- if not .Values.admission.secretName }}
 ---
 apiVersion: cert-manager.io/v1

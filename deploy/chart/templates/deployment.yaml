@@ -25,6 +25,11 @@ spec:
             - {{ .Values.api }}
             {{- if eq .Values.api "applicationset" }}
             - --enable-leader-election
+            {{- else if eq .Values.api "promotion" }}
+            - --leader-election-id={{ .Release.Name }}
+            - --metrics-bind-address=:8080
+            - --health-probe-bind-address=:8081
+            - --standalone={{ .Values.admission.enabled }}
             {{- else }}
             - --leader-elect
             - --metrics-bind-address=:8080
@@ -41,6 +46,12 @@ spec:
             {{- end }}
           env:
             - {name: STREW_CACHE_DIR, value: /tmp/strew}
+            {{- if eq .Values.api "promotion" }}
+            - {name: KARGO_NAMESPACE, value: {{ quote .Release.Namespace }}}
+            - {name: SHARED_RESOURCES_NAMESPACE, value: {{ quote .Values.sharedResourcesNamespace }}}
+            - {name: SYSTEM_RESOURCES_NAMESPACE, value: {{ quote .Values.systemResourcesNamespace }}}
+            - {name: ROLLOUTS_INTEGRATION_ENABLED, value: "true"}
+            {{- end }}
             {{- if eq .Values.api "pipeline" }}
             - {name: TENANCY_ENGINE, value: {{ quote .Values.tenancyEngine }}}
             {{- end }}

@@ -3,6 +3,10 @@ kind: ServiceAccount
 metadata:
   name: {{ .Release.Name }}
   namespace: {{ .Release.Namespace }}
+  {{- if eq .Values.api "promotion" }}
+  # Such an account is let read each Project's Secrets.
+  labels: {app.kubernetes.io/component: controller}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -46,6 +50,11 @@ rules:
   - apiGroups: [""]
     resources: [configmaps, secrets]
     verbs: [get, list, watch, create, patch]
+  {{- else if eq .Values.api "promotion" }}
+  # Its own Lease, and the heartbeat of whichever shard it is.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, update]
   {{- end }}
   - apiGroups: [""]
     resources: [events]
