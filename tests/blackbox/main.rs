@@ -5,6 +5,7 @@ mod modules;
 mod pipeline;
 mod policy;
 mod preview;
+mod promotion;
 mod provision;
 mod render;
 mod run;

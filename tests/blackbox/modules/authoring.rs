@@ -55,6 +55,10 @@ fn from_an_empty_folder_to_applications_and_likewise_for_each_other_kind() {
 
     start_from_nothing(&folder, "dollars", "template").exits(0).prints("name: web-west");
     start_from_nothing(&folder, "sharding", "functions").exits(0).says("sharding took");
+    start_from_nothing(&folder, "stamp", "step")
+        .exits(0)
+        .prints("note: |")
+        .prints("test runs trial");
     start_from_nothing(&folder, "labelled", "transform")
         .exits(0)
         .prints("reason: it needs the label team");

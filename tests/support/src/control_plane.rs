@@ -141,8 +141,8 @@ impl ControlPlane {
             Crds::Own => succeed(strew().arg("crds")),
             Crds::Upstream => {
                 let root = upstream().expect("STREW_UPSTREAM is not set");
-                let folders =
-                    ["argo-cd", "ocm", "edp"].map(|project| root.join(project).join("crds"));
+                let folders = ["argo-cd", "ocm", "edp", "kargo"]
+                    .map(|project| root.join(project).join("crds"));
                 let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
                 let files = files.map(|entry| entry.unwrap().path());
                 files.filter(|file| !file.ends_with("SOURCE.md")).map(|file| read(&file)).collect()

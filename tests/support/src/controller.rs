@@ -70,6 +70,13 @@ impl Controller {
         CLIENT.request(method, format!("http://{}{path}", self.address(server)))
     }
 
+    /// The most memory that it has had resident, in MiB.
+    pub fn peak_memory(&self) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

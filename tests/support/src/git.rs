@@ -21,6 +21,7 @@ impl Repository {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let repository = Self(Folder::with(&[]));
         repository.git(&["init", "--initial-branch=main"]);
+        repository.git(&["config", "receive.denyCurrentBranch", "updateInstead"]);
         repository.commit(files);
         repository
     }
@@ -47,7 +48,12 @@ impl Repository {
     }
 
     pub fn git(&self, arguments: &[&str]) -> String {
+        self.git_with(&[], arguments)
+    }
+
+    pub fn git_with(&self, variables: &[(&str, &str)], arguments: &[&str]) -> String {
         let mut git = Command::new("git");
+        git.envs(variables.iter().copied());
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.path());
         git.args([
             "-c",
@@ -86,7 +92,12 @@ impl GitServer {
         Self::start(repository, Server::https)
     }
 
-    fn start(repository: &Repository, serve: fn(Router) -> Server) -> Self {
+    /// With other routes at the same origin, as a provider has its API.
+    pub fn beside(repository: &Repository, routes: Router) -> Self {
+        Self::start(repository, |git| Server::https(git.merge(routes)))
+    }
+
+    fn start(repository: &Repository, serve: impl FnOnce(Router) -> Server) -> Self {
         let state = Arc::new(Mutex::new(State {
             root: repository.path().join(".git"),
             ..State::default()
@@ -139,6 +150,7 @@ fn answer(state: &Mutex<State>, request: &Parts, body: &[u8]) -> Response {
     let mut backend = Command::new("git");
     backend.arg("http-backend").env("GIT_PROJECT_ROOT", &state.root).envs([
         ("GIT_HTTP_EXPORT_ALL", "1"),
+        ("REMOTE_USER", "tester"),
         ("PATH_INFO", path),
         ("REQUEST_METHOD", request.method.as_str()),
         ("QUERY_STRING", request.uri.query().unwrap_or_default()),

@@ -7,6 +7,7 @@ mod controller;
 pub mod forge;
 mod git;
 pub mod hub;
+pub mod kargo;
 mod manifests;
 mod namespace;
 mod process;

@@ -126,7 +126,13 @@ impl<'a> Namespace<'a> {
 
     pub fn try_apply(&self, object: &Value) -> Result<Value, String> {
         let mut object = object.clone();
-        let collection = self.path(object["kind"].as_str().unwrap());
+        let is_kargo_stage =
+            object["kind"] == "Stage" && object["apiVersion"] == crate::kargo::VERSION;
+        let collection = self.path(if is_kargo_stage {
+            crate::kargo::STAGE
+        } else {
+            object["kind"].as_str().unwrap()
+        });
         object["metadata"]["namespace"] =
             json!(collection.contains("/namespaces/").then_some(&self.name));
         let path = format!("{collection}/{}?fieldManager=test&force=true", name_of(&object));
@@ -254,7 +260,19 @@ impl<'a> Namespace<'a> {
 
     pub fn path(&self, kind: &str) -> String {
         let group = match kind {
-            "Application" | "ApplicationSet" | "AppProject" => "apis/argoproj.io/v1alpha1",
+            "Application" | "ApplicationSet" | "AppProject" | "AnalysisRun"
+            | "AnalysisTemplate" => "apis/argoproj.io/v1alpha1",
+            crate::kargo::STAGE
+            | "Warehouse"
+            | "Freight"
+            | "Promotion"
+            | "PromotionTask"
+            | "Project"
+            | "ProjectConfig"
+            | "ClusterConfig" => "apis/kargo.akuity.io/v1alpha1",
+            "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
+                "apis/admissionregistration.k8s.io/v1"
+            }
             "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding" => {
                 "apis/rbac.authorization.k8s.io/v1"
             }
@@ -273,11 +291,14 @@ impl<'a> Namespace<'a> {
             "SecretStore" | "ExternalSecret" => "apis/external-secrets.io/v1beta1",
             _ => "api/v1",
         };
-        let kind_name = kind.to_lowercase();
+        let kind_name = kind.trim_end_matches(".kargo").to_lowercase();
         let plural = kind_name
             .strip_suffix('y')
             .map_or(format!("{kind_name}s"), |stem| format!("{stem}ies"));
-        if kind.contains("Cluster") || kind == "Namespace" {
+        if kind.contains("Cluster")
+            || kind.contains("Webhook")
+            || matches!(kind, "Namespace" | "Project")
+        {
             return format!("/{group}/{plural}");
         }
         format!("/{group}/namespaces/{}/{plural}", self.name)

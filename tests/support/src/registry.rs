@@ -50,6 +50,55 @@ impl Registry {
             .into()
     }
 
+    /// An image for linux/amd64 of one layer, which holds its tag. Gives its digest.
+    pub fn push_image(&self, name: &str, tag: &str, created: &str) -> String {
+        let config = json!({"os": "linux", "architecture": "amd64", "created": created, "rootfs": {"type": "layers", "diff_ids": []}});
+        let layer = ("application/vnd.oci.image.layer.v1.tar", tag.as_bytes());
+        self.push_artifact(
+            name,
+            tag,
+            ("application/vnd.oci.image.config.v1+json", config.to_string().as_bytes()),
+            layer,
+        )
+    }
+
+    /// The configuration and the layer each come with a media type.
+    pub fn push_artifact(
+        &self,
+        name: &str,
+        tag: &str,
+        config: (&str, &[u8]),
+        layer: (&str, &[u8]),
+    ) -> String {
+        let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
+        let send = |request: reqwest::blocking::RequestBuilder, header: &str| {
+            let reply = request
+                .basic_auth("tester", Some("s3cret-s3cret"))
+                .send()
+                .unwrap()
+                .error_for_status()
+                .unwrap();
+            reply.headers()[header].to_str().unwrap().to_owned()
+        };
+        let root = format!("http://{}/v2/{name}", self.host);
+        let [config, layer] = [config, layer].map(|(media_type, bytes)| {
+            let digest =
+                format!("sha256:{}", hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes)));
+            let upload = send(client.post(format!("{root}/blobs/uploads/")), "location");
+            send(client.put(format!("{upload}&digest={digest}")).body(bytes.to_vec()), "location");
+            json!({"mediaType": media_type, "digest": digest, "size": bytes.len()})
+        });
+        let media_type = "application/vnd.oci.image.manifest.v1+json";
+        let manifest = json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": [layer], "annotations": {"built-for": tag}});
+        send(
+            client
+                .put(format!("{root}/manifests/{tag}"))
+                .header("content-type", media_type)
+                .body(manifest.to_string()),
+            "docker-content-digest",
+        )
+    }
+
     /// The Secret `pull`.
     pub fn pull_secret(&self) -> Value {
         json!({

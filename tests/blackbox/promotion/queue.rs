@@ -1,0 +1,66 @@
+use super::*;
+
+#[test]
+fn promotions_wait_their_turn_say_why_and_can_be_aborted() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let (_controller, namespace) = (project.start(), &project.namespace);
+    namespace.apply(&[application(&project, "test")]);
+    let first = attempt(&project, "test", &format!("[{SYNC}]"));
+    project.await_words("Promotion", &first, "/status/message", "waiting for Argo CD Application");
+    let freight = project.release("1.1.0");
+    let [second, third] = [(); 2].map(|()| project.promote("test", &freight));
+    project.await_words("Promotion", &third, "/status/message", &first);
+
+    project.annotate("Promotion", &third, "abort", "terminate");
+    await_end(&project, &third, "Aborted", "terminated by kubernetes:admin");
+    project.annotate("Promotion", &first, "abort", "terminate");
+    assert_eq!(project.outcome(&first)["stepExecutionMetadata"][0]["status"], "Aborted");
+
+    project.await_words("Application", "test", "/operation/info/1/value", &second);
+    sync(namespace, "test", "Healthy");
+    project.await_success(&second);
+    becomes(|| project.history("test", "app"), [freight]);
+}
+
+#[test]
+fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let (mut controller, namespace) = (project.start(), &project.namespace);
+    namespace.apply(&[application(&project, "test")]);
+    let steps = "
+      - {uses: http, config: {url: $WEB/echo, method: POST, body: begun}}
+      - {uses: git-clone, config: {repoURL: $GIT, checkout: [{branch: out/test, create: true, path: out}]}}
+      - {uses: file-write, config: {path: out/a, contents: a, overwrite: true}}
+      - {uses: git-commit, config: {path: out, message: Pushed}}
+      - {uses: git-push, config: {path: out}}
+      - {uses: file-write, config: {path: out/b, contents: b}}
+      - {uses: git-commit, config: {path: out, message: Proposed}}
+      - {uses: git-push, as: push, config: {path: out, generateTargetBranch: true}}
+      - {uses: git-open-pr, as: open, config: {repoURL: $GIT, provider: github, sourceBranch: '${{ outputs.push.branch }}', targetBranch: out/test}}";
+    let promotion = attempt(&project, "test", &format!("{steps}\n      - {SYNC}"));
+
+    for (loses_disk, beginnings) in [(false, 1), (true, 2)] {
+        project.await_words("Promotion", &promotion, "/status/message", "argocd-update");
+        controller.await_idle(1);
+        drop(controller);
+        if loses_disk {
+            let uid = project.await_text("Promotion", &promotion, "/metadata/uid");
+            std::fs::remove_dir_all(project.scratch.path().join(format!("strew-promotion-{uid}")))
+                .unwrap();
+        }
+        controller = project.start();
+        becomes(|| world.echoes.lock().len(), beginnings);
+    }
+    sync(namespace, "test", "Healthy");
+    assert_eq!(project.await_success(&promotion)["state"]["open"]["pr"]["id"], 1);
+    assert_eq!(world.pulls.lock().len(), 1);
+    let log =
+        world.repository.git(&["log", "--format=%s", &format!("kargo/promotion/{promotion}")]);
+    assert_eq!(log, "Proposed\nPushed\nInitial commit");
+    let is_desk = |entry: std::fs::DirEntry| {
+        entry.file_name().to_string_lossy().starts_with("strew-promotion")
+    };
+    becomes(|| std::fs::read_dir(project.scratch.path()).unwrap().flatten().any(is_desk), false);
+}

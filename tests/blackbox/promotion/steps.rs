@@ -1,0 +1,183 @@
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use super::*;
+
+const CLONE: &str = "{uses: git-clone, config: {repoURL: $GIT, checkout: [{branch: main, path: src}, {branch: 'out/${{ ctx.stage }}', create: true, path: out}]}}";
+const PUSH: &str =
+    "{uses: git-commit, config: {path: out, message: Done}}, {uses: git-push, config: {path: out}}";
+
+#[test]
+fn a_wrong_step_names_its_fault_and_is_not_retried() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    project.namespace.apply(&[application(&project, "other")]);
+    let cases = [
+        ("uses: copy, config: {inPath: a}", "outPath"),
+        ("uses: copy, config: {inPath: a, outPath: b, colour: red}", "colour"),
+        ("uses: git-clone, config: {repoURL: $GIT, checkout: [{path: 1.10}]}", "checkout[0].path"),
+        ("uses: compose-output, config: {a: '${{ 1 + }}'}", "config"),
+        ("uses: argocd-update, config: {apps: [{name: other}]}", "authorized-stage"),
+        ("uses: nonsense", "nonsense"),
+    ];
+    for (index, (step, words)) in cases.into_iter().enumerate() {
+        let steps = format!("[{{as: mine, retry: {{errorThreshold: 99}}, {step}}}]");
+        let status = project.outcome(&attempt(&project, &format!("case-{index}"), &steps));
+        ["step \"mine\"", words]
+            .iter()
+            .for_each(|words| assert_says(status["message"].as_str().unwrap(), words));
+        assert!(status["stepExecutionMetadata"][0]["errorCount"].is_null(), "{status:#}");
+    }
+}
+
+#[test]
+fn a_step_that_keeps_waiting_times_out() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let steps = "[{uses: http, retry: {timeout: 2s}, config: {url: $WEB/down}}]";
+    await_end(&project, &attempt(&project, "test", steps), "Errored", "timed out after 2s");
+}
+
+#[test]
+fn waiting_for_an_application_ends_when_it_is_well_or_turns_degraded() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    for (name, health, phase) in [("well", "Healthy", "Succeeded"), ("ill", "Degraded", "Errored")]
+    {
+        project.namespace.apply(&[application(&project, name)]);
+        let report = |health| {
+            project.set_status(
+                "Application",
+                name,
+                json!({"health": {"status": health}, "sync": {"status": "Synced"}}),
+            )
+        };
+        report("Progressing");
+        let promotion = attempt(&project, name, &format!("[{}]", SYNC.replace("update", "wait")));
+        project.await_words("Promotion", &promotion, "/status/message", "waiting for");
+        report(health);
+        await_end(&project, &promotion, phase, "");
+    }
+}
+
+#[test]
+fn no_link_and_no_tool_leads_out_of_the_work_directory() {
+    let (world, outside) = (World::default(), Folder::with(&[]));
+    let private = outside
+        .write("private.yaml", stream(&[config_map("private", json!({"a": "confidential"}))]));
+    symlink(&private, world.repository.path().join("file")).unwrap();
+    symlink(outside.path(), world.repository.path().join("folder")).unwrap();
+    world.repository.commit(&[("peek/kustomization.yaml", &format!("resources: [{private:?}]"))]);
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let steps = [
+        "yaml-parse, config: {path: src/file, outputs: [{name: a, fromExpression: data}]}",
+        "yaml-update, config: {path: src/file, updates: [{key: data.a, value: b}]}",
+        "file-write, config: {path: src/folder/new, contents: a}",
+        "file-write, config: {path: src/.git/config, contents: a, overwrite: true}",
+        "copy, config: {inPath: src/folder/private.yaml, outPath: out/copy}",
+        "delete, config: {path: src/folder/private.yaml, strict: true}",
+        "kustomize-build, config: {path: src/peek, outPath: out/built.yaml}",
+        "helm-template, config: {path: src/charts/base, releaseName: a, valuesFiles: [src/file], outPath: out/chart.yaml}",
+    ];
+    let steps = steps.map(|step| format!("{{continueOnError: true, uses: {step}}}"));
+    let status = project.await_success(&attempt(
+        &project,
+        "test",
+        &format!("[{CLONE}, {}, {PUSH}]", steps.join(", ")),
+    ));
+    for step in &status["stepExecutionMetadata"].as_array().unwrap()[1..=steps.len()] {
+        assert!(step["status"] == "Errored" || step["status"] == "Failed", "{step}");
+    }
+    assert!(!status.to_string().contains("confidential"));
+    assert_eq!(world.files("out/test"), json!({}));
+    assert_eq!(std::fs::read_dir(outside.path()).unwrap().count(), 1);
+    assert_says(&std::fs::read_to_string(private).unwrap(), "confidential");
+}
+
+#[test]
+fn a_secret_reaches_later_steps_but_no_status_event_or_log() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let controller = project.start();
+    let secret = |name: &str, labels: Value| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "labels": labels}, "stringData": {"token": "hunter2-hunter2"}});
+    project.apply(&[secret("chat", json!({"kargo.akuity.io/cred-type": "generic"}))]);
+    let steps = "
+      - {uses: compose-output, as: keep, config: {token: '${{ secret(\"chat\").token }}'}}
+      - {uses: http, config: {url: $WEB/echo, method: POST, body: '${{ outputs.keep.token }}', outputs: [{name: echo, fromExpression: response.body}]}}
+      - {uses: fail, config: {message: 'with ${{ outputs.keep.token }}'}}";
+    let promotion = attempt(&project, "test", steps);
+    await_end(&project, &promotion, "Failed", "with ");
+    assert_eq!(*world.echoes.lock(), ["hunter2-hunter2"]);
+    project.namespace.await_event("PromotionFailed");
+    project.await_reason(STAGE, "test", "Ready", "LastPromotionFailed");
+    let shown = json!(["Promotion", STAGE, "Event"].map(|kind| project.namespace.list(kind)))
+        .to_string()
+        + &controller.log();
+    assert!(!shown.contains("hunter2") && !shown.contains(PASSWORD), "{shown}");
+}
+
+#[test]
+fn commits_are_signed_with_the_operators_key() {
+    let (world, home) = (World::default(), Folder::with(&[]));
+    let gpg = |arguments: &[&str]| {
+        succeed(Command::new("gpg").env("GNUPGHOME", home.path()).arg("--batch").args(arguments))
+    };
+    gpg(&["--passphrase=", "--quick-generate-key", "Robot <robot@example.com>", "ed25519"]);
+    let key = home.write("key", gpg(&["--armor", "--export-secret-keys"]));
+    let project = Project::new(&world);
+    let mut command = project.controller();
+    command
+        .env("GITCLIENT_SIGNING_KEY_PATH", key)
+        .envs([("GITCLIENT_NAME", "Robot"), ("GITCLIENT_EMAIL", "robot@example.com")]);
+    let _controller = project.launch(&mut command);
+    let steps =
+        format!("[{CLONE}, {{uses: file-write, config: {{path: out/a, contents: a}}}}, {PUSH}]");
+    project.await_success(&attempt(&project, "test", &steps));
+    let trust = [("GNUPGHOME", home.path().to_str().unwrap())];
+    assert_eq!(
+        world.repository.git_with(&trust, &["log", "--format=%G? %an", "out/test"]),
+        "G Robot\nG Robot"
+    );
+}
+
+#[test]
+fn a_charts_dependency_comes_from_a_registry_behind_a_password() {
+    let world = World::default();
+    let chart = "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: base, version: 0.1.0, repository: 'oci://$REGISTRY/charts'}]}";
+    world.repository.commit(&[("shop/Chart.yaml", &world.fill(chart))]);
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let render = "{uses: helm-template, config: {path: src/shop, releaseName: shop, buildDependencies: true, outPath: out/all.yaml}}";
+    project.await_success(&attempt(&project, "test", &format!("[{CLONE}, {render}, {PUSH}]")));
+    assert_says(
+        world.files("out/test")["all.yaml"].as_str().unwrap(),
+        "# Source: shop/charts/base/",
+    );
+}
+
+#[test]
+fn a_custom_step_keeps_to_its_grants_and_may_stand_in_for_a_built_in() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let install = |name: &str, manifest: &str| {
+        project.apply(&[module_of("step", name, Some(module("notify")), manifest)])
+    };
+    let steps = |name: &str| format!("[{{uses: {name}, config: {{url: $WEB/echo, text: hello}}}}]");
+    install("notify", "grants: {}");
+    await_end(
+        &project,
+        &attempt(&project, "denied", &steps("notify")),
+        "Failed",
+        "lacks a grant: add `http:",
+    );
+    assert!(world.echoes.lock().is_empty());
+
+    install("chat", "{replaces: fail, grants: {http: [$WEB]}}");
+    project.await_success(&attempt(&project, "replaced", &steps("fail")));
+    assert_says(&world.echoes.lock()[0], "/replaced: hello");
+}

@@ -1,0 +1,3 @@
+image: {tag: latest, repository: null}
+hosts: [z.example.com]
+extra: true

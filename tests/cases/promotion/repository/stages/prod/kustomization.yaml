@@ -1,0 +1,5 @@
+namespace: prod
+resources: [../../base]
+configMapGenerator:
+  - name: values
+    files: [../../data/values.json]

@@ -1,0 +1,3 @@
+resources:
+- ../../base
+nameSuffix: -uat
