@@ -26,7 +26,7 @@ use strew_engine::Kind;
 
 pub use crate::argocd::{RepoServer, SetScope, fleet, infer_namespace, lives_with_argocd};
 pub use crate::crds::crds;
-pub use crate::reconcile::{LEASE, Operator};
+pub use crate::reconcile::{LEASE, Operator, holds_deletions};
 pub use crate::render::{as_written, cluster_of, render, summary, takes_workloads};
 pub use crate::settings::{Options, Settings};
 pub use crate::tuning::Tuning;

@@ -21,6 +21,7 @@ mod reads;
 mod rendering;
 mod review;
 pub mod schema;
+mod shard;
 mod store;
 mod tape;
 
@@ -32,7 +33,7 @@ use strew_sources::http::Http;
 
 pub use crate::brake::{Brake, Budget, CONTROLS, Pruning, Threshold, is_paused};
 pub use crate::cluster::{
-    ApiError, ApiServer, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
+    ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
 };
 pub use crate::control::{
     Controller, Halt, Next, Operating, Pass, Reconciler, Shadow, Turn, log_cause,
@@ -50,6 +51,7 @@ pub use crate::plan::{Change, Plan, Policy, Write};
 pub use crate::reads::{Memo, Reader, Reads, Wake};
 pub use crate::rendering::{Fact, Purpose, Rendering};
 pub use crate::review::{Review, User};
+pub use crate::shard::{Children, Duty, Family, SHARD_LABEL, Shard};
 pub use crate::store::{Collection, Filter, Index, Source, Store, Trim, View};
 pub use crate::tape::{Cost, Tape, redact};
 
@@ -65,9 +67,22 @@ pub struct Engine {
     pub budget: Option<Arc<Budget>>,
     /// If there is one, nothing is written.
     pub shadow: Option<Arc<Shadow>>,
+    pub awaited: Awaited,
 }
 
 impl Engine {
+    /// If there is one, only its parents are served.
+    pub fn shard(&self) -> Option<&Arc<Shard>> {
+        self.store.shard.as_ref()
+    }
+
+    /// Has the shards, if there are any, split these parents between them.
+    pub fn divide(&self, family: Family) {
+        if let Some(shard) = self.shard() {
+            shard.divide(&self.store, family);
+        }
+    }
+
     /// A reader for work that became due at `since`. `wake` is called if one of its answers changes.
     pub fn reader(&self, since: Instant, wake: Wake) -> Arc<Reader> {
         Arc::new(Reader::new(self, since, wake, self.modules.limits().deadline))

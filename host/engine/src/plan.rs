@@ -96,7 +96,12 @@ pub enum Write {
 impl Write {
     /// Changes only what differs, so that whatever the cache left out of `live` survives.
     pub fn update(live: Arc<Object>, revised: &Object) -> Self {
-        let mut patch = difference(&to_value(&*live), &to_value(revised));
+        let mut revised = to_value(revised);
+        // Else the loss of the last label would take those too that the cache left out.
+        if !live.metadata.labels.is_empty() && revised["metadata"]["labels"].is_null() {
+            revised["metadata"]["labels"] = json!({});
+        }
+        let mut patch = difference(&to_value(&*live), &revised);
         let is_guarded = rests_on_what_was_seen(&patch);
         patch["metadata"]["uid"] = json!(live.metadata.uid);
         if is_guarded {

@@ -2,11 +2,14 @@
 
 use aws_lc_rs::digest;
 use base64::prelude::*;
+use go_labels::{Condition, Selector};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strew_engine::{Filter, Index, Key, Kind, Metadata, Object, Source, StringMap, Trim};
+use strew_engine::{
+    Children, Family, Filter, Index, Key, Kind, Metadata, Object, Source, StringMap, Trim,
+};
 
-use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
+use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name, root_of};
 use crate::{CLUSTER, POLICY};
 
 /// Stands in a cached replica for its labels, annotations and spec.
@@ -37,7 +40,22 @@ pub fn everywhere(kind: Kind) -> Source {
 /// Roots whole, and replicas as digests.
 pub fn policies() -> Source {
     static TRIM: Trim = Trim { name: "policy", apply: trim_policy };
-    everywhere(POLICY).trimmed(&TRIM)
+    everywhere(POLICY).trimmed(&TRIM).divided()
+}
+
+/// Every shard's roots.
+pub fn all_roots() -> Source {
+    everywhere(POLICY).labelled(Selector::on(ROOT_LABEL, Condition::Absent))
+}
+
+pub fn family() -> Family {
+    let children = Children {
+        kind: POLICY,
+        source: |root| everywhere(POLICY).named(&replica_name(root)),
+        parent_of: |replica| replica.label(ROOT_LABEL).and(root_of(replica.name())),
+        are_inherited: true,
+    };
+    Family { parents: all_roots(), children: Some(children) }
 }
 
 /// ManagedClusters' names and labels.

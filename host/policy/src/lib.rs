@@ -23,7 +23,7 @@ use clap::Args;
 use strew_engine::{Kind, Source, Threshold};
 
 pub use crate::admission::{validate_new_policy, validate_policy, validate_set};
-pub use crate::control::{LEASE, Operator, Rules, Tuning};
+pub use crate::control::{LEASE, Operator, Rules, Tuning, holds_deletions};
 pub use crate::crds::crds;
 pub use crate::render::{Preview, cluster_of, summary, takes_workloads};
 

@@ -2,7 +2,7 @@ use std::io;
 use std::sync::Arc;
 
 use strew_engine::{
-    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Kind, Operating, Writer,
+    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Operating, Writer,
 };
 
 use crate::lookup::everywhere;
@@ -43,9 +43,12 @@ impl Operator {
         settings: Settings,
     ) -> Result<Arc<Self>, ApiError> {
         let has_rollouts = settings.rollouts_integration_enabled == Some(true)
-            && offers(api, &ANALYSIS_RUN).await?;
+            && engine.awaited.is_offered(api, &ANALYSIS_RUN).await?;
         let has_argocd = settings.argocd_integration_enabled != Some(false)
-            && offers(neighbours.argocd.as_ref().unwrap_or(api), &APPLICATION).await?;
+            && engine
+                .awaited
+                .is_offered(neighbours.argocd.as_ref().unwrap_or(api), &APPLICATION)
+                .await?;
         let local = neighbours.argocd.map(|api| Arc::new(writer.for_server(api)));
 
         let caches = [WAREHOUSE, STAGE, PROMOTION, FREIGHT, PROJECT_CONFIG]
@@ -122,18 +125,5 @@ impl Operating for Operator {
 
     fn writer(&self) -> &Writer {
         &self.writer
-    }
-}
-
-async fn offers(api: &ApiServer, kind: &Kind) -> Result<bool, ApiError> {
-    match api.is_namespaced(kind).await {
-        Err(ApiError::NoSuchKind(_)) => {
-            tracing::warn!(
-                "the cluster has no CRD for {}, so that integration is off until the next start",
-                kind.name
-            );
-            Ok(false)
-        }
-        found => found.map(|_| true),
     }
 }

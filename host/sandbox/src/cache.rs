@@ -10,6 +10,9 @@ use wasmtime::component::Component;
 
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// Each version of a module is another file.
+const KEPT_FILES: usize = 128;
+
 /// Compiled modules on disk, by digest. Losing it costs only time.
 pub(crate) struct Cache {
     directory: PathBuf,
@@ -48,10 +51,13 @@ impl Cache {
     }
 
     fn evict(&self) -> io::Result<()> {
-        for entry in fs::read_dir(&self.directory)?.flatten() {
-            let used = entry.metadata().and_then(|metadata| metadata.modified());
-            if used.is_ok_and(|used| used.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED)) {
-                fs::remove_file(entry.path())?;
+        let entries = fs::read_dir(&self.directory)?.flatten();
+        let dated = |it: fs::DirEntry| Some((it.metadata().ok()?.modified().ok()?, it.path()));
+        let mut files: Vec<_> = entries.filter_map(dated).collect();
+        files.sort();
+        for (newer, (used, path)) in files.into_iter().rev().enumerate() {
+            if newer >= KEPT_FILES || used.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED) {
+                fs::remove_file(path)?;
             }
         }
         Ok(())

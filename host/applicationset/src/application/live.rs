@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strew_engine::{Filter, Index, Object, Source, StringMap, Trim};
+use strew_engine::{Filter, Index, Key, Object, Source, StringMap, Trim};
 
 use super::ignore::Ignorer;
 use super::progress::Progress;
@@ -36,13 +36,7 @@ static FOR_PLANNING: Trim = Trim {
 
 static BY_SET: Index = Index {
     name: "set",
-    values: |application| {
-        let owner = application.metadata.controller().filter(|owner| owner.is(&APPLICATION_SET));
-        owner
-            .map(|owner| format!("{}/{}", application.namespace(), owner.name))
-            .into_iter()
-            .collect()
-    },
+    values: |application| set_of(application).iter().map(Key::to_string).collect(),
 };
 
 /// The part of an Application's status that its set reports.
@@ -67,7 +61,12 @@ impl State {
 
 /// None is every namespace.
 pub fn source(namespace: Option<&str>) -> Source {
-    Source::new(APPLICATION, namespace).trimmed(&FOR_PLANNING)
+    Source::new(APPLICATION, namespace).trimmed(&FOR_PLANNING).divided()
+}
+
+pub fn set_of(application: &Object) -> Option<Key> {
+    let owner = application.metadata.controller().filter(|owner| owner.is(&APPLICATION_SET))?;
+    Some(Key::new(application.namespace(), &owner.name))
 }
 
 pub fn owned_by(set: &Object) -> Filter {
@@ -124,10 +123,7 @@ impl<'a> Reviser<'a> {
             owner.is(&APPLICATION_SET) && *owner.name == *self.set.name()
         };
         if let Some(other) = live.metadata.controller().filter(|owner| !is_set(owner)) {
-            let (key, kind, name) = (live.key(), &other.kind, &other.name);
-            return Err(format!(
-                "Object {key} is already owned by another {kind} controller {name}"
-            ));
+            return Err(other.objection(&live.key()));
         }
         let labels = preserving(&wanted.metadata.labels, &live.metadata.labels, &self.labels);
         let annotations =

@@ -12,8 +12,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use strew_engine::{
-    Brake, Collection, Controller, Engine, EventApi, Events, Key, Memo, Next, Object, Reader,
-    Reads, Reconciler, Source, TEMPLATE_ANNOTATION, Turn, Write, Writer, is_paused, log_cause,
+    Brake, Children, Collection, Controller, Duty, Engine, EventApi, Events, Family, Key, Memo,
+    Next, Object, Reader, Reads, Reconciler, Source, TEMPLATE_ANNOTATION, Turn, Write, Writer,
+    is_paused, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
@@ -27,7 +28,7 @@ use crate::expand::{Expansion, Failure, expand};
 use crate::metrics::{Census, GitHubMetrics, Timings};
 use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
 use crate::validate::{Invalid, and_more};
-use crate::{APPLICATION_SET, Settings, Tuning};
+use crate::{APPLICATION, APPLICATION_SET, Settings, Tuning};
 
 /// Upstream's, which is the only one that its Role may update.
 pub const LEASE: &str = "58ac56fa.applicationsets.argoproj.io";
@@ -84,7 +85,16 @@ impl Operator {
         {
             return Err(OpenToTenants);
         }
-        let sets = Source::new(APPLICATION_SET, watched);
+        let all = Source::new(APPLICATION_SET, watched);
+        let children = Children {
+            kind: APPLICATION,
+            source: |set| Source::new(APPLICATION, Some(&set.namespace)),
+            parent_of: live::set_of,
+            are_inherited: false,
+        };
+        engine.divide(Family { parents: all.clone(), children: Some(children) });
+        // Whole, it is the watch that pipelines have too.
+        let sets = if engine.shard().is_some() { all.divided() } else { all };
         let sources = [
             sets.clone(),
             live::source(watched),
@@ -311,6 +321,18 @@ impl Reconciler for Operator {
         state.watching.push(reader.finish());
         next
     }
+
+    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::With(APPLICATION_SET, key.clone()))
+    }
+
+    fn release(&self, key: &Key) {
+        self.timings.forget(key);
+    }
+}
+
+pub fn holds_deletions(set: &Object) -> bool {
+    set.get::<Status>("status").is_ok_and(|status| status.hold().is_some())
 }
 
 /// Asking for a refresh counts as a change, and its acknowledgement does not.

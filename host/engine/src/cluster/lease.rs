@@ -13,7 +13,12 @@ const LEASE: Kind = Kind::known("coordination.k8s.io/v1", "Lease");
 const DURATION: Duration = Duration::from_secs(15);
 /// A leader gives up this long after its last renewal, well before another may take over.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
-const RETRY: Duration = Duration::from_secs(2);
+const RENEWAL: Duration = Duration::from_secs(2);
+/// How often a standby looks.
+const POLL: Duration = Duration::from_millis(500);
+/// A standby sees a renewal late, and its lapse too. Without this, a change of leader would take
+/// longer than [`DURATION`].
+const HEAD_START: Duration = Duration::from_millis(1500);
 
 pub struct Lease {
     api: ApiServer,
@@ -55,10 +60,11 @@ impl Lease {
                 }
                 Ok(Err(error)) if !error.is_stale_view() => {
                     tracing::warn!(lease = %self.key, "cannot take the Lease: {error}");
+                    sleep(RENEWAL).await;
                 }
                 _ => {}
             }
-            sleep(RETRY).await;
+            sleep(POLL).await;
         }
     }
 
@@ -67,7 +73,7 @@ impl Lease {
         loop {
             let deadline = self.renewed + RENEW_DEADLINE;
             let renewal = async {
-                sleep(RETRY).await;
+                sleep(RENEWAL).await;
                 self.claim().await
             };
             match timeout_at(deadline, renewal).await {
@@ -75,7 +81,10 @@ impl Lease {
                 Ok(Err(error)) => {
                     tracing::warn!(lease = %self.key, "cannot renew the Lease: {error}")
                 }
-                Ok(Ok(false)) | Err(_) => return LeaseLost(self.key.clone()),
+                Ok(Ok(false)) | Err(_) => {
+                    *self.api.tenure.lock() = Some(Instant::now());
+                    return LeaseLost(self.key.clone());
+                }
             }
         }
     }
@@ -91,21 +100,36 @@ impl Lease {
         self.store(lease, &free).await
     }
 
-    /// Takes or renews the Lease, unless another holds it.
-    async fn claim(&mut self) -> Result<bool, ApiError> {
-        let asked = Instant::now();
+    /// Whether anyone holds it. One whose holder has died seems held until it has been watched
+    /// for its whole duration.
+    pub(crate) async fn is_held(&mut self) -> Result<bool, ApiError> {
+        Ok(self.observe().await?.2)
+    }
+
+    /// The Lease, its record, and whether that is still in force.
+    async fn observe(&mut self) -> Result<(Object, Record, bool), ApiError> {
         let lease = self.api.get(&LEASE, &self.key).await?.unwrap_or_else(|| {
             let (name, namespace) = (self.key.name.to_string(), self.key.namespace.to_string());
             Object::new(LEASE, Metadata { name, namespace, ..Metadata::default() })
         });
-        let mut record: Record = lease.get("spec")?;
+        let record: Record = lease.get("spec")?;
         self.seen.take_if(|(seen, _)| *seen != record);
         let (_, since) = self.seen.get_or_insert_with(|| (record.clone(), Instant::now()));
 
+        let lasts =
+            since.elapsed() + HEAD_START < Duration::from_secs(record.lease_duration_seconds);
+        let is_in_force = lasts && !record.holder_identity.is_empty();
+        Ok((lease, record, is_in_force))
+    }
+
+    /// Takes or renews the Lease, unless another holds it.
+    async fn claim(&mut self) -> Result<bool, ApiError> {
+        let asked = Instant::now();
+        let (lease, mut record, is_in_force) = self.observe().await?;
         let now = Some(format!("{:.6}", jiff::Timestamp::now()));
         if record.holder_identity != self.identity {
-            let valid = since.elapsed() < Duration::from_secs(record.lease_duration_seconds);
-            if valid && !record.holder_identity.is_empty() {
+            // A leader that finds another's name has been ousted, however briefly.
+            if is_in_force || self.api.tenure.lock().is_some() {
                 return Ok(false);
             }
             record.holder_identity.clone_from(&self.identity);
@@ -116,6 +140,7 @@ impl Lease {
         record.lease_duration_seconds = DURATION.as_secs();
         self.store(lease, &record).await?;
         self.renewed = asked;
+        *self.api.tenure.lock() = Some(asked + RENEW_DEADLINE);
         Ok(true)
     }
 

@@ -1,6 +1,7 @@
 //! The conversation with the API server.
 
 mod accounts;
+mod awaited;
 mod events;
 mod lease;
 mod paths;
@@ -14,7 +15,9 @@ use std::time::Duration;
 use http::Method;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
+use tokio::time::Instant;
 
+pub use self::awaited::Awaited;
 pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
 use self::paths::Resource;
@@ -37,6 +40,9 @@ pub struct ApiServer {
     anonymous: Arc<kube::Config>,
     /// Whom requests are made as, if not as strew.
     account: Option<Arc<accounts::Account>>,
+    /// Once a Lease is taken: until when it is surely still held. A process that was frozen past
+    /// this has workers that are ready to write before it finds out.
+    tenure: Arc<Mutex<Option<Instant>>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -100,6 +106,7 @@ impl ApiServer {
         Ok(Self {
             anonymous: Arc::new(anonymous),
             account: None,
+            tenure: Arc::default(),
             client: config.try_into()?,
             runtime: Handle::current(),
             resources: Arc::default(),
@@ -118,7 +125,12 @@ impl ApiServer {
     async fn send(&self, method: Method, path: &str, body: &str) -> Result<String, ApiError> {
         let mut tries = 1..THROTTLED_TRIES;
         loop {
-            let reply = self.client.request_text(self.request(method.clone(), path, body).await?);
+            let request = self.request(method.clone(), path, body).await?;
+            if method != Method::GET && self.tenure.lock().is_some_and(|end| end <= Instant::now())
+            {
+                return Err(ApiError::Stopped);
+            }
+            let reply = self.client.request_text(request);
             match tokio::time::timeout(TIMEOUT, reply).await.map_err(ApiError::unreachable)? {
                 Err(kube::Error::Api(status)) if status.code == 429 && tries.next().is_some() => {
                     let seconds = status.details.map_or(1, |details| details.retry_after_seconds);

@@ -9,7 +9,10 @@ use serde_json::json;
 use tokio::sync::RwLock;
 
 use super::{ApiError, ApiServer, Pace};
-use crate::{Collection, Engine, Key, Kind, Metrics, Object, Shadow, Source, Store, User, Write};
+use crate::{
+    Collection, Engine, Key, Kind, Metrics, Object, Shadow, Shard, Source, Store, User, Write,
+    shard,
+};
 
 /// A worker waits this long for another cluster that is down.
 const REMOTE_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -73,9 +76,14 @@ impl Writer {
 
     /// A writer to another cluster, which closes with this one.
     pub fn for_server(&self, api: ApiServer) -> Self {
+        let api = ApiServer { tenure: self.api.tenure.clone(), ..api };
         let (store, metrics, open) =
             (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
         Self { api, store, metrics, open, manner: OnceLock::new(), is_shadow: self.is_shadow }
+    }
+
+    pub(crate) fn api(&self) -> &ApiServer {
+        &self.api
     }
 
     /// The cache of its cluster.
@@ -151,7 +159,38 @@ impl Writer {
         *self.open.write().await = false;
     }
 
+    /// A shard's children bear its name, which no caller sees.
     async fn send(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
+        let shard = self.store.shard.as_ref().filter(|shard| shard.marks(&write.object().kind));
+        let (Some(shard), Write::Create(child) | Write::Replace(child)) = (shard, write) else {
+            return self.carry_out(write).await;
+        };
+        let mut marked = Object::clone(child);
+        marked.metadata.labels.insert(shard::HOLDER, shard.name());
+        let outcome = match write {
+            Write::Create(_) => self.carry_out(&Write::Create(marked.into())).await,
+            _ => self.carry_out(&Write::Replace(marked.into())).await,
+        };
+        if let (Write::Create(_), Err(ApiError::Refused { code: 409, .. })) = (write, &outcome) {
+            self.take_in(shard, child).await?;
+        }
+        let mut stored = Arc::unwrap_or_clone(outcome?);
+        shard::unmark(&mut stored);
+        Ok(stored.into())
+    }
+
+    /// Brings a namesake that the shard could not see into its cache, for the next turn to find.
+    async fn take_in(&self, shard: &Shard, wanted: &Object) -> Result<(), ApiError> {
+        let Some(live) = self.api.get(&wanted.kind, &wanted.key()).await? else { return Ok(()) };
+        if let (Some(other), Some(own)) = (live.metadata.controller(), wanted.metadata.controller())
+            && (&other.kind, &other.name) != (&own.kind, &own.name)
+        {
+            return Err(ApiError::Refused { code: 422, message: other.objection(&live.key()) });
+        }
+        self.carry_out(&shard.claim(live)).await.map(drop)
+    }
+
+    async fn carry_out(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
         if self.is_shadow {
             Shadow::withhold(write);
             return Ok(write.object().clone());

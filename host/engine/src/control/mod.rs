@@ -13,11 +13,13 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use parking_lot::{Condvar, Mutex};
+use strew_sandbox::Error;
 
 pub use self::pass::{Halt, Operating, Pass};
 use self::queue::Queue;
 pub use self::shadow::Shadow;
-use crate::{Collection, ControllerMetrics, Engine, Key, Wake};
+use crate::shard::Admitted;
+use crate::{Collection, ControllerMetrics, Duty, Engine, Key, Reader, Reads, Wake};
 
 /// Brings one unit of work, such as one parent, to where it should be.
 pub trait Reconciler: Send + Sync + 'static {
@@ -29,6 +31,14 @@ pub trait Reconciler: Send + Sync + 'static {
     type State: Default + Send;
 
     fn reconcile(&self, turn: &Turn<Self::Key>, state: &mut Self::State) -> Next;
+
+    /// Asked before each turn, where there are shards.
+    fn duty(&self, _: &Self::Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::Every)
+    }
+
+    /// Drops what is known of a unit outside its state, since it is another shard's.
+    fn release(&self, _: &Self::Key) {}
 }
 
 /// When a unit runs again, besides whenever one of its reads wakes it.
@@ -51,6 +61,16 @@ pub struct Turn<K> {
 }
 
 pub struct Controller<K>(Arc<Shared<K>>);
+
+/// What the threads of one controller work with.
+struct Crew<R: Reconciler> {
+    reconciler: Arc<R>,
+    engine: Arc<Engine>,
+    metrics: ControllerMetrics,
+    states: Mutex<HashMap<R::Key, R::State>>,
+    /// Other shards' units, and what wakes each if it should become this one's.
+    foreign: Mutex<HashMap<R::Key, Reads>>,
+}
 
 struct Shared<K> {
     queue: Mutex<Queue<K>>,
@@ -84,50 +104,24 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         &self,
         reconciler: Arc<R>,
         workers: usize,
-        engine: &Engine,
+        engine: &Arc<Engine>,
     ) -> io::Result<()> {
         let controller = self.clone();
         let metrics = engine.metrics.controller(R::NAME, workers, move || controller.busy());
-        let states = Arc::new(Mutex::new(HashMap::new()));
+        let (states, foreign) = Default::default();
+        let crew = Arc::new(Crew { reconciler, engine: engine.clone(), metrics, states, foreign });
         for _ in 0..workers {
-            let (controller, reconciler) = (self.clone(), reconciler.clone());
-            let (states, metrics, shadow) =
-                (states.clone(), metrics.clone(), engine.shadow.clone());
+            let (controller, crew) = (self.clone(), crew.clone());
             let thread = thread::Builder::new().name(R::NAME.into());
             thread.stack_size(strew_sandbox::THREAD_STACK).spawn(move || {
                 loop {
-                    controller.work(&*reconciler, &states, &metrics, shadow.as_deref());
+                    let turn = controller.next_turn();
+                    let next = crew.work(&turn);
+                    controller.change(|queue| queue.finish(&turn.key, next, Instant::now()));
                 }
             })?;
         }
         Ok(())
-    }
-
-    fn work<R: Reconciler<Key = K>>(
-        &self,
-        reconciler: &R,
-        states: &Mutex<HashMap<K, R::State>>,
-        metrics: &ControllerMetrics,
-        shadow: Option<&Shadow>,
-    ) {
-        let turn = self.next_turn();
-        let (cause, using) = (tracing::field::Empty, tracing::field::Empty);
-        let _span =
-            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key, cause, using)
-                .entered();
-        let next = metrics.measure(turn.since, || {
-            let mut state = states.lock().remove(&turn.key).unwrap_or_default();
-            let next = catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(&turn, &mut state)));
-            next.ok().inspect(|next| {
-                if *next != Next::Forget {
-                    states.lock().insert(turn.key.clone(), state);
-                }
-            })
-        });
-        if let Some(shadow) = shadow {
-            shadow.end_turn(R::NAME, turn.key.to_string(), next == Next::Forget);
-        }
-        self.change(|queue| queue.finish(&turn.key, next, Instant::now()));
     }
 
     fn next_turn(&self) -> Turn<K> {
@@ -157,7 +151,7 @@ impl Controller<Key> {
         reconciler: impl Reconciler<Key = Key>,
         collections: &[Arc<Collection>],
         workers: usize,
-        engine: &Engine,
+        engine: &Arc<Engine>,
     ) -> io::Result<()> {
         let controller = Self::default();
         controller.start(Arc::new(reconciler), workers, engine)?;
@@ -172,6 +166,47 @@ impl Controller<Key> {
             });
         }
         Ok(())
+    }
+}
+
+impl<R: Reconciler<Key: 'static>> Crew<R> {
+    fn work(&self, turn: &Turn<R::Key>) -> Next {
+        let Self { reconciler, engine, metrics, states, .. } = self;
+        let Ok(_admitted) = self.admit(turn) else {
+            let _state = states.lock().remove(&turn.key);
+            reconciler.release(&turn.key);
+            return Next::Wait(None);
+        };
+        let (cause, using) = (tracing::field::Empty, tracing::field::Empty);
+        let _span =
+            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key, cause, using)
+                .entered();
+        let next = metrics.measure(turn.since, || {
+            let mut state = states.lock().remove(&turn.key).unwrap_or_default();
+            let next = catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(turn, &mut state)));
+            next.ok().inspect(|next| {
+                if *next != Next::Forget {
+                    states.lock().insert(turn.key.clone(), state);
+                }
+            })
+        });
+        if let Some(shadow) = &engine.shadow {
+            shadow.end_turn(R::NAME, turn.key.to_string(), next == Next::Forget);
+        }
+        next
+    }
+
+    /// Fails if the turn is another shard's.
+    fn admit(&self, turn: &Turn<R::Key>) -> Result<Option<Admitted>, ()> {
+        let Some(shard) = self.engine.shard() else { return Ok(None) };
+        let reader = self.engine.reader(turn.since, turn.wake());
+        let duty = self.reconciler.duty(&turn.key, &reader);
+        let admitted = duty.and_then(|duty| shard.admit(duty, &reader)).ok().flatten();
+        let _earlier = match admitted {
+            Some(_) => self.foreign.lock().remove(&turn.key),
+            None => self.foreign.lock().insert(turn.key.clone(), reader.finish()),
+        };
+        admitted.map(Some).ok_or(())
     }
 }
 

@@ -106,6 +106,10 @@ impl Modules {
         Source::new(Kind::CONFIG_MAP, namespace).labelled(labelled)
     }
 
+    pub fn is_built_in_step(name: &str) -> bool {
+        strew_builtins::STEPS.contains(&name)
+    }
+
     pub fn limits(&self) -> &Limits {
         self.loader.sandbox.limits()
     }

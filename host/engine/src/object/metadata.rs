@@ -98,6 +98,14 @@ impl Metadata {
 }
 
 impl OwnerReference {
+    /// Why an object that has this controller is no other parent's to change.
+    pub fn objection(&self, object: &Key) -> String {
+        format!(
+            "Object {object} is already owned by another {} controller {}",
+            self.kind, self.name
+        )
+    }
+
     /// Whether the owner is of this kind, in any version.
     pub fn is(&self, kind: &Kind) -> bool {
         let group = self.api_version.split_once('/').map_or("", |(group, _)| group);

@@ -15,11 +15,11 @@ use tokio_util::task::AbortOnDropHandle;
 pub use self::collection::Collection;
 pub(crate) use self::collection::Registration;
 pub use self::source::{Filter, Index, Source, Trim, View};
-use crate::{ApiError, Kind};
-use crate::{ApiServer, Object};
+use crate::{ApiError, ApiServer, Kind, Object, Shard};
 
 pub struct Store {
     origin: Origin,
+    pub(crate) shard: Option<Arc<Shard>>,
     open: Mutex<HashMap<Source, Weak<Collection>>>,
     /// Unless it watches, nothing changes, so each collection is filled once and kept.
     kept: Mutex<Vec<Arc<Collection>>>,
@@ -33,7 +33,13 @@ enum Origin {
 
 impl Store {
     pub fn watching(api: ApiServer) -> Arc<Self> {
-        Self::new(Origin::Watches(api))
+        Self::watching_for(api, None)
+    }
+
+    /// A shard watches only its own part of a source that is [divided](Source::divided).
+    pub fn watching_for(api: ApiServer, shard: Option<Arc<Shard>>) -> Arc<Self> {
+        let (open, kept) = Default::default();
+        Arc::new(Self { origin: Origin::Watches(api), shard, open, kept })
     }
 
     /// Whatever the files lack is read from `fallback`, if there is one.
@@ -50,7 +56,7 @@ impl Store {
     }
 
     fn new(origin: Origin) -> Arc<Self> {
-        Arc::new(Self { origin, open: Mutex::default(), kept: Mutex::default() })
+        Arc::new(Self { origin, shard: None, open: Mutex::default(), kept: Mutex::default() })
     }
 
     /// Whether there are only files, in which an object's absence proves little.
@@ -111,15 +117,18 @@ impl Store {
             }
             return collection;
         }
-        let collection = Collection::new(source.clone());
+        let collection = Collection::new(match &self.shard {
+            Some(shard) if source.is_divided => shard.narrow(source.clone()),
+            _ => source.clone(),
+        });
         open.retain(|_, collection| collection.strong_count() > 0);
         open.insert(source.clone(), Arc::downgrade(&collection));
         drop(open);
 
         match &self.origin {
             Origin::Watches(api) => {
-                let watch =
-                    watch::keep_current(api.clone(), source.clone(), Arc::downgrade(&collection));
+                let source = collection.source.clone();
+                let watch = watch::keep_current(api.clone(), source, Arc::downgrade(&collection));
                 collection.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
             }
             Origin::Files { objects, fallback } => fill(&collection, objects, fallback.as_ref()),

@@ -14,6 +14,7 @@ pub struct Source {
     pub name: Option<String>,
     pub labels: Selector,
     pub trim: Option<&'static Trim>,
+    pub is_divided: bool,
 }
 
 /// Cuts an object down to what its readers need, before it is kept or compared.
@@ -43,7 +44,14 @@ pub type View = fn(&Object, &Object) -> bool;
 impl Source {
     pub fn new(kind: Kind, namespace: Option<&str>) -> Self {
         let namespace = namespace.map(str::to_owned);
-        Self { kind, namespace, name: None, labels: Selector::default(), trim: None }
+        Self {
+            kind,
+            namespace,
+            name: None,
+            labels: Selector::default(),
+            trim: None,
+            is_divided: false,
+        }
     }
 
     pub fn named(self, name: &str) -> Self {
@@ -56,6 +64,11 @@ impl Source {
 
     pub fn trimmed(self, trim: &'static Trim) -> Self {
         Self { trim: Some(trim), ..self }
+    }
+
+    /// Where there are shards, each sees only the objects that it holds.
+    pub fn divided(self) -> Self {
+        Self { is_divided: true, ..self }
     }
 
     pub fn includes(&self, object: &Object) -> bool {
@@ -72,6 +85,9 @@ impl Source {
     }
 
     pub(crate) fn cut(&self, mut object: Object) -> Object {
+        if self.is_divided {
+            crate::shard::unmark(&mut object);
+        }
         if let Some(trim) = self.trim {
             (trim.apply)(&mut object);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn, Write};
+use strew_engine::{Duty, Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, Turn, Write};
 use strew_sandbox::Error;
 
 use super::Operator;
@@ -45,6 +45,10 @@ impl Reconciler for ClusterSecrets {
                 Err(halt) => annotate(pass, &secret, &Err(halt)),
             }
         })
+    }
+
+    fn duty(&self, _: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::Default)
     }
 }
 

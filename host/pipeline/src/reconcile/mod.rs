@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use strew_engine::{Collection, Controller, Engine, Key, Reconciler, Writer};
+use strew_engine::{Collection, Controller, Engine, Family, Writer};
 
 use self::cluster_secret::ClusterSecrets;
 use self::pipeline::Pipelines;
@@ -46,6 +46,8 @@ impl Operator {
         provisioning: Provisioning,
     ) -> Self {
         let territory = Territory(namespace);
+        // A Stage must see all the others, which may share its namespace.
+        engine.divide(Family { parents: territory.all(CD_PIPELINE), children: None });
         let sources = [
             territory.all(CD_PIPELINE),
             territory.all(STAGE),

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
-use strew_engine::{Key, Memo, Next, Object, OwnerReference, Reads, Reconciler, Turn, Write};
+use strew_engine::{
+    Duty, Key, Memo, Next, Object, OwnerReference, Reader, Reads, Reconciler, Turn, Write,
+};
+use strew_sandbox::Error;
 
 use super::pass::{Consult, Halt, Pass};
 use super::{Operator, status};
@@ -38,6 +41,10 @@ impl Reconciler for Pipelines {
             };
             status::report(pass, &object, outcome)
         })
+    }
+
+    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::With(CD_PIPELINE, key.clone()))
     }
 }
 

@@ -78,7 +78,7 @@ impl Reconciler for Keys {
                 self.mark(untold, &secret)?;
                 *owes_marks = false;
             }
-            if is_manual {
+            if is_manual || self.0.engine.shard().is_some_and(|shard| !shard.is_default()) {
                 return Ok(Next::Wait(None));
             }
             match self.time_left(&secret) {

@@ -130,6 +130,7 @@ impl Operator {
         tuning: Tuning,
         rules: Rules,
     ) -> Self {
+        engine.divide(cache::family());
         let kinds = [BINDING, POLICY_SET, AUTOMATION, PLACEMENT, DECISION].into_iter();
         let kinds = kinds.chain((rules == Rules::Watched).then_some(RULE));
         let sources =
@@ -159,16 +160,9 @@ impl Operator {
     }
 
     /// The rules to follow when the operator has not said: watch them if the hub has the kind.
-    pub async fn detect_rules(api: &ApiServer) -> Result<Rules, ApiError> {
-        match api.is_namespaced(&RULE).await {
-            Err(ApiError::NoSuchKind(_)) => {
-                tracing::info!(
-                    "PlacementRules are not watched: restart strew if their CRD is installed"
-                );
-                Ok(Rules::Unwatched)
-            }
-            found => found.map(|_| Rules::Watched),
-        }
+    pub async fn detect_rules(engine: &Engine, api: &ApiServer) -> Result<Rules, ApiError> {
+        let is_offered = engine.awaited.is_offered(api, &RULE).await?;
+        Ok(if is_offered { Rules::Watched } else { Rules::Unwatched })
     }
 
     pub fn is_ready(&self) -> bool {
@@ -260,6 +254,10 @@ impl Operator {
         let distribution = self.distribution(&crate::names::root_of(&replica.name)?)?;
         distribution.placed.delivery(&replica.namespace).is_some().then_some(distribution)
     }
+}
+
+pub fn holds_deletions(root: &Object) -> bool {
+    notices::hold(&status::RootStatus::of(root).details).is_some()
 }
 
 fn is_cluster(reader: &Reader, namespace: &str) -> Result<bool, Failure> {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use strew_engine::{
-    Fate, Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write, log_cause,
+    Duty, Fate, Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
 use super::{Distribution, Failure, Operator, is_cluster, keys, retry};
+use crate::POLICY;
 use crate::cache::{self, Digest, any_state};
 use crate::cipher::{Cipher, ClusterKey, Vector};
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, root_of};
@@ -84,6 +85,10 @@ impl Reconciler for Replicas {
             (None, Some(live)) if cache::is_replica(&live) => self.withdraw(live, reader),
             (None, _) => Ok(Next::Forget),
         })
+    }
+
+    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(root_of(&key.name).map_or(Duty::Every, |root| Duty::With(POLICY, root)))
     }
 }
 
@@ -232,8 +237,7 @@ impl Replicas {
         if let Some(root) = root_of(live.name()) {
             let distribution = operator.distribution(&root);
             // The root has yet to be placed, or has just been, and wakes this when it is.
-            let exists = || operator.glance().get(&cache::policies(), root.clone(), any_state);
-            if (distribution.is_none() && exists()?.is_some())
+            if (distribution.is_none() && self.exists(&root)?)
                 || operator.owner(&live.key()).is_some()
                 || distribution.as_ref().is_some_and(|it| it.hold.is_some())
             {
@@ -246,6 +250,14 @@ impl Replicas {
             }
         }
         self.delete(live).map(|()| Next::Forget)
+    }
+
+    fn exists(&self, root: &Key) -> Result<bool, Failure> {
+        let operator = &self.0;
+        // A root also leaves a shard's cache when it loses a label.
+        Ok(operator.glance().get(&cache::policies(), root.clone(), any_state)?.is_some()
+            || (operator.engine.shard().is_some()
+                && operator.writer.look_up(&POLICY, root)?.is_some()))
     }
 
     fn delete(&self, live: Arc<Object>) -> Result<(), Failure> {

@@ -4,10 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::json;
-use strew_engine::{Brake, Key, Next, Object, Pruning, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{
+    Brake, Duty, Key, Next, Object, Pruning, Reader, Reads, Reconciler, Turn, Write,
+};
+use strew_sandbox::Error;
 
 use super::status::RootStatus;
 use super::{Distribution, Failure, Operator, is_cluster, notices};
+use crate::POLICY;
 use crate::cache::{self, any_state, same_spec};
 use crate::names::replica_name;
 use crate::placement::Placed;
@@ -24,6 +28,16 @@ impl Reconciler for Roots {
     fn reconcile(&self, turn: &Turn<Key>, (reads, brake): &mut Self::State) -> Next {
         self.0.pass(turn, reads, |reader| self.handle(&turn.key, reader, brake))
     }
+
+    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::With(POLICY, key.clone()))
+    }
+
+    fn release(&self, key: &Key) {
+        self.0.distributions.write().remove(key);
+        self.0.root_metrics.forget(key);
+        self.0.refusals.forget(key);
+    }
 }
 
 impl Roots {
@@ -32,8 +46,7 @@ impl Roots {
         let policy = reader.get(&cache::policies(), key.clone(), same_blueprint)?;
         let Some(policy) = policy.filter(|policy| !cache::is_replica(policy)) else {
             self.publish(key, None)?;
-            operator.root_metrics.forget(key);
-            operator.refusals.forget(key);
+            self.release(key);
             return Ok(Next::Forget);
         };
         if is_cluster(reader, &key.namespace)? {

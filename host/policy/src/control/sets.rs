@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_sandbox::Error;
 
 use super::status::RootStatus;
 use super::{Failure, Operator};
@@ -52,6 +53,10 @@ impl Reconciler for Sets {
     fn reconcile(&self, turn: &Turn<Key>, reads: &mut Option<Reads>) -> Next {
         self.0.pass(turn, reads, |reader| self.report(&turn.key, reader))
     }
+
+    fn duty(&self, _: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::Default)
+    }
 }
 
 impl Sets {
@@ -63,9 +68,10 @@ impl Sets {
         let spec: SetSpec = set.spec()?;
         let (mut routes, mut clusters) = (BTreeMap::new(), BTreeSet::new());
         let mut members = Vec::new();
+        let roots = self.0.engine.shard().map_or_else(cache::policies, |_| cache::all_roots());
         for name in &spec.policies {
             let member = Key::new(&key.namespace, name);
-            let Some(policy) = reader.get(&cache::policies(), member, Object::same_content)? else {
+            let Some(policy) = reader.get(&roots, member, Object::same_content)? else {
                 members.push((name.as_str(), Standing::Missing));
                 continue;
             };

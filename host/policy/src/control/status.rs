@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_sandbox::Error;
 
 use super::{Distribution, Failure, Operator};
+use crate::POLICY;
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
 
@@ -77,6 +79,10 @@ impl Reconciler for Statuses {
             SHORTEST_PAUSE.max(PAUSE_PER_CLUSTER * distribution.placed.clusters.len() as u32);
         state.pause_ends = Some(Instant::now() + pause);
         next
+    }
+
+    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
+        Ok(Duty::With(POLICY, key.clone()))
     }
 }
 

@@ -12,13 +12,17 @@ mod target;
 
 use std::sync::Arc;
 
-use strew_engine::{Key, Kind, Memo, Next, Object, Reads, Reconciler, Turn, is_paused};
+use strew_engine::{
+    Duty, Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, Turn, is_paused,
+};
+use strew_sandbox::{Error, ErrorKind};
 
 use self::target::Target;
 use super::Operator;
 use super::pass::{Consult, Halt, Pass};
 use super::status::{self, Status};
 use crate::elements::Element;
+use crate::lookup::same_spec;
 use crate::spec::{Pipeline, Stage};
 use crate::{CD_PIPELINE, PIPELINE_LABEL, STAGE};
 
@@ -57,6 +61,15 @@ impl Reconciler for Stages {
                 }
             });
             status::report(pass, &object, outcome)
+        })
+    }
+
+    fn duty(&self, key: &Key, reader: &Arc<Reader>) -> Result<Duty, Error> {
+        let stage = reader.get(&self.0.territory.all(STAGE), key.clone(), same_spec)?;
+        Ok(match stage.map(Stage::parse) {
+            Some(Ok(stage)) => Duty::With(CD_PIPELINE, stage.pipeline()),
+            Some(Err(_)) => Duty::Default,
+            None => Duty::Every,
         })
     }
 }
@@ -130,7 +143,7 @@ fn vacate(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
     let target = match Target::of(pass, stage) {
         Ok(target) => target,
         // The cluster has been given up, and waiting would not bring it back.
-        Err(error) if error.kind == strew_sandbox::ErrorKind::Invalid => {
+        Err(error) if error.kind == ErrorKind::Invalid => {
             tracing::warn!("leaving namespace {} behind: {}", stage.spec.namespace, error.message);
             return Ok(());
         }

@@ -1,7 +1,9 @@
 //! The namespace that a Stage deploys to, which goes with the Stage only if it came with it.
 
+use std::sync::Arc;
+
 use serde_json::json;
-use strew_engine::{Kind, Object};
+use strew_engine::{Kind, Object, Write};
 use strew_sandbox::Error;
 
 use super::target::{Presence, Target};
@@ -16,6 +18,9 @@ const PROJECT_REQUEST: Kind = Kind::known("project.openshift.io/v1", "ProjectReq
 /// On a Stage: the UID of the namespace that it created, or empty. The namespace cannot bear the
 /// mark, since OpenShift drops what a project's request is labelled or annotated with.
 const CREATED: &str = "strew.dev/created-namespace";
+
+/// In its place while the namespace is being created, since strew may never hear the answer.
+const ASKED: &str = "asked";
 
 /// Marks a Stage that no controller has acted for yet.
 pub fn open_record(stage: &mut Object) {
@@ -34,6 +39,10 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
         Presence::Present(live) if live.metadata.is_terminating() => {
             return Err(Error::unavailable(format_args!("{live} is still being deleted")).into());
         }
+        Presence::Present(live) if stage.object.annotation(CREATED) == Some(ASKED) => {
+            let own = Some(&*live).filter(|live| was_created_by(&stage.object, live));
+            return record(target, &stage.object, own);
+        }
         Presence::Present(_) => return Ok(()),
         Presence::Absent | Presence::Forbidden(_) => {}
     }
@@ -45,15 +54,19 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
     let parameters = json!({"stage": stage.spec.name, "cluster": stage.spec.cluster_name});
     let judged =
         pass.blueprint(&pipeline).evaluation().judge_one(namespace, parameters.to_string())?;
-    let Some(created) = judged.map(|it| target.create(it)).transpose()?.flatten() else {
-        return Ok(());
-    };
+    let Some(namespace) = judged else { return Ok(()) };
+    let ask = Write::edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, ASKED));
+    let asking = ask.map_or(Ok(stage.object.clone()), |write| pass.write_and_read(&write))?;
+    let Some(created) = target.create(namespace)? else { return record(target, &asking, None) };
     if pass.operator.provisioning.tenancy_engine == "capsule" && stage.remote_cluster().is_none() {
         tracing::info!("Capsule adds {created} to the Tenant that strew's account owns");
     }
-    // Should this not land, the namespace outlives the Stage, which is the lesser harm.
-    let uid = created.metadata.uid.unwrap_or_default();
-    pass.edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, &uid))
+    record(target, &asking, Some(&created))
+}
+
+fn record(target: &Target, stage: &Arc<Object>, created: Option<&Object>) -> Result<(), Halt> {
+    let uid = created.and_then(|it| it.metadata.uid.as_deref()).unwrap_or_default();
+    target.pass.edit(stage, |stage| stage.metadata.annotations.insert(CREATED, uid))
 }
 
 /// Says whether the namespace is gone or going.
@@ -78,9 +91,9 @@ pub fn remove(target: &Target) -> Result<bool, Halt> {
 fn was_created_by(stage: &Object, namespace: &Object) -> bool {
     let (stage, namespace) = (&stage.metadata, &namespace.metadata);
     match stage.annotations.get(CREATED) {
-        Some(uid) => namespace.uid.as_deref() == Some(uid),
+        Some(uid) if uid != ASKED => namespace.uid.as_deref() == Some(uid),
         // The Go operator keeps no record. What it creates has the label, and is no older.
-        None => {
+        _ => {
             namespace.labels.get(TENANT_LABEL) == Some(&stage.namespace)
                 && namespace.creation_timestamp >= stage.creation_timestamp
         }

@@ -10,14 +10,15 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_sandbox::Error;
 
 use self::events::ClusterEvents;
 use self::job::{GENERATION, Job, RESOURCE_VERSION};
 use super::status::RootStatus;
 use super::{Failure, Operator};
-use crate::AUTOMATION;
 use crate::cache::{self, Compliance, everywhere, same_spec};
+use crate::{AUTOMATION, POLICY};
 
 const RERUN: &str = "policy.open-cluster-management.io/rerun";
 
@@ -76,6 +77,13 @@ impl Reconciler for Automations {
         AutomationState { reads, scanned }: &mut AutomationState,
     ) -> Next {
         self.0.pass(turn, reads, |reader| self.automate(&turn.key, reader, scanned))
+    }
+
+    fn duty(&self, key: &Key, reader: &Arc<Reader>) -> Result<Duty, Error> {
+        let automation = reader.get(&everywhere(AUTOMATION), key.clone(), same_spec)?;
+        let Some(automation) = automation else { return Ok(Duty::Every) };
+        let root = automation.spec().map(|spec: Spec| Key::new(&key.namespace, &spec.policy_ref));
+        Ok(root.map_or(Duty::Default, |root| Duty::With(POLICY, root)))
     }
 }
 
