@@ -203,6 +203,7 @@ impl EngineOptions {
             tape,
             budget,
             shadow,
+            awaited: Default::default(),
         }))
     }
 }

@@ -28,6 +28,8 @@ pub static API: Api = Api {
     summary: strew_applicationset::summary,
     cluster_of: strew_applicationset::cluster_of,
     takes_workloads: strew_applicationset::takes_workloads,
+    steered: &[APPLICATION_SET],
+    holds_deletions: strew_applicationset::holds_deletions,
     fleet: strew_applicationset::fleet,
 };
 

@@ -10,11 +10,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use serde_json::Value;
 use strew_engine::{Engine, Kind, Object, Rendering, Source};
+
+use crate::logging::traces;
 
 pub static APIS: [&Api; 4] = [&applicationset::API, &policy::API, &pipeline::API, &promotion::API];
 
@@ -34,6 +36,10 @@ pub struct Api {
     pub cluster_of: fn(&Object) -> Option<String>,
     /// Whether deleting one of them deletes what it deployed.
     pub takes_workloads: fn(&Object) -> bool,
+    /// The kinds in which people can ask for what only strew does.
+    pub steered: &'static [Kind],
+    /// Whether the status of one of those says that the brake is on.
+    pub holds_deletions: fn(&Object) -> bool,
     /// What a snapshot holds, given Argo CD's namespace.
     pub fleet: fn(&str) -> Vec<Source>,
 }
@@ -106,6 +112,7 @@ enum Alone {
 
 impl Run {
     pub fn run(self) -> Result<ExitCode> {
+        traces::connect().context("cannot send traces")?;
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let outcome = runtime.block_on(async {
@@ -119,6 +126,7 @@ impl Run {
         });
         // Workers may still be waiting on it, with nothing left that they may write.
         std::mem::forget(runtime);
+        traces::flush();
         outcome
     }
 }

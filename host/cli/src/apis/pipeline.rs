@@ -24,6 +24,8 @@ pub static API: Api = Api {
     summary: |_| None,
     cluster_of: |_| None,
     takes_workloads: |_| false,
+    steered: &[CD_PIPELINE, STAGE],
+    holds_deletions: |_| false,
     fleet: |_| strew_pipeline::fleet(),
 };
 

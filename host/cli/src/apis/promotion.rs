@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::Router;
 use clap::Args;
-use strew_engine::{ApiServer, Key, Kind, Manner, Pace};
+use strew_engine::{ApiServer, Engine, Key, Kind, Manner, Pace};
 use strew_promotion::{
     Admission, FREIGHT, KINDS, Neighbours, Operator, PROMOTION, STAGE, Settings, WAREHOUSE,
 };
@@ -23,6 +23,8 @@ pub static API: Api = Api {
     summary: |_| None,
     cluster_of: |_| None,
     takes_workloads: |_| false,
+    steered: &[WAREHOUSE, STAGE, strew_promotion::TASK, strew_promotion::CLUSTER_TASK],
+    holds_deletions: |_| false,
     fleet: |_| Vec::new(),
 };
 
@@ -102,6 +104,7 @@ impl Run {
             (self.settings.is_standalone(), self.settings.kargo_namespace.clone());
         let process = Process::start(self.process, Some(home)).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
+        refuse_shards(engine)?;
         writer.set_manner(Manner {
             pace: Pace::new(self.kube_api_qps, self.kube_api_burst),
             dry_run: false,
@@ -140,6 +143,14 @@ impl Run {
         let lease = self.leader_election_id.map(|name| Key::new(namespace, &name));
         process.lead(lease, || operator.start()).await
     }
+}
+
+pub(super) fn refuse_shards(engine: &Engine) -> Result<()> {
+    ensure!(
+        engine.shard().is_none(),
+        "--shard does not split promotions, which have Kargo's own label: give --shard-name"
+    );
+    Ok(())
 }
 
 /// At the paths of Kargo's own.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use strew_engine::{ApiError, ApiServer, Key};
+use strew_engine::{ApiServer, Engine, Key};
 use tracing::Level;
 
 use super::{APIS, applicationset, pipeline, policy};
@@ -87,7 +87,7 @@ impl Together {
         logging::install(self.log_format, self.log_level);
         let process = Process::start(self.process, self.namespace).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
-        let names = if self.apis.is_empty() { installed(api).await? } else { self.apis };
+        let names = if self.apis.is_empty() { installed(engine, api).await? } else { self.apis };
         ensure!(!names.is_empty(), "the cluster has none of strew's CRDs: see `strew crds`");
         tracing::info!("running {}", names.join(", "));
         let runs = |api: &super::Api| names.iter().any(|name| name == api.name);
@@ -103,7 +103,7 @@ impl Together {
         if runs(&policy::API) {
             use strew_policy::Operator;
             self.policy_tuning.check().map_err(anyhow::Error::msg)?;
-            let rules = Operator::detect_rules(api).await?;
+            let rules = Operator::detect_rules(engine, api).await?;
             let operator = Operator::new(
                 engine.clone(),
                 api.clone(),
@@ -132,6 +132,7 @@ impl Together {
 
         if runs(&super::promotion::API) {
             use strew_promotion::Operator;
+            super::promotion::refuse_shards(engine)?;
             ensure!(
                 !self.promotion_settings.is_standalone(),
                 "--standalone needs the webhooks of `strew run promotion`"
@@ -166,12 +167,11 @@ impl Together {
     }
 }
 
-async fn installed(server: &ApiServer) -> Result<Vec<String>> {
+async fn installed(engine: &Engine, server: &ApiServer) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for api in APIS {
-        match server.is_namespaced(&api.sign).await {
-            Err(ApiError::NoSuchKind(_)) => {}
-            found => names.push(found.map(|_| api.name.to_owned())?),
+        if engine.awaited.is_offered(server, &api.sign).await? {
+            names.push(api.name.to_owned());
         }
     }
     Ok(names)

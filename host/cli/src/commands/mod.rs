@@ -1,6 +1,7 @@
 mod crds;
 mod diff;
 mod explain;
+mod extras;
 mod freight;
 mod module;
 mod record;
@@ -39,6 +40,10 @@ pub enum Commands {
     Replay(Box<record::Replay>),
     /// Run the controller, for one API or for all that the cluster has
     Run(crate::apis::Run),
+    /// List the objects that rely on strew, before going back to a Go controller
+    ///
+    /// Exits 0 if there are none, 1 if there are some, and 2 on an error.
+    Extras(Box<extras::Extras>),
     /// Show which Freight is in which Stage of a Project
     Status(Box<freight::Place>),
     /// Promote Freight to a Stage
@@ -67,6 +72,7 @@ impl Commands {
             Self::Record(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Extras(command) => command.run(),
             Self::Status(place) => place.show(),
             Self::Promote(command) => command.run(),
             Self::Approve(command) => command.run(),

@@ -1,6 +1,7 @@
 //! Where `tracing` events go: a controller's log, or a command's remarks.
 
 mod klog;
+pub mod traces;
 mod zap;
 
 use std::collections::HashSet;
@@ -29,7 +30,8 @@ pub enum Format {
 }
 
 pub fn install(format: Format, level: Level) {
-    tracing_subscriber::registry().with(lines(format, SystemTime)).with(own_events(level)).init();
+    let log = tracing_subscriber::registry().with(lines(format, SystemTime));
+    log.with(traces::layer()).with(own_events(level)).init();
 }
 
 fn lines(

@@ -70,7 +70,8 @@ impl Zap {
             Traced::Panic => None,
         };
         let log = tracing_subscriber::registry().with(lines(format, self.zap_time_encoding));
-        log.with(traces).with(own_events(self.zap_log_level.unwrap_or(level))).init();
+        let log = log.with(traces).with(super::traces::layer());
+        log.with(own_events(self.zap_log_level.unwrap_or(level))).init();
     }
 }
 

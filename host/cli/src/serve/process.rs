@@ -1,10 +1,11 @@
-use std::process::ExitCode;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
-use strew_engine::{ApiServer, Budget, Engine, EventApi, Events, Key, Lease, Store, Writer};
+use strew_engine::{ApiServer, Budget, Engine, EventApi, Events, Key, Lease, Shard, Store, Writer};
 use strew_sources::git::User;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
@@ -33,6 +34,11 @@ pub struct ProcessOptions {
     #[arg(value_parser = |text: &str| text.parse::<Budget>().map(Arc::new))]
     deletion_budget: Option<Arc<Budget>>,
 
+    /// Serve the parents whose label strew.dev/shard is this; `default` also has those with none
+    #[arg(long, value_name = "NAME", env = "STREW_SHARD", conflicts_with = "shadow")]
+    #[arg(value_parser = |text: &str| text.parse::<Shard>().map(Arc::new))]
+    shard: Option<Arc<Shard>>,
+
     #[command(flatten)]
     pub connection: Connection,
     #[command(flatten)]
@@ -60,7 +66,11 @@ impl Process {
         let engine = options.engine.build(Setting {
             budget: options.deletion_budget,
             shadow: (options.shadow == Some(true)).then_some(options.shadow_grace),
-            ..Setting::new(Store::watching(api.clone()), &namespace, User::Tenants)
+            ..Setting::new(
+                Store::watching_for(api.clone(), options.shard),
+                &namespace,
+                User::Tenants,
+            )
         })?;
         let writer = Arc::new(Writer::new(api.clone(), &engine));
         Ok(Self { api, engine, writer, namespace, signals })
@@ -74,7 +84,13 @@ impl Process {
     ) -> Result<ExitCode> {
         let [mut terminate, mut interrupt] = self.signals;
         let writes = self.engine.shadow.is_none();
-        let lease = lease.filter(|_| writes);
+        let usual = lease.filter(|_| writes);
+        let lease = match self.engine.shard() {
+            Some(shard) => {
+                Some(shard.lease(usual.as_ref().context("--shard needs leader election")?))
+            }
+            None => usual.clone(),
+        };
         let name = lease.as_ref().map(|key| key.name.clone());
         self.engine.metrics.set_leading(name.as_deref(), false);
         let mut lease = lease.map(|key| Lease::new(self.api, key));
@@ -85,20 +101,24 @@ impl Process {
             self.engine.metrics.set_leading(name.as_deref(), writes);
             let events = Events::start(self.writer.clone(), EventApi::Core, "strew");
             self.engine.modules.announce_through(events);
+            if let Some((shard, usual)) = self.engine.shard().zip(usual) {
+                shard.start_handovers(&self.engine, &self.writer, &usual)?;
+            }
             start()?;
             match &mut lease {
                 Some(lease) => anyhow::Ok(lease.hold().await),
                 None => std::future::pending().await,
             }
         };
-        tokio::select! {
+        let arrival = tokio::select! {
             lost = lead => {
                 tracing::error!("{}, so stopping", lost?);
                 return Ok(ExitCode::FAILURE);
             }
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
+            kind = self.engine.awaited.arrival() => Some(kind),
+            _ = terminate.recv() => None,
+            _ = interrupt.recv() => None,
+        };
 
         tracing::info!("shutting down");
         // While a write may still land, the Lease must run out by itself.
@@ -107,8 +127,16 @@ impl Process {
         {
             tracing::warn!("could not release the Lease: {error}");
         }
-        Ok(ExitCode::SUCCESS)
+        let Some(kind) = arrival else { return Ok(ExitCode::SUCCESS) };
+        tracing::info!("starting again, now that the cluster has a CRD for {kind}");
+        start_again()
     }
+}
+
+/// Replaces this process with a new one, which keeps its ID, and so its container.
+fn start_again() -> Result<ExitCode> {
+    let (mut again, mut arguments) = (Command::new(std::env::current_exe()?), std::env::args_os());
+    Err(again.arg0(arguments.next().unwrap_or_default()).args(arguments).exec().into())
 }
 
 /// With them, each worker's heap takes megabytes that it never uses.

@@ -23,6 +23,8 @@ pub static API: Api = Api {
     summary: strew_policy::summary,
     cluster_of: strew_policy::cluster_of,
     takes_workloads: strew_policy::takes_workloads,
+    steered: &[POLICY],
+    holds_deletions: strew_policy::holds_deletions,
     fleet: |_| strew_policy::fleet(),
 };
 

@@ -122,7 +122,7 @@ impl Run {
         let rules = match self.disable_placementrule {
             Some(true) => Rules::Unwatched,
             Some(false) => Rules::Watched,
-            None => Operator::detect_rules(api).await?,
+            None => Operator::detect_rules(engine, api).await?,
         };
         let operator = Arc::new(Operator::new(
             engine.clone(),

@@ -1,0 +1,95 @@
+use std::collections::HashSet;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::Value;
+use strew_engine::{Kind, MODULE_LABEL, Modules, Object, Source, Store};
+use strew_sources::git::User;
+
+use crate::apis::APIS;
+use crate::connect::Connection;
+use crate::engine::{EngineOptions, Setting};
+use crate::{output, predict};
+
+/// Each annotation or label, and what upstream would do in spite of it.
+const MARKS: [(&str, &str); 5] = [
+    ("strew.dev/paused", "it would no longer be paused"),
+    ("strew.dev/deletion-brake", "no deletion would be held"),
+    ("strew.dev/skip-bad-rows", "one bad row would fail them all"),
+    (strew_engine::TEMPLATE_ANNOTATION, "its template would be read as Go's, or as a legacy one"),
+    (strew_engine::SHARD_LABEL, "one process would serve every shard"),
+];
+
+#[derive(Args)]
+pub struct Extras {
+    /// Argo CD's namespace, which holds its plugins' ConfigMaps
+    #[arg(short, long, value_name = "NS", default_value = "argocd")]
+    namespace: String,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Extras {
+    pub fn run(self) -> Result<ExitCode> {
+        let store = Store::of_files(Vec::new(), Some(predict::connect(&self.connection)?));
+        let engine =
+            EngineOptions::usual()?.build(Setting::new(store, &self.namespace, User::Person))?;
+        let list = |source| predict::list_all(&engine, std::iter::once(source));
+        let config_maps = list(Source::new(Kind::CONFIG_MAP, Some(&self.namespace)))?;
+        let plugins = config_maps.iter().filter(|it| it.label(MODULE_LABEL).is_none());
+        let plugins: HashSet<_> = plugins.map(|it| it.name()).collect();
+
+        let mut rows = Vec::new();
+        let mut report = |object: &Object, feature: String, loss: &str| {
+            rows.push([
+                object.kind.to_string(),
+                object.key().to_string(),
+                feature,
+                loss.to_owned(),
+            ]);
+        };
+        for module in list(Modules::source(None))? {
+            let world = module.label(MODULE_LABEL).unwrap_or_default();
+            report(&module, format!("{MODULE_LABEL}={world}"), "it would not be run");
+        }
+        for (api, kind) in APIS.iter().flat_map(|api| api.steered.iter().map(move |it| (api, it))) {
+            for object in list(Source::new(kind.clone(), None))? {
+                for (key, loss) in MARKS {
+                    if let Some(value) = object.annotation(key).or(object.label(key)) {
+                        report(&object, format!("{key}={value}"), loss);
+                    }
+                }
+                if (api.holds_deletions)(&object) {
+                    report(&object, "held deletions".into(), "they would be carried out");
+                }
+                for module in modules_in(&object.get("spec").unwrap_or_default(), &plugins) {
+                    report(&object, module, "it would fail");
+                }
+            }
+        }
+        if rows.is_empty() {
+            tracing::info!("no object relies on strew");
+            return Ok(ExitCode::SUCCESS);
+        }
+        let heading = ["KIND", "NAME", "USES", "WITHOUT STREW"];
+        output::print(|out| output::columns(heading, rows.into_iter(), out))?;
+        Ok(ExitCode::FAILURE)
+    }
+}
+
+/// The custom generators and steps that a spec calls for.
+fn modules_in(spec: &Value, plugins: &HashSet<&str>) -> Vec<String> {
+    let each = |pointer| spec.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
+    let generators = each("/generators").flat_map(|generator| {
+        let plugin = generator.pointer("/plugin/configMapRef/name").and_then(Value::as_str);
+        let own = plugin.filter(|name| !plugins.contains(name));
+        let nested = ["matrix", "merge"].map(|kind| modules_in(&generator[kind], plugins));
+        own.map(|name| format!("generator {name}")).into_iter().chain(nested.concat())
+    });
+    let steps = each("/steps").chain(each("/promotionTemplate/spec/steps"));
+    let steps = steps.filter_map(|step| step["uses"].as_str());
+    let steps = steps.filter(|name| !Modules::is_built_in_step(name));
+    generators.chain(steps.map(|name| format!("step {name}"))).collect()
+}
