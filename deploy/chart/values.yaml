@@ -12,6 +12,12 @@ image:
 # Replicas elect a leader, and the others stand by.
 replicas: 1
 
+# The shard that this release serves, if the parents are split. One release must have `default`.
+shard: ""
+
+# Where traces go, by OTLP over HTTP, such as http://collector.monitoring:4318.
+otlpEndpoint: ""
+
 # More flags for `strew run`, such as --policy=create-update.
 extraArgs: []
 

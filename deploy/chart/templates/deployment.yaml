@@ -46,6 +46,14 @@ spec:
             {{- end }}
           env:
             - {name: STREW_CACHE_DIR, value: /tmp/strew}
+            {{- with .Values.otlpEndpoint }}
+            - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote . }}}
+            {{- end }}
+            {{- if and .Values.shard (ne .Values.api "promotion") }}
+            - {name: STREW_SHARD, value: {{ quote .Values.shard }}}
+            {{- else if and .Values.shard (ne .Values.shard "default") }}
+            - {name: SHARD_NAME, value: {{ quote .Values.shard }}}
+            {{- end }}
             {{- if eq .Values.api "promotion" }}
             - {name: KARGO_NAMESPACE, value: {{ quote .Release.Namespace }}}
             - {name: SHARED_RESOURCES_NAMESPACE, value: {{ quote .Values.sharedResourcesNamespace }}}

@@ -17,7 +17,7 @@ rules:
   {{- if eq .Values.api "applicationset" }}
   - apiGroups: [argoproj.io]
     resources: [applications]
-    verbs: [list, watch, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [argoproj.io]
     resources: [applicationsets]
     verbs: [get, list, watch, patch]
@@ -69,6 +69,12 @@ rules:
       - policy-propagator.open-cluster-management.io
       - edp-cd-pipeline-operator-lock
     verbs: [get, update]
+  {{- if .Values.shard }}
+  # Its own Lease, and those of the shards that it takes parents from.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, update]
+  {{- end }}
   {{- with .Values.extraRules }}
   {{- toYaml . | nindent 2 }}
   {{- end }}

@@ -1,0 +1,6 @@
+# Puts strew into the Deployment of Argo CD's ApplicationSet controller. See docs/migrating.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: patch.yaml
+    target: {kind: Deployment, name: argocd-applicationset-controller}

@@ -1,0 +1,6 @@
+# Puts strew into the policy propagator's Deployment. See docs/migrating.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: patch.yaml
+    target: {kind: Deployment, name: governance-policy-propagator}
