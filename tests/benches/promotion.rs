@@ -60,7 +60,7 @@ fn main() -> ExitCode {
     let plane = ControlPlane::start(Crds::Upstream);
     let project = Project::on(&plane, &world, "kargo-demo");
     let _strew = project.start();
-    let differences = cases::differences(&theirs, &observe(&project));
+    let differences = differences(&theirs, &observe(&project));
     differences.iter().for_each(|difference| println!("{difference}"));
     let count = |name: &str| theirs[name].as_object().unwrap().len();
     println!(

@@ -17,7 +17,12 @@ fn only(objects: &[Value], kind: &str) -> Value {
 #[test]
 fn every_api_is_accepted_under_the_restricted_level_of_pod_security() {
     let admission = "admission.enabled=true,admission.secretName=tls,admission.caBundle=pem";
-    for (api, more) in [("applicationset", ""), ("policy", admission), ("pipeline", admission)] {
+    for (api, more) in [
+        ("applicationset", "shard=east"),
+        ("policy", admission),
+        ("pipeline", admission),
+        ("promotion", admission),
+    ] {
         let namespace = Namespace::create(ControlPlane::shared(), format!("chart-{api}"));
         let level = json!({"pod-security.kubernetes.io/enforce": "restricted"});
         let path = format!("/api/v1/namespaces/{}", namespace.name);

@@ -9,3 +9,4 @@ mod promotion;
 mod provision;
 mod render;
 mod run;
+mod survival;

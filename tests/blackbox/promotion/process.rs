@@ -38,7 +38,7 @@ fn argo_cd_may_be_on_another_cluster_and_absent_crds_stop_only_what_needs_them()
     );
     let project = Project::on(&plane, &world, "shop");
     let controller = project.start();
-    controller.await_log("no CRD for Application");
+    controller.await_log("doing without Application ");
     let steps = format!("[{SYNC}]");
     await_end(
         &project,

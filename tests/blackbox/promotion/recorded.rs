@@ -7,7 +7,7 @@ use super::*;
 #[track_caller]
 fn assert_as_recorded(name: &str, found: &Value) {
     let expected = serde_json::from_slice(&std::fs::read(cases::recording(name)).unwrap()).unwrap();
-    let differences = cases::differences(&expected, found);
+    let differences = differences(&expected, found);
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 

@@ -49,10 +49,27 @@ impl Controller {
         becomes(|| self.metric("strew_busy_units", ""), 0.0);
     }
 
+    /// False too if it has yet to start, or has just died.
+    pub fn is_idle(&mut self) -> bool {
+        let is_serving = !self.has_exited() && self.log().contains("serving metrics");
+        let reply = is_serving.then(|| self.request(Method::GET, "metrics", "/metrics").send());
+        let text = reply.and_then(|reply| reply.ok()?.text().ok()).unwrap_or_default();
+        let sum = |name| sum_of_series(&text, name, "");
+        sum("strew_reconciles_total") > 0.0 && sum("strew_busy_units") == 0.0
+    }
+
     /// Sends SIGTERM, and gives the exit code.
     pub fn terminate(mut self) -> Option<i32> {
-        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.signal(Signal::TERM);
         self.await_exit()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
     }
 
     pub fn await_exit(&mut self) -> Option<i32> {
@@ -72,9 +89,14 @@ impl Controller {
 
     /// The most memory that it has had resident, in MiB.
     pub fn peak_memory(&self) -> f64 {
+        self.memory("VmHWM:")
+    }
+
+    /// A line of the kernel's status of it, in MiB.
+    pub fn memory(&self, heading: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
+        let size = status.lines().find_map(|line| line.strip_prefix(heading)).unwrap();
+        size.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
     pub fn pid(&self) -> u32 {

@@ -4,6 +4,7 @@ mod browser;
 pub mod cases;
 mod control_plane;
 mod controller;
+pub mod faults;
 pub mod forge;
 mod git;
 pub mod hub;
@@ -28,6 +29,7 @@ pub use manifests::*;
 pub use namespace::{Namespace, REFRESH, chart};
 pub use process::{Daemon, free_port, provision, succeed};
 pub use registry::Registry;
+pub use rustix::process::Signal;
 pub use server::{Server, rsa_key};
 pub use strew::{Folder, Outcome, strew};
 

@@ -170,3 +170,24 @@ pub fn open_crd(api_version: &str, kind: &str, scope: &str) -> Value {
         },
     })
 }
+
+/// Each place where two values differ.
+pub fn differences(expected: &Value, found: &Value) -> Vec<String> {
+    fn walk(path: String, expected: &Value, found: &Value, all: &mut Vec<String>) {
+        match (expected.as_object(), found.as_object()) {
+            (Some(left), Some(right)) => {
+                let keys: std::collections::BTreeSet<_> = left.keys().chain(right.keys()).collect();
+                keys.into_iter().for_each(|key| {
+                    walk(format!("{path}/{key}"), &expected[key], &found[key], all)
+                });
+            }
+            _ if expected != found => {
+                all.push(format!("{path}\n  expected: {expected}\n  found:    {found}"))
+            }
+            _ => {}
+        }
+    }
+    let mut all = Vec::new();
+    walk(String::new(), expected, found, &mut all);
+    all
+}

@@ -14,27 +14,6 @@ pub fn recording(name: &str) -> PathBuf {
     project(&format!("tests/cases/promotion/recorded/{name}.json"))
 }
 
-/// The names of the cases whose results differ, each with both results.
-pub fn differences(expected: &Value, found: &Value) -> Vec<String> {
-    fn walk(path: String, expected: &Value, found: &Value, all: &mut Vec<String>) {
-        match (expected.as_object(), found.as_object()) {
-            (Some(left), Some(right)) => {
-                let keys: std::collections::BTreeSet<_> = left.keys().chain(right.keys()).collect();
-                keys.into_iter().for_each(|key| {
-                    walk(format!("{path}/{key}"), &expected[key], &found[key], all)
-                });
-            }
-            _ if expected != found => {
-                all.push(format!("{path}\n  Kargo: {expected}\n  strew: {found}"))
-            }
-            _ => {}
-        }
-    }
-    let mut all = Vec::new();
-    walk(String::new(), expected, found, &mut all);
-    all
-}
-
 fn read(name: &str) -> Vec<Value> {
     documents(&fs::read_to_string(project(&format!("tests/cases/promotion/{name}.yaml"))).unwrap())
 }

@@ -1,0 +1,7 @@
+//! Faults, replicas, shards, and coming and going.
+
+mod faults;
+mod replicas;
+mod shards;
+mod surroundings;
+mod swapping;
