@@ -15,11 +15,6 @@ fn main() {
     let controller = namespace.start(&["--client-qps=0"]);
     namespace.await_up_to_date("good");
     controller.await_log("loaded a module");
-    let memory = |field: &str| {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", controller.pid())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
-        line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() >> 10
-    };
 
     let mut number = 0;
     for action in [
@@ -47,9 +42,9 @@ fn main() {
         }
         controller.await_idle(1);
         println!(
-            "{action}: another set's slowest of {EDITS} edits took {slowest:.0?}; {} MiB afterwards, {} MiB at most so far",
-            memory("VmRSS:"),
-            memory("VmHWM:")
+            "{action}: another set's slowest of {EDITS} edits took {slowest:.0?}; {:.0} MiB afterwards, {:.0} MiB at most so far",
+            controller.memory("VmRSS:"),
+            controller.peak_memory()
         );
     }
 }

@@ -96,13 +96,7 @@ fn fleet(count: usize) {
 }
 
 fn cost(controller: &Controller) -> String {
-    let read = |file| fs::read_to_string(format!("/proc/{}/{file}", controller.pid())).unwrap();
-    let status = read("status");
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    let peak: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
-    let ticks: u64 =
-        read("stat").split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum();
-    format!("{} s of CPU, at most {} MiB", ticks / 100, peak >> 10)
+    format!("{:.0} s of CPU, at most {:.0} MiB", controller.cpu_seconds(), controller.peak_memory())
 }
 
 /// Templates that lean on how upstream writes YAML, unquotes and encrypts.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use serde_json::{Value, json};
-use strew_test_support::kargo::*;
+use strew_test_support::kargo::{cases, *};
 use strew_test_support::*;
 
 #[derive(Parser)]

@@ -265,6 +265,7 @@ fn engine(cache: &Path) -> Arc<Engine> {
     let (git, http, (tape, budget, shadow)) =
         (Git::new(settings).into(), Http::new(0).into(), Default::default());
     Arc::new(Engine {
+        awaited: Default::default(),
         store,
         modules,
         git,

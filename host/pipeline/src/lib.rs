@@ -18,7 +18,7 @@ mod render;
 mod settings;
 mod spec;
 
-use strew_engine::{Kind, Metadata, Object, Source};
+use strew_engine::{Kind, Source};
 
 pub use crate::admission::Admission;
 pub use crate::crds::crds;

@@ -119,10 +119,6 @@ impl Lookup<'_> {
         self.all(STAGE, Object::same_content)?.into_iter().map(Stage::parse).collect()
     }
 
-    pub fn freight(self, name: &str) -> Result<Freight> {
-        Freight::parse(self.require(FREIGHT, name, Object::same_content)?)
-    }
-
     /// The newest first.
     pub fn freight_from(self, warehouse: &str) -> Result<Vec<Freight>> {
         let mut all = self.freight_by(&BY_WAREHOUSE, warehouse)?;

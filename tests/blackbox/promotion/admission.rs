@@ -67,12 +67,7 @@ fn a_promotion_gets_its_stages_steps_whatever_it_brings() {
         "{metadata: {generateName: mine-}, spec: {stage: test, origin: {kind: Warehouse, name: app}, steps: [{uses: fail}]}}",
     );
     let own = with(own, &format!("{{apiVersion: {VERSION}, kind: Promotion}}"));
-    let path = project.namespace.path("Promotion");
-    let stored = eventually(|| match project.namespace.plane.request(Method::POST, &path, &own) {
-        (status, stored) if status.is_success() => Ok(stored),
-        refusal => Err(refusal),
-    });
-    let name = name_of(&stored);
+    let name = name_of(&project.submit(&own, ""));
     assert!(name.starts_with("test.") && name.ends_with(&freight[..7]), "{name}");
     assert_eq!(project.await_success(&name)["state"], json!({"step-1": {"done": true}}));
 }

@@ -99,6 +99,13 @@ impl Controller {
         size.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
+    /// Its own and the kernel's on its behalf, without its children's.
+    pub fn cpu_seconds(&self) -> f64 {
+        let counters = fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
+        let ticks = counters.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().unwrap());
+        ticks.sum::<f64>() / 100.0
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use axum::Router;
 use clap::Args;
-use strew_engine::Key;
+use strew_engine::{Key, Review};
 use strew_pipeline::{Admission, CD_PIPELINE, Operator, Options, Provisioning, STAGE};
 
 use super::{Api, Renderer, Stage};
 use crate::logging::Zap;
-use crate::serve::{self, Identity, Process, ProcessOptions, Profile, Review};
+use crate::serve::{self, Identity, Process, ProcessOptions, Profile};
 
 /// Where controller-runtime looks if it is not told.
 const USUAL_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs";

@@ -23,10 +23,10 @@ impl Admission {
                         .for_each(|value| object.metadata.annotations.insert(key, value));
                 }
                 // One whose Stage is gone can still be aborted and deleted.
-                Ok(stage
-                    .iter()
-                    .filter(|stage| !stage.metadata.is_terminating())
-                    .for_each(|stage| promotion::attach(object, stage)))
+                if let Some(stage) = stage.ok().filter(|stage| !stage.metadata.is_terminating()) {
+                    promotion::attach(object, &stage);
+                }
+                Ok(())
             }
         }
     }

@@ -105,7 +105,8 @@ impl Course<'_> {
             .as_ref()
             .filter(|it| !is_refreshed && !it.reads.is_stale() && Instant::now() < it.until)
         {
-            return Ok(self.pass.revisit_in(pause.until - Instant::now()));
+            self.pass.revisit_in(pause.until - Instant::now());
+            return Ok(());
         }
         *pause = None;
 
@@ -197,7 +198,8 @@ impl Course<'_> {
             if let Some(wait) = wait {
                 self.publish(progress.status)?;
                 *pause = Some(Pause { until: Instant::now() + wait, reads: reader.finish() });
-                return Ok(self.pass.revisit_in(wait));
+                self.pass.revisit_in(wait);
+                return Ok(());
             }
         }
         let mut status = progress.status;
@@ -286,7 +288,8 @@ impl Course<'_> {
             _ => (event, "PromotionErrored", format!("Promotion Errored: {message}")),
         };
         tracing::info!("{message}");
-        Ok(event.send(&self.pass.operator.events, reason, message))
+        event.send(&self.pass.operator.events, reason, message);
+        Ok(())
     }
 
     fn publish(&mut self, mut status: PromotionStatus) -> Result<(), Halt> {

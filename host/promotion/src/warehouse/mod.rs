@@ -49,10 +49,11 @@ impl Reconciler for Warehouses {
 
     fn reconcile(&self, turn: &Turn<Key>, State { watching, last }: &mut State) -> Next {
         Pass::run(&self.0, turn, &everywhere(WAREHOUSE), watching, |pass, object| {
-            match self.0.settings().serves(&object) {
-                true => poll_if_due(pass, object, last),
-                false => Ok(*last = None),
+            if !self.0.settings().serves(&object) {
+                *last = None;
+                return Ok(());
             }
+            poll_if_due(pass, object, last)
         })
     }
 }
@@ -63,7 +64,8 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
     let (not_before, failures) =
         match last.as_ref().filter(|last| last.occasion == occasion && !last.reads.is_stale()) {
             Some(last) if Instant::now() < last.next => {
-                return Ok(pass.revisit_in(last.next - Instant::now()));
+                pass.revisit_in(last.next - Instant::now());
+                return Ok(());
             }
             // Those that are due together differ by how late each read the clock.
             Some(last) => {
@@ -97,7 +99,8 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
         interval
     });
     *last = Some(Poll { occasion, reads: reader.finish(), next: Instant::now() + wait, failures });
-    Ok(pass.revisit_in(wait))
+    pass.revisit_in(wait);
+    Ok(())
 }
 
 /// Warehouses keep to the clock, not to their own start, so that all that share a source are due

@@ -43,7 +43,8 @@ impl Workshop {
             )));
         };
         let Some(writer) = writer else {
-            return Ok(tracing::info!("would patch {live} with {patch}"));
+            tracing::info!("would patch {live} with {patch}");
+            return Ok(());
         };
 
         let starts_sync = live.kind == APPLICATION && patch["operation"].is_object();

@@ -159,7 +159,8 @@ impl Workshop {
                 )));
             }
             made.push(&checkout.path);
-            Ok(trees.push(self.add_tree(&clone, checkout, place, cloning.submodules)?))
+            trees.push(self.add_tree(&clone, checkout, place, cloning.submodules)?);
+            Ok(())
         });
         if outcome.is_err() {
             return made.into_iter().try_for_each(|path| self.remove(path)).and(outcome);

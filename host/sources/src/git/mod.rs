@@ -104,8 +104,11 @@ impl Error {
 
 pub struct Git {
     settings: Settings,
-    mirrors: Mutex<HashMap<(Remote, Extent), (Arc<Mirror>, Instant)>>,
+    mirrors: Mutex<Mirrors>,
 }
+
+/// Each with the time of its last use.
+type Mirrors = HashMap<(Remote, Extent), (Arc<Mirror>, Instant)>;
 
 /// Whether the contents of submodules are read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -167,9 +167,9 @@ impl Scenario for Pipelines {
             json!([it["status"]["result"], it["metadata"]["finalizers"], record.map(str::len)])
         };
         json!({
-            "results": ["CDPipeline", "Stage"].map(|kind| by_name(home, kind, result)),
+            "results": (["CDPipeline", "Stage"].map(|kind| by_name(home, kind, result))),
             "elements": self.tenant.elements(),
-            "objects": ["CodebaseImageStream", "ConfigMap", "RoleBinding"].map(labels),
+            "objects": (["CodebaseImageStream", "ConfigMap", "RoleBinding"].map(labels)),
             "targets": (0..=super::EDITS).map(target).collect::<Vec<_>>(),
         })
     }

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use super::{Project, World, object, stage};
@@ -72,12 +71,7 @@ pub fn names(project: &Project) -> Value {
         project.apply(&[object("Warehouse", name, &spec.to_string())]);
         let mut freight = object("Freight", "new", &case["freight"].to_string());
         freight["origin"] = json!({"kind": "Warehouse", "name": name});
-        let path = format!("{}?dryRun=All", project.namespace.path("Freight"));
-        let stored =
-            eventually(|| match project.namespace.plane.request(Method::POST, &path, &freight) {
-                (status, stored) if status.is_success() => Ok(stored),
-                refusal => Err(refusal),
-            });
+        let stored = project.submit(&freight, "?dryRun=All");
         (name.clone(), json!(name_of(&stored)))
     };
     Value::Object(each(&read("names")[0]).map(name).collect())

@@ -220,6 +220,16 @@ impl<'a> Project<'a> {
         self.namespace.try_apply(&object)
     }
 
+    /// Creates an object, as soon as the webhooks' caches let it in.
+    #[track_caller]
+    pub fn submit(&self, object: &Value, query: &str) -> Value {
+        let path = self.namespace.path(object["kind"].as_str().unwrap()) + query;
+        eventually(|| match self.namespace.plane.request(Method::POST, &path, object) {
+            (status, stored) if status.is_success() => Ok(stored),
+            refusal => Err(refusal),
+        })
+    }
+
     /// Subscribes the Warehouse `app` to the image `app`, and gives its first Freight.
     pub fn supply(&self) -> String {
         self.apply(&[object(

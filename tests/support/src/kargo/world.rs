@@ -178,7 +178,8 @@ fn history() -> Repository {
         repository.0.write(file, subject);
         git(&["add", "--all"]);
         git(&["commit", "--message", subject]);
-        git(&[&["tag", tag], if day % 2 == 1 { &["--message=Release"][..] } else { &[] }].concat());
+        git(&[&["tag", tag][..], if day % 2 == 1 { &["--message=Release"][..] } else { &[] }]
+            .concat());
     }
     repository
 }

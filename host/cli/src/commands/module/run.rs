@@ -207,7 +207,8 @@ fn call(
             let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
             Ok(vec![evaluation.call_function(&function, &arguments).and_then(parse)])
         }
-        World::Expression | World::Step => bail!(
+        World::Step => bail!("a step runs only in a work directory"),
+        World::Expression => bail!(
             "an expression module runs only in a built-in's place: try it with `strew render`"
         ),
     };
