@@ -2,6 +2,7 @@
 //! controllers on the same input, and has strew take over from Kargo. See docs/testing.md.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -84,6 +85,8 @@ fn take_over(project: &Project, kargo: Controller, kubeconfig: &Path, peer: &Pat
     let namespace = &project.namespace;
     project.auto_promote("glob:{test,uat,prod}");
     ["test", "uat", "prod"].iter().for_each(|name| {
+        // Kargo does not watch the ProjectConfig.
+        project.annotate(STAGE, name, "refresh", "automatic");
         becomes(|| namespace.get(STAGE, name)["status"]["autoPromotionEnabled"].take(), true)
     });
     drop(kargo);
@@ -124,7 +127,7 @@ fn take_over(project: &Project, kargo: Controller, kubeconfig: &Path, peer: &Pat
         project.world.registry.push_image(quickstart::IMAGE, tag, "2024-07-01T00:00:00Z");
         project.annotate("Warehouse", "kargo-demo", "refresh", tag);
         for stage in ["test", "uat", "prod"] {
-            sync(namespace, &format!("kargo-demo-{stage}"), "Healthy");
+            project.world.sync(namespace, &format!("kargo-demo-{stage}"), "Healthy");
             project.await_words(
                 STAGE,
                 stage,
@@ -173,7 +176,14 @@ fn start_kargo(project: &Project, binary: &Path, role: &str, kubeconfig: &Path) 
         .configure(command.env_clear().arg(role))
         .env("KUBECONFIG", kubeconfig)
         .env("ARGOCD_KUBECONFIG", kubeconfig);
-    command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", project.scratch.path());
+    // Kargo runs git in an empty environment, so a script has to name the server's certificate.
+    let (git, path) = (succeed(Command::new("which").arg("git")), std::env::var("PATH").unwrap());
+    let trust = project.world.certificate();
+    let script = format!("#!/bin/sh\nGIT_SSL_CAINFO={trust:?} exec {:?} \"$@\"\n", git.trim_end());
+    let script = project.scratch.write(&format!("{role}/git"), script);
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    command.env("PATH", format!("{}:{path}", script.parent().unwrap().display()));
+    command.env("HOME", project.scratch.path());
     command.envs([
         ("IS_DEFAULT_CONTROLLER", "true"),
         ("SHARED_RESOURCES_NAMESPACE", "kargo-demo"),

@@ -37,7 +37,10 @@ fn every_api_is_accepted_under_the_restricted_level_of_pod_security() {
         let values = "replicas=2,monitoring.dashboard=true,modules.shards.configMap.name=code";
         let mut all =
             chart(&namespace.name, &format!("api={api},{values},{more}")).exits(0).objects();
-        all.retain(|object| object["kind"] != "ServiceAccount");
+        // Every release has this role under one name, so another test may have made it.
+        all.retain(|it| {
+            it["kind"] != "ServiceAccount" && name_of(it) != "kargo-controller-read-secrets"
+        });
         check(&stream(&all)).exits(0).prints("poddisruptionbudget");
 
         // The level is enforced on pods, not on Deployments.

@@ -40,6 +40,6 @@ fn assert_says(text: &str, words: &str) {
 #[track_caller]
 fn await_end(project: &Project, promotion: &str, phase: &str, words: &str) {
     let status = project.outcome(promotion);
-    assert_eq!(status["phase"], phase, "{status:#}");
+    assert_eq!(status["phase"], phase, "{}", status["message"]);
     assert_says(status["message"].as_str().unwrap_or_default(), words);
 }

@@ -43,7 +43,7 @@ fn argo_cd_may_be_on_another_cluster_and_absent_crds_stop_only_what_needs_them()
     await_end(
         &project,
         &attempt(&project, "test", &steps),
-        "Failed",
+        "Errored",
         "Argo CD integration is disabled",
     );
     project.apply(&[with(
@@ -63,13 +63,13 @@ fn argo_cd_may_be_on_another_cluster_and_absent_crds_stop_only_what_needs_them()
     let _controller = project.launch(command.env("ARGOCD_WATCH_ARGOCD_NAMESPACE_ONLY", "true"));
     argocd.apply(&[application(&project, "test")]);
     let promotion = attempt(&project, "test", &steps);
-    sync(&argocd, "test", "Healthy");
+    world.sync(&argocd, "test", "Healthy");
     project.await_success(&promotion);
     let elsewhere = "[{uses: argocd-update, config: {apps: [{name: a, namespace: b}]}}]";
     await_end(
         &project,
         &attempt(&project, "elsewhere", elsewhere),
-        "Failed",
+        "Errored",
         "watches Applications only in",
     );
 }

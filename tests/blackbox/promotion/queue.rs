@@ -18,7 +18,7 @@ fn promotions_wait_their_turn_say_why_and_can_be_aborted() {
     assert_eq!(project.outcome(&first)["stepExecutionMetadata"][0]["status"], "Aborted");
 
     project.await_words("Application", "test", "/operation/info/1/value", &second);
-    sync(namespace, "test", "Healthy");
+    world.sync(namespace, "test", "Healthy");
     project.await_success(&second);
     becomes(|| project.history("test", "app"), [freight]);
 }
@@ -53,7 +53,7 @@ fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
         controller = project.start();
         becomes(|| world.echoes.lock().len(), beginnings);
     }
-    sync(namespace, "test", "Healthy");
+    world.sync(namespace, "test", "Healthy");
     assert_eq!(project.await_success(&promotion)["state"]["open"]["pr"]["id"], 1);
     assert_eq!(world.pulls.lock().len(), 1);
     let log =

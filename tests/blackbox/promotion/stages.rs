@@ -157,7 +157,7 @@ fn freight_is_verified_only_once_its_application_is_healthy() {
     let (_controller, namespace) = (project.start(), &project.namespace);
     namespace.apply(&[application(&project, "test")]);
     let promotion = attempt(&project, "test", &format!("[{SYNC}]"));
-    sync(namespace, "test", "Degraded");
+    world.sync(namespace, "test", "Degraded");
     let freight = project.await_success(&promotion)["freight"]["name"].take();
     let freight = freight.as_str().unwrap();
     project.await_words(STAGE, "test", "/status/health/issues/0", "Degraded");

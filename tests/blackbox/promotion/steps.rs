@@ -12,14 +12,11 @@ fn a_wrong_step_names_its_fault_and_is_not_retried() {
     let world = World::default();
     let project = Project::new(&world);
     let _controller = project.start();
-    project.namespace.apply(&[application(&project, "other")]);
     let cases = [
         ("uses: copy, config: {inPath: a}", "outPath"),
         ("uses: copy, config: {inPath: a, outPath: b, colour: red}", "colour"),
         ("uses: git-clone, config: {repoURL: $GIT, checkout: [{path: 1.10}]}", "checkout[0].path"),
         ("uses: compose-output, config: {a: '${{ 1 + }}'}", "config"),
-        ("uses: argocd-update, config: {apps: [{name: other}]}", "authorized-stage"),
-        ("uses: nonsense", "nonsense"),
     ];
     for (index, (step, words)) in cases.into_iter().enumerate() {
         let steps = format!("[{{as: mine, retry: {{errorThreshold: 99}}, {step}}}]");
@@ -29,6 +26,18 @@ fn a_wrong_step_names_its_fault_and_is_not_retried() {
             .for_each(|words| assert_says(status["message"].as_str().unwrap(), words));
         assert!(status["stepExecutionMetadata"][0]["errorCount"].is_null(), "{status:#}");
     }
+    await_end(&project, &attempt(&project, "unknown", "[{uses: nonsense}]"), "Errored", "nonsense");
+}
+
+#[test]
+fn a_stage_cannot_sync_an_application_that_names_another() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    project.namespace.apply(&[application(&project, "other")]);
+    let steps = "[{uses: argocd-update, config: {apps: [{name: other}]}}]";
+    await_end(&project, &attempt(&project, "test", steps), "Errored", "authorized-stage");
+    assert!(project.namespace.get("Application", "other")["operation"].is_null());
 }
 
 #[test]

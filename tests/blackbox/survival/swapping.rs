@@ -12,16 +12,17 @@ fn each_swap_patches_a_running_deployment_to_replace_its_pod() {
         ("pipeline", "cd-pipeline-operator"),
         ("promotion", "controller"),
     ] {
+        let name = if api == "promotion" { "kargo-controller" } else { container };
         let labels = json!({"app": api});
         let pod = json!({"containers": [{"name": container, "image": "go", "args": ["kept"]}]});
         let spec = json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}});
-        namespace.apply(&[json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": api}, "spec": spec})]);
+        namespace.apply(&[json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec})]);
         let mut kubectl = Command::new(provision("kubernetes", "kubectl"));
         kubectl.env("KUBECONFIG", namespace.admin_kubeconfig());
-        kubectl.args(["patch", "deployment", api, "--patch-file"]);
+        kubectl.args(["patch", "deployment", name, "--patch-file"]);
         succeed(kubectl.arg(project("deploy/swap").join(api).join("patch.yaml")));
 
-        let spec = namespace.get("Deployment", api)["spec"].take();
+        let spec = namespace.get("Deployment", name)["spec"].take();
         assert_eq!(spec["strategy"], json!({"type": "Recreate"}));
         let containers = spec["template"]["spec"]["containers"].as_array().unwrap();
         let gist: Vec<_> = containers.iter().map(|it| json!([it["image"], it["args"]])).collect();

@@ -67,6 +67,15 @@ impl ApiError {
         matches!(self, Self::Refused { code: 404 | 409, .. })
     }
 
+    /// Whether it says more of the API server's state than of the request.
+    pub fn is_outage(&self) -> bool {
+        match self {
+            Self::Refused { code, .. } => matches!(code, 409 | 429 | 500..),
+            Self::Unreachable(_) | Self::Reply(_) | Self::Stopped => true,
+            Self::NoSuchKind(_) | Self::Path(_) => false,
+        }
+    }
+
     fn unreachable(error: impl std::error::Error) -> Self {
         let mut cause: &dyn std::error::Error = &error;
         while let Some(deeper) = cause.source() {

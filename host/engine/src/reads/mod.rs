@@ -32,6 +32,7 @@ struct Notes {
     polls: Vec<Poll>,
     kept: Vec<Arc<dyn Any + Send + Sync>>,
     waiting: bool,
+    outage: bool,
 }
 
 /// A read of a source that does not announce its changes.

@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
@@ -81,6 +82,11 @@ impl Reader {
         self.secrets.hide(secret);
     }
 
+    /// What it masks, for later work that is handed its results.
+    pub fn hidden(&self) -> BTreeSet<Vec<u8>> {
+        self.secrets.hidden()
+    }
+
     /// A text without what this work has seen of Secrets.
     pub fn mask(&self, text: &str) -> String {
         self.secrets.mask(text)
@@ -105,6 +111,15 @@ impl Reader {
     /// See [`Reads::is_waiting`].
     pub fn is_waiting(&self) -> bool {
         self.notes.lock().waiting
+    }
+
+    /// Whether the API server let the work down, so that its failure is not its own.
+    pub fn met_outage(&self) -> bool {
+        self.notes.lock().outage
+    }
+
+    pub fn note_outage(&self) {
+        self.notes.lock().outage = true;
     }
 
     pub fn is_offline(&self) -> bool {
@@ -142,6 +157,9 @@ impl Reader {
         let (answer, registration) =
             collection.read(filter, view, self.alarm.clone(), self.window.deadline);
         self.notes.lock().registrations.push(registration);
+        if answer.is_err() && collection.failure().is_none_or(|cause| cause.is_outage()) {
+            self.note_outage();
+        }
         answer
     }
 

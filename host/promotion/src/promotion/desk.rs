@@ -3,7 +3,7 @@
 //! The note is taken away while a step runs. So a directory that has one is exactly as the steps
 //! before left it, and one that has none is thrown away, and the Promotion starts again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
@@ -23,6 +23,8 @@ pub struct Progress {
     pub status: PromotionStatus,
     /// As `status.state`, but with the secrets that later steps may need.
     pub outputs: BTreeMap<String, Value>,
+    /// The secrets that may be in those, which later steps must not show either.
+    pub secrets: BTreeSet<Vec<u8>>,
 }
 
 impl Desk {

@@ -238,7 +238,7 @@ impl Course<'_> {
             state: before.state.clone(),
             ..PromotionStatus::default()
         };
-        Progress { status, outputs: before.state.clone() }
+        Progress { status, outputs: before.state.clone(), secrets: Default::default() }
     }
 
     fn abort_request(&self) -> Option<Request> {

@@ -23,6 +23,7 @@ use crate::{Result, keys};
 
 const USUAL_POLL: Duration = Duration::from_secs(300);
 const SHORTEST_POLL: Duration = Duration::from_secs(10);
+const OUTAGE_RETRY: Duration = Duration::from_secs(2);
 const ARGOCD_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Attempt<'a> {
@@ -47,6 +48,7 @@ impl Attempt<'_> {
         };
         let mut record =
             progress.status.step_execution_metadata.get(index).cloned().unwrap_or_else(fresh);
+        progress.secrets.iter().for_each(|secret| self.reader.hide(secret));
         // An expression that cannot be evaluated is an error, and a step that is refused a failure.
         let prepared = self.prepare(progress, &mut record).map_err(|error| (Phase::Errored, error));
         let perform = |(evaluation, request): (Evaluation, StepRequest)| {
@@ -57,6 +59,10 @@ impl Attempt<'_> {
                 (record.status, record.message) =
                     (Phase::Running, "waiting for a module to be compiled".into());
                 Some(SHORTEST_POLL)
+            }
+            Err((_, error)) if self.reader.met_outage() => {
+                (record.status, record.message) = (Phase::Running, error.message);
+                Some(OUTAGE_RETRY)
             }
             Ok(Some(outcome)) => self.accept(outcome, progress, &mut record),
             Ok(None) => {
@@ -244,6 +250,7 @@ impl Attempt<'_> {
                 progress.outputs.get(alias).filter(|_| adds).and_then(Value::as_object).cloned();
             let output = Value::Object(earlier.into_iter().flatten().chain(output).collect());
             progress.status.state.insert(alias.to_owned(), self.masked(&output));
+            progress.secrets = self.reader.hidden();
             progress.outputs.insert(alias.to_owned(), output);
         };
         let (task, _) = split_alias(alias);

@@ -59,7 +59,11 @@ impl Workshop {
         } else {
             Write::Patch { live, patch }
         };
-        let stored = writer.write_and_read(&write).map_err(|error| match error {
+        let stored = writer.write_and_read(&write);
+        if stored.as_ref().is_err_and(ApiError::is_outage) {
+            self.reader.note_outage();
+        }
+        let stored = stored.map_err(|error| match error {
             ApiError::Refused { code: 400 | 422, .. } => Error::invalid(error),
             _ => Error::unavailable(error),
         })?;

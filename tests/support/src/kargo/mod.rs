@@ -362,18 +362,3 @@ impl<'a> Project<'a> {
         self.apply(&[object("ProjectConfig", &self.namespace.name, &policies)]);
     }
 }
-
-/// Plays Argo CD: waits until an Application is told to sync, and reports that it has.
-#[track_caller]
-pub fn sync(namespace: &Namespace, name: &str, health: &str) -> Value {
-    let operation = eventually(|| {
-        Some(namespace.get("Application", name)["operation"].take())
-            .filter(Value::is_object)
-            .ok_or(format!("{name} has no operation"))
-    });
-    let (revision, now) = (&operation["sync"]["revisions"][0], "2030-01-01T00:00:00Z");
-    let state = json!({"operation": operation, "phase": "Succeeded", "startedAt": now, "finishedAt": now, "syncResult": {"revision": revision.as_str().unwrap_or_default()}});
-    let status = json!({"operationState": state, "reconciledAt": now, "health": {"status": health}, "sync": {"status": "Synced", "revision": revision}});
-    namespace.patch("Application", name, &json!({"metadata": {"annotations": {"argocd.argoproj.io/refresh": null}}, "operation": null, "status": status}).to_string());
-    operation
-}

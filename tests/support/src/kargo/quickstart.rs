@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{PASSWORD, Project, STAGE, sync};
+use super::{PASSWORD, Project, STAGE};
 use crate::*;
 
 pub const IMAGE: &str = "nginx/nginx";
@@ -60,7 +60,8 @@ pub fn promote_two_images(project: &Project, argocd: &Namespace) -> Value {
         });
         for stage in ["test", "uat", "prod"] {
             let (promotion, branch) = (project.promote(stage, &freight), format!("stage/{stage}"));
-            let operation = sync(argocd, &format!("kargo-demo-{stage}"), "Healthy").to_string();
+            let operation =
+                project.world.sync(argocd, &format!("kargo-demo-{stage}"), "Healthy").to_string();
             project.await_success(&promotion);
             project.await_verified(stage, &freight);
             project.await_reason(STAGE, stage, "Ready", "Verified");

@@ -141,6 +141,33 @@ impl World {
         Value::Object(listing.lines().map(file).collect())
     }
 
+    /// Plays Argo CD: waits until an Application is told to sync, and reports that it has.
+    /// Gives what it was told.
+    #[track_caller]
+    pub fn sync(&self, argocd: &Namespace, name: &str, health: &str) -> Value {
+        let application = eventually(|| {
+            let application = Some(argocd.get("Application", name));
+            application
+                .filter(|it| it["operation"].is_object())
+                .ok_or(format!("{name} has no operation"))
+        });
+        let target = application["spec"]["source"]["targetRevision"].as_str().unwrap_or("HEAD");
+        let (revision, now) = (self.repository.git(&["rev-parse", target]), "2030-01-01T00:00:00Z");
+        let status = json!({
+            "operationState": {
+                "operation": application["operation"], "syncResult": {"revision": revision},
+                "phase": "Succeeded", "startedAt": now, "finishedAt": now,
+            },
+            "reconciledAt": now,
+            "health": {"status": health},
+            "sync": {"status": "Synced", "revision": revision},
+        });
+        let metadata = json!({"annotations": {"argocd.argoproj.io/refresh": null}});
+        let patch = json!({"metadata": metadata, "operation": null, "status": status});
+        argocd.patch("Application", name, &patch.to_string());
+        application["operation"].clone()
+    }
+
     /// Takes back what Promotions have pushed and asked for.
     pub fn reset(&self) {
         let made = self.repository.git(&[

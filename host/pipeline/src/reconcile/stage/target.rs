@@ -89,7 +89,11 @@ impl<'a> Target<'a> {
                     .log(format_args!("created {object} on {}", self.stage.spec.cluster_name));
                 Ok(Some(Arc::unwrap_or_clone(created)))
             }
-            Err(ApiError::Refused { code: 409, .. }) => Ok(None),
+            // A quota that two requests updated at once is a conflict too.
+            Err(ApiError::Refused { code: 409, .. }) => match self.find(&object)? {
+                Presence::Absent => Err(Halt::Outdated),
+                Presence::Present(_) | Presence::Forbidden(_) => Ok(None),
+            },
             Err(error) => Err(self.refused("create", &object, error)),
         }
     }
