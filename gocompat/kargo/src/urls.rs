@@ -13,7 +13,7 @@ pub fn git(url: &str) -> String {
 }
 
 pub fn image(url: &str) -> String {
-    ImageName::parse(&sanitized(url)).map_or_else(
+    ImageName::parse_loosely(&sanitized(url)).map_or_else(
         || url.to_owned(),
         |name| match name.is_on_docker_hub() {
             true => name.path.strip_prefix("library/").unwrap_or(&name.path).to_owned(),
@@ -40,7 +40,14 @@ pub struct ImageName {
 impl ImageName {
     const DOCKER_HUB: &str = "index.docker.io";
 
+    /// Its path is safe to put in a request.
     pub fn parse(text: &str) -> Option<Self> {
+        let is_plain = |part: &str| !matches!(part, "" | "." | "..");
+        Self::parse_loosely(text).filter(|name| name.path.split('/').all(is_plain))
+    }
+
+    /// This takes `https://host:8443` for a name too, and its port for a tag.
+    fn parse_loosely(text: &str) -> Option<Self> {
         let (name, digest) =
             text.split_once('@').map_or((text, None), |(name, digest)| (name, Some(digest)));
         let tagged = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
@@ -59,7 +66,6 @@ impl ImageName {
         let is_valid = (2..=255).contains(&path.len())
             && has_only(path, "_-./")
             && !path.contains(char::is_uppercase)
-            && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
             && has_only(registry, "_-.:[]")
             && version.is_none_or(|version| has_only(version, "_-.:"));
         let prefix =

@@ -218,6 +218,11 @@ impl Attempt<'_> {
             Status::Succeeded => (Phase::Succeeded, outcome.message),
             Status::Skipped => (Phase::Skipped, outcome.message),
             Status::Running => (Phase::Running, outcome.message),
+            Status::Failed if outcome.poll_seconds.is_some() => {
+                let wait = self.count_failure(&outcome.message, record);
+                record.status = Phase::Failed;
+                return wait;
+            }
             Status::Failed => (Phase::Failed, format!("step {alias:?}: {}", outcome.message)),
             Status::Errored => (
                 Phase::Errored,

@@ -94,8 +94,10 @@ impl Repositories for Workshop {
         };
         match outcome {
             Ok(_) => Ok(Integration::Done),
-            Err(_) if git.run(&[verb, "--abort"]).is_ok() => Ok(Integration::Conflict),
-            Err(error) => Err(error),
+            Err(error) if git.run(&[verb, "--abort"]).is_err() => Err(error),
+            // Kargo counts this one against the step's `retry`, and only a merge's as a failure.
+            Err(_) if rebases => Err(Error::unavailable("merge conflict")),
+            Err(_) => Ok(Integration::Conflict),
         }
     }
 

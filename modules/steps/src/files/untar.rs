@@ -6,7 +6,6 @@ use strew_sdk::step::{Outcome, StepContext};
 use strew_sdk::{Error, Result, ResultExt};
 use tar::{Archive, EntryType};
 
-use super::Rules;
 use crate::Perform;
 use crate::config::Text;
 
@@ -47,6 +46,12 @@ impl Perform for Untar {
 }
 
 impl Untar {
+    /// Kargo's patterns match nothing here. To obey them would take files out of users' branches.
+    fn ignores(&self, path: &str) -> bool {
+        path.rsplit('/').next() == Some(self.ignore.trim())
+            || path.split('/').any(|it| it == ".git")
+    }
+
     fn read(&self) -> io::Result<Vec<Member>> {
         let mut file = workspace::open(&self.in_path);
         let is_compressed = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
@@ -55,7 +60,7 @@ impl Untar {
         } else {
             Box::new(file)
         });
-        let (rules, mut members, mut total) = (Rules::parse(&self.ignore), Vec::new(), 0);
+        let (mut members, mut total) = (Vec::new(), 0);
         for entry in archive.entries()? {
             let mut entry = entry?;
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
@@ -71,7 +76,7 @@ impl Untar {
                 EntryType::Symlink if str::from_utf8(&target).is_ok_and(stays_inside) => Kind::Link,
                 _ => continue,
             };
-            if !stays_inside(&path) || rules.ignore(&path, kind) {
+            if !stays_inside(&path) || self.ignores(&path) {
                 continue;
             }
             total += entry.size().min(MAX_TOTAL + 1);

@@ -93,8 +93,10 @@ impl HelmTemplate {
         for (source, manifest) in by_source(manifests) {
             *files.entry(source).or_default() += &format!("{SOURCE}{source}\n{manifest}");
         }
-        let release = if self.use_release_name { &self.release_name } else { "." };
         files.iter().try_for_each(|(source, text)| {
+            // Helm leaves CRDs outside the release's folder.
+            let is_named = self.use_release_name && source.contains("/templates/");
+            let release = if is_named { &self.release_name } else { "." };
             workspace::write(&format!("{}/{release}/{source}", self.out_path), text)
         })
     }

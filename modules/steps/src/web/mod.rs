@@ -3,6 +3,7 @@
 mod response;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use go_expr::Program;
 use serde::Deserialize;
@@ -139,10 +140,11 @@ impl Perform for HttpDownload {
                 ..within(self.timeout, 300)
             };
             match request(&self.url, &self.query_params, &self.headers).call(&manner)?.status {
-                200..300 => Ok(()),
-                status => Err(Error::unavailable(format_args!(
-                    "HTTP request failed with status {status}"
-                ))),
+                200..300 => Ok(Outcome::succeeded()),
+                status => {
+                    Ok(Outcome::failed(format_args!("HTTP request failed with status {status}"))
+                        .polling(Duration::ZERO))
+                }
             }
         })
     }
@@ -161,6 +163,7 @@ impl Perform for OciDownload {
                 &self.out_path,
                 self.insecure,
             )
+            .map(|()| Outcome::succeeded())
         })
     }
 }
@@ -193,14 +196,14 @@ fn tag_of(reference: &str) -> Option<&str> {
 fn unless_taken(
     path: &str,
     may_overwrite: bool,
-    download: impl FnOnce() -> Result<()>,
+    download: impl FnOnce() -> Result<Outcome>,
 ) -> Result<Outcome> {
     if !may_overwrite && workspace::inspect(path)?.is_some() {
         return Ok(Outcome::errored(format_args!(
             "file already exists at {path} and overwrite is not allowed"
         )));
     }
-    download().map(|()| Outcome::succeeded())
+    download()
 }
 
 fn request(url: &str, query: &[Pair], headers: &[Pair]) -> Request {
