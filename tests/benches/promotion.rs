@@ -124,8 +124,7 @@ fn take_over(project: &Project, kargo: Controller, kubeconfig: &Path, peer: &Pat
     );
 
     let flow = |tag| {
-        project.world.registry.push_image(quickstart::IMAGE, tag, "2024-07-01T00:00:00Z");
-        project.annotate("Warehouse", "kargo-demo", "refresh", tag);
+        quickstart::release(project, tag);
         for stage in ["test", "uat", "prod"] {
             project.world.sync(namespace, &format!("kargo-demo-{stage}"), "Healthy");
             project.await_words(

@@ -15,3 +15,9 @@ named-mixed:
     charts:
     - {repoURL: "oci://registry.example.test/charts/shop", version: 1.0.0+build}
     - {repoURL: "https://Charts.example.test/", name: base, version: 0.1.0}
+named-port:
+  subscriptions: [{chart: {repoURL: "https://charts.example.test:8443", name: base}}]
+  freight: {charts: [{repoURL: "https://charts.example.test:8443", name: base, version: 0.1.0}]}
+named-path:
+  subscriptions: [{chart: {repoURL: "https://charts.example.test:8443/Stable/", name: base}}]
+  freight: {charts: [{repoURL: "https://charts.example.test:8443/Stable/", name: base, version: 0.1.0}]}

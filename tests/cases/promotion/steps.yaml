@@ -128,7 +128,7 @@ git:
     checkout:
     - {tag: v1.10.0, path: old, as: tagged}
     - {commit: "${{ commitFrom('$GIT').ID }}", path: sparse, sparse: [docs]}
-    - {path: default}
+    - {branch: main, path: default}
     - {branch: out/git, create: true, path: out}
 - {uses: copy, config: {inPath: sparse, outPath: out}}
 - {uses: git-commit, config: {path: out, message: "First\n\n# not a comment"}}
@@ -231,6 +231,7 @@ downloads:
 - {uses: http-download, continueOnError: true, config: {url: $WEB/base.tgz, outPath: base.tgz}}
 - {uses: http-download, continueOnError: true, config: {url: $WEB/nowhere, outPath: nowhere}}
 - {uses: untar, config: {inPath: base.tgz, outPath: out/chart, stripComponents: 1, ignore: "crds/\n"}}
+- {uses: untar, config: {inPath: base.tgz, outPath: out/less, ignore: values.yaml}}
 - {uses: oci-push, config: {srcRef: "$REGISTRY/app:1.0.0", destRef: "$REGISTRY/copy:plain"}}
 - {uses: oci-download, config: {imageRef: "$REGISTRY/copy:plain", outPath: out/layer}}
 - task: {name: close}

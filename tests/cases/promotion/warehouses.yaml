@@ -12,7 +12,7 @@ commit-filter-broken: {subscriptions: [{git: {repoURL: $GIT, expressionFilter: s
 tags-semver: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: SemVer}}]}
 tags-loose: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: SemVer, strictSemvers: false, semverConstraint: ^1}}]}
 tags-lexical: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: Lexical, allowTagsRegexes: [v], ignoreTagsRegexes: [rc]}}]}
-tags-newest: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: NewestTag, excludePaths: [docs/deep]}}]}
+tags-newest: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: NewestTag, ignoreTagsRegexes: [^out/], excludePaths: [docs/deep]}}]}
 tags-filter: {subscriptions: [{git: {repoURL: $GIT, commitSelectionStrategy: NewestTag, expressionFilter: "annotation == 'Release' && tagger != '' && creatorDate.Year() == 2024"}}]}
 image-semver: {subscriptions: [{image: {repoURL: $REGISTRY/many}}]}
 image-loose: {subscriptions: [{image: {repoURL: $REGISTRY/many, strictSemvers: false, constraint: ">=1.2.0-0", discoveryLimit: 3}}]}

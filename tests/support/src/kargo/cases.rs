@@ -125,6 +125,7 @@ pub fn promotions(project: &Project) -> Value {
 }
 
 /// Without what differs from run to run: addresses, new commits and the numbers of pull requests.
+/// An empty list of commits is as good as none.
 fn general(project: &Project, results: Map<String, Value>) -> Value {
     let mut text = project
         .world
@@ -139,5 +140,5 @@ fn general(project: &Project, results: Map<String, Value>) -> Value {
             .replace(&format!("/pull/{number}\""), "/pull/0\"")
             .replace(&format!("\"pr\":{{\"id\":{number},"), "\"pr\":{\"id\":0,");
     }
-    serde_json::from_str(&text).unwrap()
+    serde_json::from_str(&text.replace(r#""commits":[],"#, "")).unwrap()
 }

@@ -244,6 +244,10 @@ impl<'a> Project<'a> {
     pub fn release(&self, tag: &str) -> String {
         self.world.registry.push_image("app", tag, "2024-06-01T00:00:00Z");
         self.annotate("Warehouse", "app", "refresh", tag);
+        self.await_freight_of(tag)
+    }
+
+    fn await_freight_of(&self, tag: &str) -> String {
         eventually(|| {
             self.namespace
                 .list("Freight")

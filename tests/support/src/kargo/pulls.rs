@@ -15,8 +15,11 @@ use crate::Repository;
 
 pub fn routes(repository: Arc<Repository>, pulls: Arc<Mutex<Vec<Value>>>) -> Router {
     let serve = async move |request: Parts, body: String| {
-        let is_known =
-            request.headers.values().any(|value| value.as_bytes().ends_with(PASSWORD.as_bytes()));
+        let is_known = request.uri.path().ends_with("/version")
+            || request
+                .headers
+                .values()
+                .any(|value| value.as_bytes().ends_with(PASSWORD.as_bytes()));
         let path = request.uri.path().replace("%2F", "/");
         let path = path
             .split_once("/team/apps")

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{PASSWORD, Project, STAGE};
 use crate::*;
 
-pub const IMAGE: &str = "nginx/nginx";
+const IMAGE: &str = "nginx/nginx";
 
 pub fn manifests(project: &Project, name: &str) -> String {
     let text = std::fs::read_to_string(
@@ -45,19 +45,7 @@ pub fn promote_two_images(project: &Project, argocd: &Namespace) -> Value {
 
     let mut results = json!({});
     for tag in ["1.29.0", "1.29.1"] {
-        project.world.registry.push_image(IMAGE, tag, "2024-06-01T00:00:00Z");
-        // A registry that has served an earlier run has later tags already.
-        let spec = json!({"spec": {"subscriptions": [{"image": {"repoURL": format!("{}/{IMAGE}", project.world.registry.host), "constraint": format!("^1.29.0, <={tag}")}}]}});
-        project.namespace.patch("Warehouse", "kargo-demo", &spec.to_string());
-        let freight = eventually(|| {
-            project
-                .namespace
-                .list("Freight")
-                .iter()
-                .find(|it| it["images"][0]["tag"] == tag)
-                .map(name_of)
-                .ok_or(tag)
-        });
+        let freight = release(project, tag);
         for stage in ["test", "uat", "prod"] {
             let (promotion, branch) = (project.promote(stage, &freight), format!("stage/{stage}"));
             let operation =
@@ -97,4 +85,15 @@ pub fn promote_two_images(project: &Project, argocd: &Namespace) -> Value {
         }
     }
     results
+}
+
+/// Pushes a tag of the image, and gives the Freight that comes of it.
+pub fn release(project: &Project, tag: &str) -> String {
+    project.world.registry.push_image(IMAGE, tag, "2024-06-01T00:00:00Z");
+    // A registry that has served an earlier run has later tags already.
+    let url = format!("{}/{IMAGE}", project.world.registry.host);
+    let image = json!({"repoURL": url, "constraint": format!("^1.29.0, <={tag}")});
+    let spec = json!({"spec": {"subscriptions": [{"image": image}]}});
+    project.namespace.patch("Warehouse", "kargo-demo", &spec.to_string());
+    project.await_freight_of(tag)
 }
