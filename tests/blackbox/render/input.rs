@@ -165,6 +165,15 @@ fn two_definitions_of_something_that_is_read_are_a_warning() {
 }
 
 #[test]
+fn a_cluster_whose_kind_is_misspelt_does_not_go_missing_in_silence() {
+    for kind in ["secret", "Secret.", "Ｓｅｃｒｅｔ"] {
+        let misspelt = with(cluster("b", "dev"), &format!("kind: {kind}"));
+        let outcome = Outcome::of_rendering(&stream(fleet().iter().chain([&misspelt])), &[]);
+        outcome.exits(2).says("no kind is spelt this way").hides("s3cret");
+    }
+}
+
+#[test]
 fn missing_or_empty_input_is_unusable() {
     let folder = Folder::with(&[("empty.yaml", "")]);
     folder.render(&["absent.yaml"]).exits(2).says("cannot read absent.yaml");

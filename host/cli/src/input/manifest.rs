@@ -46,7 +46,7 @@ impl Contents {
     fn add(&mut self, mut value: Value, mut place: Place, namespace: Option<&str>) {
         let text = |field: &str| value.get(field).and_then(Value::as_str).unwrap_or_default();
         let kind = Kind::new(text("apiVersion"), text("kind"));
-        place.secret = kind.name == "Secret";
+        place.secret = kind.name == "Secret" || is_misspelt(&kind.name);
         if let Some(Value::Array(items)) =
             value.get_mut("items").filter(|_| kind.name.ends_with("List"))
         {
@@ -117,13 +117,22 @@ impl Contents {
         let marks =
             ["argoproj.io", "argocd", "open-cluster-management.io", "edp.epam.com", "strew.dev"];
         let for_strew = place.file.named || marks.iter().any(|mark| text.contains(mark));
-        let is_read = kind.ends_with("List") || APIS.iter().any(|api| api.reads.contains(&kind));
+        let is_read = kind.ends_with("List")
+            || is_misspelt(kind)
+            || APIS.iter().any(|api| api.reads.contains(&kind));
         if for_strew && parent_kind(kind).is_some() {
             self.broken_parents.push(diagnostic);
         } else if matters || (for_strew && is_read) {
             self.broken.push(diagnostic);
         }
     }
+}
+
+/// Such an object would pass for an unrelated one, and a cluster would go missing without a word.
+fn is_misspelt(kind: &str) -> bool {
+    let mut known = APIS.iter().flat_map(|api| api.reads);
+    kind.contains(|letter: char| letter == '.' || !letter.is_ascii())
+        || known.any(|name| *name != kind && name.eq_ignore_ascii_case(kind))
 }
 
 /// An error is a JSON pointer and a message that holds no value.
@@ -135,6 +144,9 @@ fn object(
     let fault = |pointer: &str, message: &str| (pointer.to_owned(), message.to_owned());
     if kind.api_version.is_empty() || kind.name.is_empty() {
         return Err(fault("", "an object needs an apiVersion and a kind"));
+    }
+    if is_misspelt(&kind.name) {
+        return Err(fault("/kind", "no kind is spelt this way"));
     }
     if let Some(parent) = parent_kind(&kind.name).filter(|_| kind.group().is_empty()) {
         return Err(fault(

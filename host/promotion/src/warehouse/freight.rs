@@ -177,6 +177,12 @@ fn create(
     let reader = operator.site.engine.glance(pass.turn.since);
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
+        // To say now that it is old would be a write that tells nothing.
+        let is_told = status.conditions.holds(CREATED)
+            && warehouse.status.observed_generation == warehouse.metadata.generation;
+        if is_told && status.last_freight_id == name {
+            return Ok(());
+        }
         status.conditions.set(
             CREATED,
             Truth::False,
