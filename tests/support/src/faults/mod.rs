@@ -133,8 +133,13 @@ impl Reference {
 }
 
 fn reach(scenario: &impl Scenario, strew: &mut Supervised, expected: &Value, context: &str) {
+    let mut seen = None;
     eventually(|| {
-        strew.controller();
+        // A look at the state takes many requests, so it waits for a lull.
+        let (is_idle, writes) = (strew.controller().is_idle(), Some(strew.proxy.writes().len()));
+        if std::mem::replace(&mut seen, writes) != writes || !is_idle {
+            return Err((context, vec!["it is still at work".to_owned()]));
+        }
         let differences = differences(expected, &state(scenario));
         differences.is_empty().then_some(()).ok_or((context, differences))
     });

@@ -1,6 +1,7 @@
 use std::cell::RefCell;
 use std::process::Command;
 
+use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use super::{Rng, Scenario};
@@ -187,6 +188,21 @@ impl<'a> Promotions<'a> {
 
     pub fn new(world: &'a World) -> Self {
         Self { project: Project::new(world), version: RefCell::new(0) }
+    }
+}
+
+/// Every later controller would have to list them.
+impl Drop for Promotions<'_> {
+    fn drop(&mut self) {
+        let Project { namespace, world, .. } = &self.project;
+        for stage in namespace.list(kargo::STAGE) {
+            let branch = format!("refs/heads/out/{}/{}", namespace.name, name_of(&stage));
+            world.repository.git(&["update-ref", "-d", &branch]);
+            namespace.patch(kargo::STAGE, &name_of(&stage), "metadata: {finalizers: null}");
+        }
+        for kind in ["Promotion", kargo::STAGE, "Freight", "Warehouse"] {
+            namespace.plane.request(Method::DELETE, &namespace.path(kind), &Value::Null);
+        }
     }
 }
 
