@@ -176,6 +176,9 @@ impl Mirror {
     fn ask(&self, arguments: &[&str], window: Window) -> Result<String, Error> {
         let mut git = Invocation::new(&self.directory, arguments);
         git.config("gc.autoDetach", "false").config("maintenance.autoDetach", "false");
+        // Or each commit that was ever a tip would stay for two weeks.
+        git.config("gc.auto", "256").config("gc.cruftPacks", "true");
+        git.config("gc.pruneExpire", "5.minutes.ago");
         let _keys = credentials::connect(&mut git, &self.remote, self.user)?;
         git.text(window)
     }
