@@ -132,13 +132,6 @@ fn measure(what: &str, command: &mut Command, out: &Path, code: i32) {
     );
 }
 
-/// The least, the median and the greatest.
-fn spread(times: impl Iterator<Item = Duration>) -> [Duration; 3] {
-    let mut times: Vec<_> = times.collect();
-    times.sort();
-    [times[0], times[times.len() / 2], times[times.len() - 1]]
-}
-
 /// Times the template module and the peer on the same rows, turn about.
 fn renderers(peer: Option<&Path>, folder: &Folder) {
     let parameters: Vec<_> = pairs().map(|(app, cluster)| parameters(app, cluster)).collect();

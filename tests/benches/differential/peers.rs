@@ -53,7 +53,7 @@ impl<'a> Peers<'a> {
     pub fn namespace(&self, suite: &Suite, url: &str) -> Namespace<'a> {
         let namespace = Namespace::on(self.plane);
         suite.install(&namespace, url);
-        let part_of = "metadata: {labels: {app.kubernetes.io/part-of: argocd}}";
+        namespace.install_argo_cd_settings();
         let binding = |role: &str| {
             json!({
                 "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "RoleBinding",
@@ -63,11 +63,6 @@ impl<'a> Peers<'a> {
             })
         };
         namespace.apply(&[
-            with(config_map("argocd-cm", json!({})), part_of),
-            with(
-                argo_secret("argocd-secret", "none", json!({"server.secretkey": "test"})),
-                part_of,
-            ),
             json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": NAME}}),
             self.role.clone(),
             binding(&name_of(&self.role)),

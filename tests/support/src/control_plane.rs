@@ -2,6 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use reqwest::blocking::Client;
 use reqwest::{Method, StatusCode};
@@ -42,6 +43,22 @@ impl ControlPlane {
     }
 
     pub fn start(crds: Crds) -> Self {
+        let mut plane = Self::bare(crds);
+        // It looks for new kinds only now and then, so it starts after the CRDs.
+        let kubeconfig = plane.kubeconfig("default", ADMIN_TOKEN);
+        plane.run(
+            "kube-controller-manager",
+            &format!(
+                "--kubeconfig={} --controllers=garbagecollector,namespace,clusterrole-aggregation \
+             --leader-elect=false --secure-port=0",
+                kubeconfig.display()
+            ),
+        );
+        plane
+    }
+
+    /// Without the garbage collector, which would watch all that a benchmark writes.
+    pub fn bare(crds: Crds) -> Self {
         let directory = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let [client_port, peer_port, port] = [(); 3].map(|()| free_port());
         let client =
@@ -81,12 +98,6 @@ impl ControlPlane {
             }
         });
         plane.install(crds);
-        // It looks for new kinds only now and then, so it starts after the CRDs.
-        let kubeconfig = plane.kubeconfig("default", ADMIN_TOKEN);
-        plane.run("kube-controller-manager", &format!(
-            "--kubeconfig={} --controllers=garbagecollector,namespace --leader-elect=false --secure-port=0",
-            kubeconfig.display()
-        ));
         plane
     }
 
@@ -109,6 +120,13 @@ impl ControlPlane {
         let (status, reply) = self.request(method, path, body);
         assert!(status.is_success(), "{path}: {reply}");
         reply
+    }
+
+    /// A reply that is not JSON, or has no end.
+    pub fn open(&self, path: &str, accept: &str) -> reqwest::blocking::Response {
+        let request = self.client.get(format!("{}{path}", self.url)).bearer_auth(ADMIN_TOKEN);
+        let request = request.header("accept", accept).timeout(Duration::from_secs(7200));
+        request.send().unwrap().error_for_status().unwrap()
     }
 
     pub fn kubeconfig(&self, namespace: &str, token: &str) -> PathBuf {

@@ -14,11 +14,19 @@ use crate::{becomes, eventually};
 pub struct Controller {
     child: Child,
     log: PathBuf,
+    /// For a program that does not log it as strew does.
+    metrics_address: Option<String>,
 }
 
 impl Controller {
     pub fn start(command: &mut Command, log: PathBuf) -> Self {
-        Self { child: command.stderr(File::create(&log).unwrap()).spawn().unwrap(), log }
+        let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
+        Self { child, log, metrics_address: None }
+    }
+
+    pub fn with_metrics_at(mut self, address: String) -> Self {
+        self.metrics_address = Some(address);
+        self
     }
 
     pub fn log(&self) -> String {
@@ -111,6 +119,9 @@ impl Controller {
     }
 
     pub fn address(&self, server: &str) -> String {
+        if let ("metrics", Some(address)) = (server, &self.metrics_address) {
+            return address.clone();
+        }
         let announcement = eventually(|| {
             let log = self.log();
             let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());

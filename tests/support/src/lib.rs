@@ -67,6 +67,13 @@ pub fn becomes<T: PartialEq<U> + std::fmt::Debug, U: std::fmt::Debug>(
     });
 }
 
+/// The least, the median and the most.
+pub fn spread<T: PartialOrd + Copy>(figures: impl Iterator<Item = T>) -> [T; 3] {
+    let mut figures: Vec<_> = figures.collect();
+    figures.sort_by(|left, right| left.partial_cmp(right).unwrap());
+    [figures[0], figures[figures.len() / 2], figures[figures.len() - 1]]
+}
+
 /// A path from the root of the project.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)

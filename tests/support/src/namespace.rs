@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::control_plane::ADMIN_TOKEN;
 use crate::{
-    ControlPlane, Controller, Outcome, app_project, becomes, documents, eventually, name_of,
-    project, provision, strew, succeed, yaml,
+    ControlPlane, Controller, Outcome, app_project, argo_secret, becomes, config_map, documents,
+    eventually, name_of, project, provision, strew, succeed, with, yaml,
 };
 
 pub const REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
@@ -104,6 +104,28 @@ impl<'a> Namespace<'a> {
 
     pub fn kubeconfig_of(&self, account: &str) -> PathBuf {
         self.plane.kubeconfig(&self.name, &self.token_of(account))
+    }
+
+    /// For a new ServiceAccount that may do anything.
+    pub fn powerful_kubeconfig(&self, account: &str) -> PathBuf {
+        let binding = json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1",
+            "kind": "ClusterRoleBinding",
+            "metadata": {"name": format!("{}-{account}", self.name)},
+            "roleRef": {"kind": "ClusterRole", "name": "cluster-admin"},
+            "subjects": [{"kind": "ServiceAccount", "name": account, "namespace": self.name}],
+        });
+        let own =
+            json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": account}});
+        self.apply(&[own, binding]);
+        self.kubeconfig_of(account)
+    }
+
+    /// Argo CD's own controller does not start without them.
+    pub fn install_argo_cd_settings(&self) {
+        let secret = argo_secret("argocd-secret", "none", json!({"server.secretkey": "test"}));
+        let part_of = "metadata: {labels: {app.kubernetes.io/part-of: argocd}}";
+        self.apply(&[config_map("argocd-cm", json!({})), secret].map(|it| with(it, part_of)));
     }
 
     pub fn token_of(&self, account: &str) -> String {

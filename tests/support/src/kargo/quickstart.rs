@@ -31,16 +31,10 @@ pub fn run(project: &Project, argocd: &Namespace) -> Value {
 
 /// Gives each Stage's history and branch, and what its Application was told.
 pub fn promote_two_images(project: &Project, argocd: &Namespace) -> Value {
-    let rights = "{metadata: {name: sets}, roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: sets}]}";
-    let account =
-        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "sets"}});
-    argocd.apply(&[
-        account,
-        with(json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "RoleBinding"}), rights),
-        app_project("default"),
-    ]);
+    argocd.apply(&[app_project("default")]);
     argocd.apply(&documents(&manifests(project, "applicationset")));
-    let _sets = argocd.launch(argocd.controller().env("KUBECONFIG", argocd.kubeconfig_of("sets")));
+    let _sets =
+        argocd.launch(argocd.controller().env("KUBECONFIG", argocd.powerful_kubeconfig("sets")));
     becomes(|| argocd.applications().len(), 3);
 
     let mut results = json!({});
