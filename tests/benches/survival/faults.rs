@@ -8,24 +8,23 @@ use strew_test_support::faults::*;
 /// Random runs that share one sequence of edits.
 const RUNS_OF_A_SEQUENCE: usize = 20;
 
-/// For each API. A run spends most of its time waiting for retries.
-const RUNS_AT_ONCE: usize = 3;
+/// A run spends most of its time waiting for retries.
+const RUNS_AT_ONCE: usize = 10;
+
+pub const APIS: [&str; 4] = ["applicationset", "policy", "pipeline", "promotion"];
 
 /// How often each fault struck, or None if the run failed.
 type Verdict = Option<BTreeMap<Fault, usize>>;
 
-pub fn run(runs: u64) {
-    let (share, world) = (runs.div_ceil(4), Promotions::world());
-    let failures: usize = thread::scope(|scope| {
-        let apis = [
-            scope.spawn(|| try_api("applicationset", share, Sets::default)),
-            scope.spawn(|| try_api("policy", share, Policies::default)),
-            scope.spawn(|| try_api("pipeline", share, Pipelines::default)),
-            scope.spawn(|| try_api("promotion", share, || Promotions::new(&world))),
-        ];
-        apis.map(|api| api.join().unwrap()).iter().sum()
+pub fn run(apis: &[String], runs: u64) {
+    let world = Promotions::world();
+    let failures = apis.iter().map(|api| match api.as_str() {
+        "applicationset" => try_api(api, runs, Sets::default),
+        "policy" => try_api(api, runs, Policies::default),
+        "pipeline" => try_api(api, runs, Pipelines::default),
+        _ => try_api(api, runs, || Promotions::new(&world)),
     });
-    assert_eq!(failures, 0);
+    assert_eq!(failures.sum::<usize>(), 0);
 }
 
 /// Gives the number of runs that failed.

@@ -22,8 +22,10 @@ struct Arguments {
 enum Trial {
     /// For each API, a run that is killed at each write, and then runs with random faults
     Faults {
-        /// Of all the APIs together
-        #[arg(long, default_value_t = 1000)]
+        #[arg(default_values = faults::APIS, value_parser = faults::APIS)]
+        apis: Vec<String>,
+        /// Of each API
+        #[arg(long, default_value_t = 250)]
         runs: u64,
     },
     /// Time changes of leader, and change a running controller's token
@@ -43,7 +45,7 @@ enum Trial {
 
 fn main() {
     match Arguments::parse().trial.unwrap_or(Trial::Handover) {
-        Trial::Faults { runs } => faults::run(runs),
+        Trial::Faults { apis, runs } => faults::run(&apis, runs),
         Trial::Handover => handover::run(),
         Trial::Soak { minutes } => soak::run(minutes),
         Trial::Stock { api, manifests } => stock::run(&api, &manifests),

@@ -262,6 +262,8 @@ impl Scenario for Promotions<'_> {
         let warehouses = by_name(namespace, "Warehouse", |it| {
             json!([
                 it["status"]["lastFreightID"],
+                each(&it["status"]["conditions"], "reason")
+                    .contains(&json!("ArtifactsDiscovered").to_string()),
                 it["status"]["observedGeneration"] == it["metadata"]["generation"]
             ])
         });
