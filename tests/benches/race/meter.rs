@@ -1,6 +1,6 @@
 //! Measures from outside, by the kernel's and the API server's counters, so both sides alike.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
@@ -70,21 +70,38 @@ fn requests(plane: &ControlPlane) -> [f64; 2] {
 }
 
 /// A watch of a collection's metadata, from now on.
-pub struct Changes(BufReader<reqwest::blocking::Response>);
+pub struct Changes<'a> {
+    plane: &'a ControlPlane,
+    path: String,
+    version: String,
+    events: Lines<BufReader<reqwest::blocking::Response>>,
+}
 
-impl Changes {
-    pub fn of(plane: &ControlPlane, path: &str) -> Self {
+impl<'a> Changes<'a> {
+    pub fn of(plane: &'a ControlPlane, path: &str) -> Self {
         let list = plane.expect(Method::GET, &format!("{path}?limit=1"), &Value::Null);
-        let version = list["metadata"]["resourceVersion"].as_str().unwrap();
-        let path = format!("{path}?watch=true&resourceVersion={version}&timeoutSeconds=7200");
+        Self::since(plane, path, list["metadata"]["resourceVersion"].as_str().unwrap())
+    }
+
+    fn since(plane: &'a ControlPlane, path: &str, version: &str) -> Self {
         let form = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-        Self(BufReader::new(plane.open(&path, form)))
+        let watch = plane.open(&format!("{path}?watch=true&resourceVersion={version}"), form);
+        let events = BufReader::new(watch).lines();
+        Self { plane, path: path.into(), version: version.into(), events }
     }
 
     /// Gives the moment of the last of this many events that have these words.
-    pub fn await_count(&mut self, count: usize, words: &str) -> Instant {
-        let events = (&mut self.0).lines().map(Result::unwrap);
-        assert_eq!(events.filter(|event| event.contains(words)).take(count).count(), count);
+    pub fn await_count(&mut self, mut count: usize, words: &str) -> Instant {
+        while count > 0 {
+            // The API server ends a watch that falls behind.
+            let Some(event) = self.events.next().transpose().unwrap() else {
+                *self = Self::since(self.plane, &self.path, &self.version);
+                continue;
+            };
+            let (_, version) = event.split_once("\"resourceVersion\":\"").expect(&event);
+            self.version = version.split('"').next().unwrap().into();
+            count -= usize::from(event.contains(words));
+        }
         Instant::now()
     }
 }
