@@ -11,6 +11,7 @@ mod bindings;
 mod cache;
 mod call;
 mod effects;
+mod engines;
 mod grants;
 mod host;
 mod imports;

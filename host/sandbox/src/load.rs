@@ -4,19 +4,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
+use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
-use wasmtime::{Config, Engine};
 
 use crate::bindings::{Provided, WIT_VERSION};
 use crate::cache::Cache;
 use crate::instance::Instance;
-use crate::limits::{WASM_STACK, size};
+use crate::limits::size;
 use crate::ticker::Ticker;
-use crate::{Limits, Module, Outline, wasi};
+use crate::{Limits, Module, Outline, engines, wasi};
 
 /// Compiles modules, and holds what their calls share.
 pub struct Sandbox {
-    pub(crate) engine: Engine,
+    /// A pool takes only modules of a known shape, so custom ones have an engine without.
+    unpooled: Engine,
+    pooled: Engine,
     pub(crate) ticker: Ticker,
     limits: Limits,
     cache: Option<Cache>,
@@ -45,16 +47,18 @@ pub enum LoadError {
 impl Sandbox {
     /// Compiled modules are kept in `cache`, if it can be used.
     pub fn new(limits: Limits, cache: &Path) -> io::Result<Arc<Self>> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).max_wasm_stack(WASM_STACK).async_stack_size(2 * WASM_STACK);
-        config.wasm_backtrace_max_frames(None);
-        let engine = Engine::new(&config).map_err(io::Error::other)?;
-        let cache = Cache::open(cache.to_owned(), &engine)
+        let unpooled = engines::unpooled().map_err(io::Error::other)?;
+        let pooled = engines::pooled().unwrap_or_else(|error| {
+            tracing::debug!("modules start more slowly without a pool: {error:#}");
+            unpooled.clone()
+        });
+        let cache = Cache::open(cache.to_owned(), &unpooled)
             .inspect_err(|error| {
                 tracing::warn!("not keeping compiled modules in {}: {error}", cache.display());
             })
             .ok();
-        Ok(Arc::new(Self { ticker: Ticker::start(&engine)?, engine, limits, cache }))
+        let ticker = Ticker::start([unpooled.clone(), pooled.clone()])?;
+        Ok(Arc::new(Self { unpooled, pooled, ticker, limits, cache }))
     }
 
     pub fn limits(&self) -> &Limits {
@@ -64,56 +68,73 @@ impl Sandbox {
     /// Loads a module that may be compressed. This can take seconds.
     pub fn load(self: &Arc<Self>, name: &str, bytes: &[u8]) -> Result<Module, LoadError> {
         let wasm = decompress(bytes, self.limits.module_size)?;
-        self.load_plain(name, &wasm, &hex::encode(Sha256::digest(&wasm)))
+        self.load_into(&self.unpooled, name, &wasm, &hex::encode(Sha256::digest(&wasm)))
     }
 
     /// `digest` is the SHA-256 of `wasm`.
-    pub fn load_plain(
+    pub fn load_built_in(
         self: &Arc<Self>,
+        name: &str,
+        wasm: &[u8],
+        digest: &str,
+    ) -> Result<Module, LoadError> {
+        self.load_into(&self.pooled, name, wasm, digest)
+    }
+
+    fn load_into(
+        self: &Arc<Self>,
+        engine: &Engine,
         name: &str,
         wasm: &[u8],
         digest: &str,
     ) -> Result<Module, LoadError> {
         let outline = Outline::of(wasm)?;
         outline.check_version()?;
-        let component = self.compile(wasm, digest)?;
+        let component = self.compile(engine, wasm, digest)?;
         let uses_wasi = outline.imports.iter().any(|name| name.starts_with("wasi:"));
         Ok(Module {
             name: name.into(),
             digest: digest.into(),
             world: outline.world,
             permit: None,
-            prepared: self.link(&component, uses_wasi).map_err(LoadError::Link)?,
+            prepared: link(&component, uses_wasi).map_err(LoadError::Link)?,
             sandbox: self.clone(),
         })
     }
 
-    fn compile(&self, wasm: &[u8], digest: &str) -> Result<Component, LoadError> {
-        if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, digest))
-        {
+    fn compile(&self, engine: &Engine, wasm: &[u8], digest: &str) -> Result<Component, LoadError> {
+        if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(engine, digest)) {
             return Ok(cached);
         }
-        let component = Component::from_binary(&self.engine, wasm).map_err(LoadError::Compile)?;
+        let component = Component::from_binary(engine, wasm).map_err(LoadError::Compile)?;
         let Some(cache) = &self.cache else { return Ok(component) };
         if let Err(error) = cache.put(digest, &component) {
             tracing::warn!("could not keep a compiled module: {error}");
         }
         // Mapped from its file, the code is paged in only as it runs.
-        Ok(cache.get(&self.engine, digest).unwrap_or(component))
+        let component = cache.get(engine, digest).unwrap_or(component);
+        return_freed_memory();
+        Ok(component)
     }
+}
 
-    fn link(
-        &self,
-        component: &Component,
-        uses_wasi: bool,
-    ) -> wasmtime::Result<InstancePre<Instance>> {
-        let mut linker = Linker::new(&self.engine);
-        Provided::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
-        if uses_wasi {
-            wasi::link_sealed(&mut linker, component)?;
-        }
-        linker.instantiate_pre(component)
+/// glibc would keep the tens of megabytes that the compiler's threads have used.
+#[allow(unsafe_code)]
+fn return_freed_memory() {
+    // SAFETY: it takes only an integer, and may be called from any thread.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0);
     }
+}
+
+fn link(component: &Component, uses_wasi: bool) -> wasmtime::Result<InstancePre<Instance>> {
+    let mut linker = Linker::new(component.engine());
+    Provided::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
+    if uses_wasi {
+        wasi::link_sealed(&mut linker, component)?;
+    }
+    linker.instantiate_pre(component)
 }
 
 /// Takes plain bytes, gzip or zstd.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Lower};
-use wasmtime::{Store, Trap, UpdateDeadline};
+use wasmtime::{PoolConcurrencyLimitError, Store, Trap, UpdateDeadline};
 
 use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
@@ -145,7 +145,7 @@ impl Module {
             return Err(self.fault(Exceeded::Depth(limits.depth)));
         }
         let instance = Instance::new(self.name.clone(), caller.enter(self), limits.clone());
-        let mut store = Store::new(&self.sandbox.engine, instance);
+        let mut store = Store::new(self.prepared.engine(), instance);
         store.limiter(|instance| instance);
         store.set_hostcall_fuel(limits.output);
         store.set_epoch_deadline(1);
@@ -185,6 +185,8 @@ impl Module {
             trap.downcast_ref()
         {
             Error::unavailable(self.fault(exceeded).message)
+        } else if trap.is::<PoolConcurrencyLimitError>() {
+            Error::unavailable(self.fault("found no room beside those that are running").message)
         } else if trap.is::<Exceeded>() || trap.is::<Aborted>() {
             self.fault(cause)
         } else if trap.downcast_ref() == Some(&Trap::StackOverflow) {

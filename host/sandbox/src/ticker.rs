@@ -15,19 +15,19 @@ pub(crate) struct Ticker {
 }
 
 impl Ticker {
-    pub(crate) fn start(engine: &Engine) -> std::io::Result<Self> {
-        let (engine, holders) = (engine.clone(), Arc::new(()));
+    pub(crate) fn start(engines: [Engine; 2]) -> std::io::Result<Self> {
+        let holders = Arc::new(());
         let watched = holders.clone();
         let tick = move || {
             loop {
                 match Arc::strong_count(&watched) {
                     1 => return,
                     2 => thread::park(),
-                    _ => {
-                        thread::sleep(TICK);
-                        engine.increment_epoch();
-                    }
+                    _ => {}
                 }
+                // Even if the call that woke it is over, or each short call would wake it anew.
+                thread::sleep(TICK);
+                engines.iter().for_each(Engine::increment_epoch);
             }
         };
         let thread = thread::Builder::new().name("ticker".into()).spawn(tick)?.thread().clone();

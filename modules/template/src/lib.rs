@@ -48,4 +48,9 @@ impl Template for Renderer {
     }
 }
 
+/// See the build script.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 strew_sdk::template!(Renderer);

@@ -25,6 +25,16 @@ fn a_loop_runs_out_of_time_in_all() {
 }
 
 #[test]
+fn modules_run_where_there_is_too_little_address_space_for_a_pool() {
+    let mut command = std::process::Command::new("sh");
+    // 128 GiB.
+    command.args(["-c", r#"ulimit -v 134217728 && exec "$0" render -"#]).arg(strew().get_program());
+    command.envs(strew().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let outcome = Outcome::of(command.current_dir("/"), &stream(&[list_set("s", &["a"])]));
+    assert_eq!(outcome.exits(0).names(), ["s-a"]);
+}
+
+#[test]
 fn memory_is_bounded() {
     fails("eat", &[], "probe needs more than 256.0 MiB of memory (--max-memory)");
 }

@@ -24,7 +24,7 @@ impl BuiltIns {
 
     pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, Error> {
         let (embedded, outcome) = self.entry(name)?;
-        let load = || match self.sandbox.load_plain(name, embedded.wasm, embedded.digest) {
+        let load = || match self.sandbox.load_built_in(name, embedded.wasm, embedded.digest) {
             Ok(module) => Ok(Loaded::new(module, Arc::default())),
             Err(error) => {
                 Err(Error::invalid(format_args!("built-in {name} cannot be loaded: {error}")))

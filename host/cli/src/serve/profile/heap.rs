@@ -2,14 +2,13 @@
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use backtrace::Backtrace;
-use mimalloc::MiMalloc;
 
 use super::format::{Frame, Profile};
 
@@ -30,22 +29,22 @@ thread_local! {
 
 pub struct Allocator;
 
-// SAFETY: every call is passed on to mimalloc unchanged.
+// SAFETY: every call is passed on to the system allocator unchanged.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        noted(unsafe { MiMalloc.alloc(layout) }, layout.size())
+        noted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        noted(unsafe { MiMalloc.alloc_zeroed(layout) }, layout.size())
+        noted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        noted(unsafe { MiMalloc.realloc(forgotten(block), layout, size) }, size)
+        noted(unsafe { System.realloc(forgotten(block), layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { MiMalloc.dealloc(forgotten(block), layout) }
+        unsafe { System.dealloc(forgotten(block), layout) }
     }
 }
 

@@ -1,0 +1,37 @@
+//! How wasmtime is set up. Both engines make the same code, and so share one cache.
+
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+
+use crate::limits::WASM_STACK;
+
+/// Instances that may run at once. Each takes address space, and memory only once it is used.
+const SLOTS: u32 = 2048;
+/// What a slot keeps of its last instance's pages, wiped, so that the next takes no page faults.
+const KEPT_BYTES: usize = 256 << 10;
+/// Beyond this many idle slots, one module takes over another's.
+const WARM_SLOTS: u32 = 16;
+
+pub(crate) fn unpooled() -> wasmtime::Result<Engine> {
+    Engine::new(&config())
+}
+
+/// Fails where a process may not reserve terabytes of address space.
+pub(crate) fn pooled() -> wasmtime::Result<Engine> {
+    let mut pool = PoolingAllocationConfig::new();
+    // A component's glue has a table and instances of its own.
+    pool.total_memories(SLOTS).total_tables(2 * SLOTS).total_component_instances(SLOTS);
+    pool.total_core_instances(u32::MAX).max_unused_warm_slots(WARM_SLOTS);
+    pool.table_keep_resident(KEPT_BYTES);
+    // Unless the kernel can say which pages were written, wiping them all costs more than it saves.
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        pool.pagemap_scan(Enabled::Yes).linear_memory_keep_resident(KEPT_BYTES);
+    }
+    Engine::new(config().allocation_strategy(pool))
+}
+
+fn config() -> Config {
+    let mut config = Config::new();
+    config.epoch_interruption(true).max_wasm_stack(WASM_STACK).async_stack_size(2 * WASM_STACK);
+    config.wasm_backtrace_max_frames(None);
+    config
+}
