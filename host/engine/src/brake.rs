@@ -12,17 +12,17 @@ use crate::metrics::HeldGauge;
 use crate::{Engine, Object};
 
 /// On a parent: its own [`Threshold`].
-const THRESHOLD: &str = "strew.dev/deletion-brake";
+pub const THRESHOLD_ANNOTATION: &str = "strew.dev/deletion-brake";
 /// On a parent: the token of the deletions that may go ahead.
-const RELEASE: &str = "strew.dev/release-deletions";
+const RELEASE_ANNOTATION: &str = "strew.dev/release-deletions";
 /// On a parent: if `true`, nothing is written for it.
-const PAUSED: &str = "strew.dev/paused";
+pub const PAUSE_ANNOTATION: &str = "strew.dev/paused";
 
 /// The annotations by which people steer a parent. They are no part of what it makes.
-pub const CONTROLS: [&str; 3] = [THRESHOLD, RELEASE, PAUSED];
+pub const CONTROLS: [&str; 3] = [THRESHOLD_ANNOTATION, RELEASE_ANNOTATION, PAUSE_ANNOTATION];
 
 pub fn is_paused(parent: &Object) -> bool {
-    parent.annotation(PAUSED).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    parent.annotation(PAUSE_ANNOTATION).is_some_and(|value| value.eq_ignore_ascii_case("true"))
 }
 
 /// `off`, or `COUNT,PERCENT%`: deletions are held if they are more than both.
@@ -77,7 +77,7 @@ impl Brake {
             return None;
         }
         let (parent, token) = (pruning.parent, token(&prunes));
-        let reason = match parent.annotation(RELEASE).map(str::trim) {
+        let reason = match parent.annotation(RELEASE_ANNOTATION).map(str::trim) {
             Some(released) if released == token => None,
             _ => self.reason(engine, pruning, &prunes, earlier.map(|it| it.contains(&token))),
         };
@@ -88,7 +88,7 @@ impl Brake {
         let (kind, key) = (parent.kind.name.to_lowercase(), parent.key());
         let message = format!(
             "the deletion brake is holding {} {} objects, {reason}; to delete exactly these, run: \
-             kubectl -n {} annotate --overwrite {kind}.{} {} {RELEASE}={token}",
+             kubectl -n {} annotate --overwrite {kind}.{} {} {RELEASE_ANNOTATION}={token}",
             prunes.len(),
             prunes[0].kind,
             key.namespace,
@@ -114,9 +114,12 @@ impl Brake {
         earlier: Option<bool>,
     ) -> Option<&'static str> {
         let new = prunes.iter().filter(|it| !self.allowed.contains(&it.metadata.uid)).count();
-        let own = pruning.parent.annotation(THRESHOLD).map(|text| {
+        let own = pruning.parent.annotation(THRESHOLD_ANNOTATION).map(|text| {
             text.parse().unwrap_or_else(|advice| {
-                tracing::warn!("{}: {THRESHOLD} is not understood: {advice}", pruning.parent);
+                tracing::warn!(
+                    "{}: {THRESHOLD_ANNOTATION} is not understood: {advice}",
+                    pruning.parent
+                );
                 Threshold::USUAL
             })
         });

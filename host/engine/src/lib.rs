@@ -31,7 +31,9 @@ use std::time::Instant;
 use strew_sources::git::Git;
 use strew_sources::http::Http;
 
-pub use crate::brake::{Brake, Budget, CONTROLS, Pruning, Threshold, is_paused};
+pub use crate::brake::{
+    Brake, Budget, CONTROLS, PAUSE_ANNOTATION, Pruning, THRESHOLD_ANNOTATION, Threshold, is_paused,
+};
 pub use crate::cluster::{
     ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
 };
@@ -46,7 +48,9 @@ pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
     MODULE_LABEL, Manifest, ModuleFile, ModuleFiles, ModuleSettings, Modules, module_config_map,
 };
-pub use crate::object::{Key, Kind, Metadata, Object, OwnerReference, StringMap, pointer_step};
+pub use crate::object::{
+    Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, pointer_step,
+};
 pub use crate::plan::{Change, Plan, Policy, Write};
 pub use crate::reads::{Memo, Reader, Reads, Wake};
 pub use crate::rendering::{Fact, Purpose, Rendering};

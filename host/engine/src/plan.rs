@@ -76,6 +76,7 @@ impl Plan {
 }
 
 /// One request to the API server. Each fails if it is not meeting the object that it was made for.
+#[derive(Clone)]
 pub enum Write {
     Create(Arc<Object>),
     /// All but the status, on condition that the resourceVersion is still this object's.

@@ -117,8 +117,9 @@ impl Digest {
     pub fn of(replica: &Object) -> Self {
         let mut spec: Value = replica.get("spec").unwrap_or_default();
         unify_numbers(&mut spec);
-        let text = json!([replica.metadata.labels, replica.metadata.annotations, spec]).to_string();
-        let hash = digest::digest(&digest::SHA256, text.as_bytes());
+        let Metadata { labels, annotations, .. } = &replica.metadata;
+        let text = serde_json::to_vec(&(labels, annotations, spec)).expect("they are plain JSON");
+        let hash = digest::digest(&digest::SHA256, &text);
         Self(std::array::from_fn(|place| hash.as_ref()[place]))
     }
 

@@ -35,6 +35,24 @@ fn replicas_follow_their_root_and_its_decisions_and_are_repaired() {
 }
 
 #[test]
+fn workers_that_run_ahead_of_their_writes_lose_none_and_repeat_none() {
+    let hub = Hub::default();
+    let roots: Vec<_> = (0..50).map(|number| format!("p{number:02}")).collect();
+    roots.iter().for_each(|root| hub.place(&policy(root, "{{hub .PolicyMetadata.name hub}}")));
+    let mut command = hub.propagator();
+    command.env("CONTROLLER_CONFIG_QPS", "40").env("CONTROLLER_CONFIG_BURST", "1");
+    let controller = hub.home.launch(command.arg("--replicated-policy-max-concurrency=3"));
+
+    for cluster in &hub.clusters {
+        becomes(|| cluster.list("Policy").iter().map(value_of).collect::<Value>(), json!(roots));
+    }
+    controller.await_idle(1);
+    let creations = controller.metric("strew_writes_total", r#"verb="create""#);
+    let evaluations = controller.metric("strew_module_calls_total", r#"module="template""#);
+    assert_eq!([creations, evaluations], [100.0, 100.0]);
+}
+
+#[test]
 fn a_stray_policy_is_deleted_only_from_a_clusters_namespace() {
     let hub = Hub::default();
     let rootless = with(

@@ -113,8 +113,9 @@ enum Alone {
 impl Run {
     pub fn run(self) -> Result<ExitCode> {
         traces::connect().context("cannot send traces")?;
+        // It only carries requests. A second thread spends a fifth more CPU on waking the first.
         let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let outcome = runtime.block_on(async {
             match self.alone {
                 Some(Alone::Applicationset(command)) => command.run().await,

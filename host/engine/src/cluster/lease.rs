@@ -26,7 +26,6 @@ pub struct Lease {
     identity: String,
     /// The record as last seen, and since when it has been so. Other machines' clocks are not used.
     seen: Option<(Record, Instant)>,
-    renewed: Instant,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +46,7 @@ impl Lease {
     pub fn new(api: ApiServer, key: Key) -> Self {
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let identity = format!("{host}_{:x}", jiff::Timestamp::now().as_nanosecond());
-        Self { api, key, identity, seen: None, renewed: Instant::now() }
+        Self { api, key, identity, seen: None }
     }
 
     /// Waits until this process is the leader.
@@ -71,7 +70,7 @@ impl Lease {
     /// Renews the Lease for as long as it can. Writing must stop when this returns.
     pub async fn hold(&mut self) -> LeaseLost {
         loop {
-            let deadline = self.renewed + RENEW_DEADLINE;
+            let deadline = self.api.tenure.lock().unwrap_or_else(Instant::now);
             let renewal = async {
                 sleep(RENEWAL).await;
                 self.claim().await
@@ -139,7 +138,6 @@ impl Lease {
         record.renew_time = now;
         record.lease_duration_seconds = DURATION.as_secs();
         self.store(lease, &record).await?;
-        self.renewed = asked;
         *self.api.tenure.lock() = Some(asked + RENEW_DEADLINE);
         Ok(true)
     }

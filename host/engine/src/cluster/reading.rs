@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::paths::escape;
 use super::{ApiError, ApiServer, TIMEOUT};
+use crate::object::Untyped;
 use crate::{Key, Kind, Object, Source};
 
 const PAGE: usize = 500;
@@ -37,8 +38,7 @@ struct PageMetadata {
 #[derive(Deserialize)]
 struct Line<'a> {
     r#type: &'a str,
-    #[serde(borrow)]
-    object: &'a RawValue,
+    object: Untyped,
 }
 
 impl ApiServer {
@@ -89,14 +89,12 @@ impl ApiServer {
             let mut text = String::new();
             while stream.read_line(&mut text).await.map_err(ApiError::unreachable)? > 0 {
                 let Line { r#type, object } = serde_json::from_str(&text)?;
+                let object = object.of_kind(source.kind.clone());
                 if r#type == "ERROR" {
-                    return Err(kube::Error::Api(serde_json::from_str(object.get())?).into());
+                    return Err(kube::Error::Api(serde_json::from_str(&object.to_json())?).into());
                 }
                 let exists = (r#type != "BOOKMARK").then_some(r#type != "DELETED");
-                take(WatchEvent {
-                    object: Object::parse(source.kind.clone(), object.get())?,
-                    exists,
-                });
+                take(WatchEvent { object, exists });
                 text.clear();
             }
             Ok(())

@@ -18,13 +18,14 @@ use crate::{
 const REMOTE_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Carries out writes, and shows their results to the store at once.
+#[derive(Clone)]
 pub struct Writer {
     pub(super) api: ApiServer,
     store: Arc<Store>,
     metrics: Metrics,
     /// Each write in flight, to any cluster, holds it for reading.
     open: Arc<RwLock<bool>>,
-    manner: OnceLock<Manner>,
+    manner: Arc<OnceLock<Manner>>,
     is_shadow: bool,
 }
 
@@ -43,7 +44,7 @@ impl Writer {
             store: engine.store.clone(),
             metrics: engine.metrics.clone(),
             open: Arc::new(RwLock::new(true)),
-            manner: OnceLock::new(),
+            manner: Arc::default(),
             is_shadow: engine.shadow.is_some(),
         }
     }
@@ -56,7 +57,7 @@ impl Writer {
             store,
             metrics: Metrics::default(),
             open,
-            manner: OnceLock::new(),
+            manner: Arc::default(),
             is_shadow: false,
         }
     }
@@ -79,7 +80,7 @@ impl Writer {
         let api = ApiServer { tenure: self.api.tenure.clone(), ..api };
         let (store, metrics, open) =
             (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
-        Self { api, store, metrics, open, manner: OnceLock::new(), is_shadow: self.is_shadow }
+        Self { api, store, metrics, open, manner: Arc::default(), is_shadow: self.is_shadow }
     }
 
     pub(crate) fn api(&self) -> &ApiServer {
@@ -116,13 +117,31 @@ impl Writer {
 
     /// Gives the object as the API server stored it, or as it was if nothing is stored.
     pub fn write_and_read(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
-        self.api.runtime().block_on(self.send(write))
+        let (writer, write) = (self.clone(), write.clone());
+        self.await_task(async move { writer.send(&write).await })
     }
 
     /// Starts the writes in order, `concurrency` at a time, and gives each one's result.
     pub fn write_all(&self, writes: &[Write], concurrency: usize) -> Vec<Result<(), ApiError>> {
-        let results = stream::iter(writes).map(|write| self.send(write)).buffered(concurrency);
-        self.api.runtime().block_on(results.map(|result| result.map(drop)).collect())
+        if writes.is_empty() {
+            return Vec::new();
+        }
+        let (writer, writes) = (self.clone(), writes.to_vec());
+        self.await_task(async move {
+            let send = |write| async { writer.send(&{ write }).await.map(drop) };
+            stream::iter(writes).map(send).buffered(concurrency).collect().await
+        })
+    }
+
+    /// Polled from a worker, a request would cross between threads at each of its steps.
+    fn await_task<T: Send + 'static>(&self, task: impl Future<Output = T> + Send + 'static) -> T {
+        let runtime = self.api.runtime();
+        // A shadow's notes are the thread's.
+        if self.is_shadow {
+            return runtime.block_on(task);
+        }
+        let outcome = runtime.block_on(runtime.spawn(task));
+        outcome.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
     }
 
     /// Asks the API server, not the cache. No change of the answer wakes anyone.
@@ -160,7 +179,7 @@ impl Writer {
     }
 
     /// A shard's children bear its name, which no caller sees.
-    async fn send(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
+    pub(crate) async fn send(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
         let shard = self.store.shard.as_ref().filter(|shard| shard.marks(&write.object().kind));
         let (Some(shard), Write::Create(child) | Write::Replace(child)) = (shard, write) else {
             return self.carry_out(write).await;

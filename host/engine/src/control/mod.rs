@@ -1,13 +1,13 @@
 //! Runs an API's reconciler whenever one of its units of work is woken.
 
+mod backlog;
+mod crew;
 mod pass;
 mod queue;
 mod shadow;
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::hash::Hash;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -15,11 +15,12 @@ use std::{io, thread};
 use parking_lot::{Condvar, Mutex};
 use strew_sandbox::Error;
 
+use self::backlog::LastWrite;
+use self::crew::Crew;
 pub use self::pass::{Halt, Operating, Pass};
 use self::queue::Queue;
 pub use self::shadow::Shadow;
-use crate::shard::Admitted;
-use crate::{Collection, ControllerMetrics, Duty, Engine, Key, Reader, Reads, Wake};
+use crate::{ApiError, Collection, Duty, Engine, Key, Object, Reader, Wake, Write, Writer};
 
 /// Brings one unit of work, such as one parent, to where it should be.
 pub trait Reconciler: Send + Sync + 'static {
@@ -58,19 +59,10 @@ pub struct Turn<K> {
     /// When it was last woken. Whatever it reads must be no older.
     pub since: Instant,
     controller: Controller<K>,
+    last_write: Mutex<Option<LastWrite>>,
 }
 
 pub struct Controller<K>(Arc<Shared<K>>);
-
-/// What the threads of one controller work with.
-struct Crew<R: Reconciler> {
-    reconciler: Arc<R>,
-    engine: Arc<Engine>,
-    metrics: ControllerMetrics,
-    states: Mutex<HashMap<R::Key, R::State>>,
-    /// Other shards' units, and what wakes each if it should become this one's.
-    foreign: Mutex<HashMap<R::Key, Reads>>,
-}
 
 struct Shared<K> {
     queue: Mutex<Queue<K>>,
@@ -106,18 +98,13 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         workers: usize,
         engine: &Arc<Engine>,
     ) -> io::Result<()> {
-        let controller = self.clone();
-        let metrics = engine.metrics.controller(R::NAME, workers, move || controller.busy());
-        let (states, foreign) = Default::default();
-        let crew = Arc::new(Crew { reconciler, engine: engine.clone(), metrics, states, foreign });
+        let crew = Crew::new(self, reconciler, workers, engine);
         for _ in 0..workers {
             let (controller, crew) = (self.clone(), crew.clone());
             let thread = thread::Builder::new().name(R::NAME.into());
             thread.stack_size(strew_sandbox::THREAD_STACK).spawn(move || {
                 loop {
-                    let turn = controller.next_turn();
-                    let next = crew.work(&turn);
-                    controller.change(|queue| queue.finish(&turn.key, next, Instant::now()));
+                    crew.work(controller.next_turn());
                 }
             })?;
         }
@@ -131,7 +118,8 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
                 Ok((key, since)) => {
                     // More may be ready, and someone has to mind the timers meanwhile.
                     self.0.changed.notify_one();
-                    return Turn { key, since, controller: self.clone() };
+                    let (controller, last_write) = (self.clone(), Mutex::default());
+                    return Turn { key, since, controller, last_write };
                 }
                 Err(Some(due)) => drop(self.0.changed.wait_until(&mut queue, due)),
                 Err(None) => self.0.changed.wait(&mut queue),
@@ -139,9 +127,18 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Controller<K>
         }
     }
 
+    fn finish(&self, key: &K, next: Next) {
+        self.change(|queue| queue.finish(key, next, Instant::now()));
+    }
+
+    /// Rouses a worker only if there is now more to do, or sooner.
     fn change(&self, change: impl FnOnce(&mut Queue<K>)) {
-        change(&mut self.0.queue.lock());
-        self.0.changed.notify_one();
+        let mut queue = self.0.queue.lock();
+        let before = queue.outlook();
+        change(&mut queue);
+        if queue.outlook() != before {
+            self.0.changed.notify_one();
+        }
     }
 }
 
@@ -169,47 +166,6 @@ impl Controller<Key> {
     }
 }
 
-impl<R: Reconciler<Key: 'static>> Crew<R> {
-    fn work(&self, turn: &Turn<R::Key>) -> Next {
-        let Self { reconciler, engine, metrics, states, .. } = self;
-        let Ok(_admitted) = self.admit(turn) else {
-            let _state = states.lock().remove(&turn.key);
-            reconciler.release(&turn.key);
-            return Next::Wait(None);
-        };
-        let (cause, using) = (tracing::field::Empty, tracing::field::Empty);
-        let _span =
-            tracing::error_span!("reconcile", controller = R::NAME, key = %turn.key, cause, using)
-                .entered();
-        let next = metrics.measure(turn.since, || {
-            let mut state = states.lock().remove(&turn.key).unwrap_or_default();
-            let next = catch_unwind(AssertUnwindSafe(|| reconciler.reconcile(turn, &mut state)));
-            next.ok().inspect(|next| {
-                if *next != Next::Forget {
-                    states.lock().insert(turn.key.clone(), state);
-                }
-            })
-        });
-        if let Some(shadow) = &engine.shadow {
-            shadow.end_turn(R::NAME, turn.key.to_string(), next == Next::Forget);
-        }
-        next
-    }
-
-    /// Fails if the turn is another shard's.
-    fn admit(&self, turn: &Turn<R::Key>) -> Result<Option<Admitted>, ()> {
-        let Some(shard) = self.engine.shard() else { return Ok(None) };
-        let reader = self.engine.reader(turn.since, turn.wake());
-        let duty = self.reconciler.duty(&turn.key, &reader);
-        let admitted = duty.and_then(|duty| shard.admit(duty, &reader)).ok().flatten();
-        let _earlier = match admitted {
-            Some(_) => self.foreign.lock().remove(&turn.key),
-            None => self.foreign.lock().insert(turn.key.clone(), reader.finish()),
-        };
-        admitted.map(Some).ok_or(())
-    }
-}
-
 /// Has the rest of the turn's log say what called for it.
 pub fn log_cause(cause: &str) {
     tracing::Span::current().record("cause", cause);
@@ -224,7 +180,24 @@ impl<K: Clone + Eq + Hash + Ord + Display + Send + Sync + 'static> Turn<K> {
 
     /// Gives the unit another turn within `delay`, so that a burst of changes is handled in one.
     pub fn wake_within(&self, delay: Duration) -> Wake {
+        self.wake_by(move || Instant::now() + delay)
+    }
+
+    /// Gives the unit another turn by the time that `due` then names.
+    pub fn wake_by(&self, due: impl Fn() -> Instant + Send + Sync + 'static) -> Wake {
         let (controller, key) = (self.controller.clone(), self.key.clone());
-        Arc::new(move || controller.change(|queue| queue.wake_at(&key, Instant::now() + delay)))
+        Arc::new(move || controller.change(|queue| queue.wake_at(&key, due())))
+    }
+
+    /// Ends the turn with a write that its worker does not wait for. As many are in flight as
+    /// there are workers. `then` must not block. Unless it gives true, the unit is retried.
+    pub fn end_with(
+        &self,
+        writer: &Arc<Writer>,
+        write: Write,
+        then: impl FnOnce(Result<Arc<Object>, ApiError>) -> bool + Send + 'static,
+    ) {
+        let (writer, then) = (writer.clone(), Box::new(then));
+        *self.last_write.lock() = Some(LastWrite { writer, write, then });
     }
 }

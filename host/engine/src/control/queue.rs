@@ -83,6 +83,11 @@ impl<K: Clone + Eq + Hash + Ord> Queue<K> {
         }
     }
 
+    /// How many units are ready, and when the next timer is due.
+    pub(super) fn outlook(&self) -> (usize, Option<Instant>) {
+        (self.ready.len(), self.timers.first().map(|(due, _)| *due))
+    }
+
     /// The units that are waiting for a worker or have one.
     pub(super) fn busy(&self) -> usize {
         self.units.values().filter(|unit| unit.running || unit.woken.is_some()).count()

@@ -133,15 +133,26 @@ impl Controllers {
 impl ControllerMetrics {
     /// Runs a turn that became due at `since`. One that gives None has panicked, and is retried.
     pub fn measure(&self, since: Instant, turn: impl FnOnce() -> Option<Next>) -> Next {
+        let (started, next) = self.work(since, turn);
+        self.count(started, next)
+    }
+
+    /// The first half of [`Self::measure`], for a turn that may outlast its worker's part.
+    pub(crate) fn work<T>(&self, since: Instant, work: impl FnOnce() -> T) -> (Instant, T) {
         let started = Instant::now();
         self.waits.observe((started - since).as_secs_f64());
         self.adds.inc();
         self.active.inc();
-        let next = turn().unwrap_or_else(|| {
+        let outcome = work();
+        self.active.dec();
+        (started, outcome)
+    }
+
+    pub(crate) fn count(&self, started: Instant, next: Option<Next>) -> Next {
+        let next = next.unwrap_or_else(|| {
             self.panics.inc();
             Next::Retry(None)
         });
-        self.active.dec();
 
         let (seconds, failed) = (started.elapsed().as_secs_f64(), matches!(next, Next::Retry(_)));
         self.seconds.inc_by(seconds);

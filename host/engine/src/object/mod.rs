@@ -1,9 +1,10 @@
 mod kind;
 mod metadata;
+mod packed;
 mod pointer;
 mod string_map;
+mod untyped;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -14,8 +15,10 @@ use serde_json::value::RawValue;
 
 pub use self::kind::Kind;
 pub use self::metadata::{Key, Metadata, OwnerReference};
+pub use self::packed::Packed;
 pub use self::pointer::pointer_step;
 pub use self::string_map::StringMap;
+pub use self::untyped::Untyped;
 
 /// A Kubernetes object. Its other fields stay JSON text, which is several times smaller than a
 /// tree, and are parsed by whoever needs them.
@@ -40,13 +43,7 @@ impl Object {
 
     /// The kind is given, since the items of a list do not always say it.
     pub fn parse(kind: Kind, json: &str) -> serde_json::Result<Self> {
-        let mut fields: BTreeMap<Cow<str>, &RawValue> = serde_json::from_str(json)?;
-        let metadata = fields.remove("metadata").map_or("{}", RawValue::get);
-        fields.retain(|name, _| name != "apiVersion" && name != "kind");
-        let mut object = Self::new(kind, serde_json::from_str(metadata)?);
-        object.fields.reserve_exact(fields.len());
-        object.fields.extend(fields.into_iter().map(|(name, json)| (name.into(), json.to_owned())));
-        Ok(object)
+        Ok(serde_json::from_str::<Untyped>(json)?.of_kind(kind))
     }
 
     pub fn name(&self) -> &str {

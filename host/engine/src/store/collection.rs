@@ -144,7 +144,6 @@ impl Collection {
     /// Takes a watch event: an object's new state, or its last one if it is gone.
     pub(crate) fn observe(&self, object: Object, exists: bool) {
         let (key, version) = (object.key(), object.metadata.version());
-        let object = exists.then(|| self.source.cut(object));
         self.update(|state, news| {
             state.version = state.version.max(version.unwrap_or(0));
             let held = state.contents.get(&key).and_then(|held| held.metadata.version());
@@ -152,7 +151,7 @@ impl Collection {
             let known =
                 version.zip(held).is_some_and(|(new, held)| new < held || (new == held && exists));
             if !known {
-                state.put(key, object, news);
+                state.put(key, exists.then(|| self.source.cut(object)), news);
             }
         });
     }
@@ -160,12 +159,12 @@ impl Collection {
     /// Takes the result of strew's own write, so that a lagging watch cannot cause it again.
     pub(crate) fn remember(&self, written: &Object) {
         let (key, Some(version)) = (written.key(), written.metadata.version()) else { return };
-        let object = self.source.includes(written).then(|| self.source.cut(written.clone()));
         self.update(|state, news| {
             let held = state.contents.get(&key).and_then(|held| held.metadata.version());
             // If the watch got there first, it may since have seen the object deleted.
             if version > state.version && held.is_none_or(|held| version > held) {
-                state.put(key, object, news);
+                let kept = self.source.includes(written).then(|| self.source.cut(written.clone()));
+                state.put(key, kept, news);
             }
         });
     }

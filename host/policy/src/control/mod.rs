@@ -227,7 +227,14 @@ impl Operator {
         reads: &mut Option<Reads>,
         work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
     ) -> Next {
-        let reader = self.engine.reader(turn.since, turn.wake());
+        Self::pass_with(self.engine.reader(turn.since, turn.wake()), reads, work)
+    }
+
+    fn pass_with(
+        reader: Arc<Reader>,
+        reads: &mut Option<Reads>,
+        work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
+    ) -> Next {
         reads.iter().for_each(Reads::log_cause);
         let outcome = work(&reader);
         match reads.insert(reader.finish()).is_waiting() {

@@ -1,6 +1,6 @@
 //! Keeps one replica as its root wants it, or removes it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use strew_engine::{
     Duty, Fate, Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write, log_cause,
@@ -30,7 +30,8 @@ struct Settled {
     revision: u64,
     enforcement: Option<Box<str>>,
     key_fingerprint: Option<u64>,
-    digest: Digest,
+    /// Of what the hub stored, which a mutating webhook may have altered. Empty until it has.
+    digest: Arc<OnceLock<Digest>>,
 }
 
 /// Whether a change to a Policy is one that a replica's turn must look at.
@@ -81,7 +82,7 @@ impl Reconciler for Replicas {
         operator.pass(turn, reads, |reader| match (owner, live) {
             // Its going wakes this again.
             (_, Some(live)) if live.metadata.is_terminating() => Ok(Next::Forget),
-            (Some(owner), live) => self.deliver(key, &owner, live, reader, settled),
+            (Some(owner), live) => self.deliver(turn, &owner, live, reader, settled),
             (None, Some(live)) if cache::is_replica(&live) => self.withdraw(live, reader),
             (None, _) => Ok(Next::Forget),
         })
@@ -106,19 +107,19 @@ impl Replicas {
         !reads.is_stale()
             && settled.revision == owner.root.revision
             && target.is_some_and(|target| target.enforcement == settled.enforcement)
-            && Digest::of_cached(live) == Some(settled.digest)
+            && Digest::of_cached(live).is_some_and(|found| settled.digest.get() == Some(&found))
             && !settled.key_fingerprint.is_some_and(has_other_key)
     }
 
     fn deliver(
         &self,
-        key: &Key,
-        owner: &Distribution,
+        turn: &Turn<Key>,
+        owner: &Arc<Distribution>,
         live: Option<Arc<Object>>,
         reader: &Arc<Reader>,
         settled: &mut Option<Settled>,
     ) -> Result<Next, Failure> {
-        let (operator, root, cluster) = (&self.0, &owner.root, &*key.namespace);
+        let (operator, root, cluster) = (&self.0, &owner.root, &*turn.key.namespace);
         let enforcement = owner.placed.delivery(cluster).and_then(|it| it.enforcement.clone());
         let vector =
             live.as_ref().and_then(|live| live.metadata.annotations.get(INITIALIZATION_VECTOR));
@@ -151,15 +152,14 @@ impl Replicas {
                 false => Failure::Read(report(&error)),
             })?;
         reader.log_citations();
-        if let Some(next) = self.obey(&root.policy, key, fate, live.clone())? {
+        if let Some(next) = self.obey(&root.policy, &turn.key, fate, live.clone())? {
             return Ok(next);
         }
-        let digest = Digest::of(&object);
-        let digest = match live {
-            Some(live) if Digest::of_cached(&live) == Some(digest) => digest,
-            live => {
+        let digest = match live.as_deref().and_then(Digest::of_cached) {
+            Some(digest) if digest == Digest::of(&object) => Arc::new(digest.into()),
+            _ => {
                 fault.iter().for_each(|fault| tracing::warn!("{}", report(fault)));
-                self.write(&root.policy, object, live)?
+                self.write(turn, owner.clone(), object, live)
             }
         };
         // A lookup that is refused is woken when it is allowed. A token is not, so that is retried.
@@ -204,16 +204,17 @@ impl Replicas {
         })
     }
 
-    /// Gives the digest of what the hub stored, which a mutating webhook may have altered.
+    /// Ends the turn. Gives the place for the digest of what the hub stores.
     fn write(
         &self,
-        root: &Object,
+        turn: &Turn<Key>,
+        owner: Arc<Distribution>,
         mut replica: Object,
         live: Option<Arc<Object>>,
-    ) -> Result<Digest, Failure> {
+    ) -> Arc<OnceLock<Digest>> {
         let outcome = format!(
             "Policy {} was {} cluster {}",
-            root.key(),
+            owner.root.policy.key(),
             if live.is_some() { "updated for" } else { "propagated to" },
             replica.namespace()
         );
@@ -225,10 +226,17 @@ impl Replicas {
                 Write::Replace(Arc::new(replica))
             }
         };
-        let stored = self.0.writer.write_and_read(&write)?;
-        self.0.writer.log(&outcome);
-        self.0.propagation_events.normal(root, REASON, outcome);
-        Ok(Digest::of(&stored))
+        let place = Arc::new(OnceLock::new());
+        let (operator, digest) = (self.0.clone(), place.clone());
+        turn.end_with(&self.0.writer, write, move |stored| {
+            let stored = stored.map_err(|error| retry(error.into())).map(|stored| {
+                digest.get_or_init(|| Digest::of(&stored));
+                operator.writer.log(&outcome);
+                operator.propagation_events.normal(&owner.root.policy, REASON, outcome);
+            });
+            stored.is_ok()
+        });
+        place
     }
 
     /// Deletes a replica that no root wants, if it is this hub's to delete.

@@ -72,13 +72,13 @@ impl Reconciler for Statuses {
         } else if state.pause_ends.is_some_and(|end| Instant::now() < end) {
             return Next::Wait(state.pause_ends);
         }
-        let next = self
-            .0
-            .pass(turn, &mut state.reads, |reader| self.report(&turn.key, &distribution, reader));
         let pause =
             SHORTEST_PAUSE.max(PAUSE_PER_CLUSTER * distribution.placed.clusters.len() as u32);
-        state.pause_ends = Some(Instant::now() + pause);
-        next
+        let pause_ends = *state.pause_ends.insert(Instant::now() + pause);
+        let wake = turn.wake_by(move || pause_ends.max(Instant::now()));
+        Operator::pass_with(self.0.engine.reader(turn.since, wake), &mut state.reads, |reader| {
+            self.report(&turn.key, &distribution, reader)
+        })
     }
 
     fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
