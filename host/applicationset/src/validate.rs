@@ -1,6 +1,6 @@
 //! Which Applications must not be written. They are not pruned either.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use strew_engine::{Object, Reader};
 use strew_sandbox::Error;
@@ -21,6 +21,8 @@ impl Invalid {
         namespace: &str,
     ) -> Result<Self, Error> {
         let mut verdicts: HashMap<&Target, Option<Error>> = HashMap::new();
+        // Each read is kept for as long as the verdict, so a project is read only once.
+        let mut known_projects = HashSet::new();
         let mut invalid = BTreeMap::new();
         for namesakes in wanted.chunk_by(|left, right| left.object.name() == right.object.name()) {
             let (name, target) = (namesakes[0].object.name(), &namesakes[0].target);
@@ -41,7 +43,8 @@ impl Invalid {
             } else if let Some(verdict) = verdicts.get(target) {
                 verdict.clone()
             } else {
-                verdicts.entry(target).or_insert(check(target, reader, namespace)?).clone()
+                let verdict = check(target, reader, namespace, &mut known_projects)?;
+                verdicts.entry(target).or_insert(verdict).clone()
             };
             invalid.extend(fault.map(|fault| (name.to_owned(), fault)));
         }
@@ -62,17 +65,19 @@ pub fn and_more(message: &str, more: usize) -> String {
     if more == 0 { message.to_owned() } else { format!("{message} (and {more} more)") }
 }
 
-fn check(
-    Target { project, destination }: &Target,
+fn check<'a>(
+    Target { project, destination }: &'a Target,
     reader: &Reader,
     namespace: &str,
+    known_projects: &mut HashSet<&'a str>,
 ) -> Result<Option<Error>, Error> {
-    if !projects::exists(reader, namespace, project)? {
+    if !known_projects.contains(&**project) && !projects::exists(reader, namespace, project)? {
         let error = Error::invalid(format_args!(
             "application references project {project} which does not exist"
         ));
         return Ok(Some(error.at("/spec/template/spec/project")));
     }
+    known_projects.insert(project);
     Ok(clusters::fault(reader, namespace, destination)?.map(|fault| {
         let error =
             Error::invalid(format_args!("application destination spec is invalid: {fault}"));

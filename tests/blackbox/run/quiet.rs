@@ -71,6 +71,20 @@ fn a_rotated_token_or_an_unselected_cluster_wakes_nobody() {
 }
 
 #[test]
+fn an_application_is_repaired_without_a_call_after_turns_that_were_only_about_status() {
+    let (namespace, controller) = settled(&[list_set("s", &["a"])], &[]);
+    let (original, [calls, _]) = (namespace.get("Application", "s-a"), work(&controller));
+    namespace.patch("Application", "s-a", "status: {sync: {status: OutOfSync}}");
+    let status = || namespace.get("ApplicationSet", "s")["status"]["resources"][0]["status"].take();
+    becomes(status, "OutOfSync");
+    controller.await_idle(1);
+
+    namespace.patch("Application", "s-a", "spec: {source: {path: elsewhere}}");
+    becomes(|| namespace.get("Application", "s-a")["spec"].take(), original["spec"].clone());
+    assert_eq!(work(&controller)[0], calls);
+}
+
+#[test]
 fn a_change_of_health_reaches_the_status_without_a_call() {
     let (namespace, controller) = settled(&[list_set("s", &["a"])], &[]);
     controller.await_idle(1);

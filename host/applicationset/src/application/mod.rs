@@ -12,9 +12,9 @@ pub mod shape;
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use strew_engine::{Fate, Metadata, Object, OwnerReference, Subject};
+use strew_engine::{Fate, Metadata, Object, OwnerReference, Subject, Untyped};
 use strew_sandbox::Error;
 
 pub use self::patch::dotted;
@@ -30,7 +30,9 @@ const KUSTOMIZE_FLAGS: [&str; 5] = [
 ];
 
 /// An Application that a set wants.
+#[derive(Serialize, Deserialize)]
 pub struct Wanted {
+    #[serde(deserialize_with = "application")]
     pub object: Arc<Object>,
     pub target: Target,
     /// Whether its automated syncs would prune, had a rollout not switched them off.
@@ -40,14 +42,14 @@ pub struct Wanted {
 }
 
 /// What an Application refers to, which must exist.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Target {
     pub project: Box<str>,
     pub destination: Destination,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Destination {
     pub server: Box<str>,
@@ -129,6 +131,10 @@ impl Mould<'_> {
         }
         Ok(Wanted { object: Arc::new(object), target, prunes, refusal: None })
     }
+}
+
+fn application<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Object>, D::Error> {
+    Ok(Untyped::deserialize(deserializer)?.of_kind(APPLICATION).into())
 }
 
 /// Removes from a conformed spec what Argo CD's application controller would remove, or the two

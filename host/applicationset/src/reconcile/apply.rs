@@ -17,6 +17,7 @@ use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::Invalid;
 
 /// Why a pass stopped short.
+#[derive(Clone)]
 pub enum Halt {
     /// The cache was behind. That is nobody's fault, and the next pass will see more.
     Outdated,

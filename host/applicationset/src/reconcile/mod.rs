@@ -6,6 +6,7 @@
 mod apply;
 mod roll;
 mod status;
+mod upkeep;
 
 use std::io;
 use std::sync::Arc;
@@ -19,15 +20,14 @@ use strew_engine::{
 use strew_sandbox::{Error, ErrorKind};
 
 use self::apply::{Halt, Pass};
+use self::status::Outcome;
 pub use self::status::Status;
-use self::status::{Outcome, Reason, located};
-use crate::application::ignore::Tolerated;
+use self::upkeep::{Kept, Upkeep};
 use crate::application::live;
 use crate::argocd::{clusters, projects};
-use crate::expand::{Expansion, Failure, expand};
+use crate::expand::{Failure, expand};
 use crate::metrics::{Census, GitHubMetrics, Timings};
 use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
-use crate::validate::{Invalid, and_more};
 use crate::{APPLICATION, APPLICATION_SET, Settings, Tuning};
 
 /// Upstream's, which is the only one that its Role may update.
@@ -59,12 +59,10 @@ pub struct Operator {
 
 #[derive(Default)]
 pub struct SetState {
-    expansion: Memo<Result<Expansion, Failure>>,
-    invalid: Memo<Result<Invalid, Error>>,
+    expansion: Memo<Result<Kept, Failure>>,
+    upkeep: Upkeep,
     /// What the last pass looked at, which wakes the next.
     watching: Vec<Reads>,
-    tolerated: Tolerated,
-    brake: Brake,
     outages: u32,
     interval: Option<Duration>,
 }
@@ -172,8 +170,8 @@ impl Operator {
             tracing::info!("the set is paused");
             return Next::Wait(None);
         }
-        let pass = Pass { operator: self, reader, set: &set };
         if set.metadata.is_terminating() {
+            let pass = Pass { operator: self, reader, set: &set };
             let Err(halt) = pass.finalize() else { return Next::Wait(None) };
             if let Halt::Failed(_, message) = halt {
                 tracing::warn!("cannot finish deleting the set: {message}");
@@ -182,60 +180,26 @@ impl Operator {
         }
 
         let (expansion, evidence) = state.expansion.refresh(|| {
-            state.invalid.invalidate();
-            state.tolerated = Tolerated::default();
+            state.upkeep.start_over();
             self.expand(turn, &set, &mut state.outages, &mut state.interval)
         });
         let due = evidence.next_poll();
         let (outcome, next) = match expansion {
             Err(_) if evidence.is_waiting() => return Next::Wait(due),
             Err(failure) => (Outcome::of(failure), Next::Wait(due)),
-            Ok(expansion) => {
-                let (invalid, _) = state.invalid.refresh(|| {
-                    let reader = self.engine.reader(turn.since, turn.wake());
-                    (
-                        Invalid::among(&expansion.wanted, &set, &reader, &self.settings.namespace),
-                        reader.finish(),
-                    )
-                });
-                let applied = invalid
-                    .as_ref()
-                    .map_err(|error| Halt::Failed(Reason::Validating, error.message.clone()))
-                    .and_then(|invalid| {
-                        pass.hold()?;
-                        pass.apply(
-                            expansion,
-                            invalid,
-                            evidence,
-                            &state.tolerated,
-                            &mut state.brake,
-                        )?;
-                        if let Some(message) = state.brake.message(None) {
-                            return Ok(Outcome::Failed(Reason::Holding, message.to_owned()));
-                        }
-                        Ok(match (&expansion.skipped[..], invalid.summary()) {
-                            ([first, more @ ..], _) => Outcome::Failed(
-                                Reason::Rendering,
-                                and_more(&located(first), more.len()),
-                            ),
-                            ([], Some(summary)) => Outcome::Failed(Reason::Validating, summary),
-                            ([], None) => Outcome::UpToDate,
-                        })
-                    });
-                match applied {
-                    Ok(outcome) => (outcome, Next::Wait(due)),
-                    Err(Halt::Outdated) => return Next::Retry(due),
-                    Err(Halt::Failed(reason, message)) => {
-                        (Outcome::Failed(reason, message), Next::Retry(due))
-                    }
+            Ok(expansion) => match state.upkeep.run(self, turn, &set, expansion, evidence) {
+                Ok(outcome) => (outcome, Next::Wait(due)),
+                Err(Halt::Outdated) => return Next::Retry(due),
+                Err(Halt::Failed(reason, message)) => {
+                    (Outcome::Failed(reason, message), Next::Retry(due))
                 }
-            }
+            },
         };
         // A rollout may have written to the status meanwhile.
         let latest = reader.get(&self.sets, set.key(), Object::same_content).ok().flatten();
         let set = latest.filter(|latest| latest.metadata.uid == set.metadata.uid).unwrap_or(set);
         let slow_reader = self.engine.reader(turn.since, turn.wake_within(STATUS_DELAY));
-        let reported = self.report(&set, &outcome, &state.brake, &slow_reader);
+        let reported = self.report(&set, &outcome, &state.upkeep.brake, &slow_reader);
         state.watching.push(slow_reader.finish());
         if reported { next } else { Next::Retry(due) }
     }
@@ -246,7 +210,7 @@ impl Operator {
         set: &Arc<Object>,
         outages: &mut u32,
         interval: &mut Option<Duration>,
-    ) -> (Result<Expansion, Failure>, Reads) {
+    ) -> (Result<Kept, Failure>, Reads) {
         let reader = self.engine.reader(turn.since, turn.wake());
         let current = reader.get(&self.sets, set.key(), same_blueprint);
         let expansion =
@@ -271,7 +235,7 @@ impl Operator {
             }
         }
         reads.expire_after(self.tuning.cache_sync_period);
-        (expansion, reads)
+        (expansion.map(Kept::from), reads)
     }
 
     /// Writes the status if it differs, and says whether it is now right.

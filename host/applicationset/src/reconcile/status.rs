@@ -20,6 +20,7 @@ const ROLLOUT_CONDITIONS: [&str; 2] = ["RolloutProgressing", "InvalidRolloutConf
 pub const DELETIONS_HELD: &str = "DeletionsHeld";
 
 /// How a pass over a set ended.
+#[derive(Clone)]
 pub enum Outcome {
     UpToDate,
     Failed(Reason, String),
