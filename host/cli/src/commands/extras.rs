@@ -4,19 +4,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use serde_json::Value;
-use strew_engine::{Kind, MODULE_LABEL, Modules, Object, Source, Store};
-use strew_sources::git::User;
+use strew_engine::{Kind, MODULE_LABEL, Modules, Object, Source};
 
 use crate::apis::APIS;
 use crate::connect::Connection;
-use crate::engine::{EngineOptions, Setting};
 use crate::{output, predict};
 
 /// Each annotation or label, and what upstream would do in spite of it.
 const MARKS: [(&str, &str); 5] = [
-    ("strew.dev/paused", "it would no longer be paused"),
-    ("strew.dev/deletion-brake", "no deletion would be held"),
-    ("strew.dev/skip-bad-rows", "one bad row would fail them all"),
+    (strew_engine::PAUSE_ANNOTATION, "it would no longer be paused"),
+    (strew_engine::THRESHOLD_ANNOTATION, "no deletion would be held"),
+    (strew_applicationset::SKIP_ANNOTATION, "one bad row would fail them all"),
     (strew_engine::TEMPLATE_ANNOTATION, "its template would be read as Go's, or as a legacy one"),
     (strew_engine::SHARD_LABEL, "one process would serve every shard"),
 ];
@@ -33,9 +31,7 @@ pub struct Extras {
 
 impl Extras {
     pub fn run(self) -> Result<ExitCode> {
-        let store = Store::of_files(Vec::new(), Some(predict::connect(&self.connection)?));
-        let engine =
-            EngineOptions::usual()?.build(Setting::new(store, &self.namespace, User::Person))?;
+        let engine = predict::live_engine(&self.connection, &self.namespace)?;
         let list = |source| predict::list_all(&engine, std::iter::once(source));
         let config_maps = list(Source::new(Kind::CONFIG_MAP, Some(&self.namespace)))?;
         let plugins = config_maps.iter().filter(|it| it.label(MODULE_LABEL).is_none());

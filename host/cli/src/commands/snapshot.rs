@@ -2,12 +2,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use strew_engine::{Metadata, Modules, Object, Store};
-use strew_sources::git::User;
+use strew_engine::{Metadata, Modules, Object};
 
 use crate::apis::APIS;
 use crate::connect::Connection;
-use crate::engine::{EngineOptions, Setting};
 use crate::{output, predict};
 
 #[derive(Args)]
@@ -26,9 +24,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self) -> Result<ExitCode> {
-        let store = Store::of_files(Vec::new(), Some(predict::connect(&self.connection)?));
-        let engine =
-            EngineOptions::usual()?.build(Setting::new(store, &self.namespace, User::Person))?;
+        let engine = predict::live_engine(&self.connection, &self.namespace)?;
         let apis = APIS
             .iter()
             .filter(|api| self.apis.is_empty() || self.apis.iter().any(|it| it == api.name));

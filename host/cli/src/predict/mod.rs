@@ -155,6 +155,12 @@ impl Sources {
     }
 }
 
+/// An engine that reads only the cluster, as it is now.
+pub fn live_engine(connection: &Connection, namespace: &str) -> Result<Arc<Engine>> {
+    let store = Store::of_files(Vec::new(), Some(connect(connection)?));
+    EngineOptions::usual()?.build(Setting::new(store, namespace, User::Person))
+}
+
 /// The runtime that carries its requests lasts as long as the process.
 pub fn connect(connection: &Connection) -> Result<ApiServer> {
     Box::leak(Box::new(Runtime::new()?)).block_on(connection.connect())

@@ -135,6 +135,7 @@ impl Process {
 
 /// Replaces this process with a new one, which keeps its ID, and so its container.
 fn start_again() -> Result<ExitCode> {
+    crate::logging::traces::flush();
     let (mut again, mut arguments) = (Command::new(std::env::current_exe()?), std::env::args_os());
     Err(again.arg0(arguments.next().unwrap_or_default()).args(arguments).exec().into())
 }

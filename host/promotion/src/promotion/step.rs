@@ -255,7 +255,6 @@ impl Attempt<'_> {
                 progress.outputs.get(alias).filter(|_| adds).and_then(Value::as_object).cloned();
             let output = Value::Object(earlier.into_iter().flatten().chain(output).collect());
             progress.status.state.insert(alias.to_owned(), self.masked(&output));
-            progress.secrets = self.reader.hidden();
             progress.outputs.insert(alias.to_owned(), output);
         };
         let (task, _) = split_alias(alias);
@@ -263,6 +262,7 @@ impl Attempt<'_> {
             keep(task, output.clone(), true);
         }
         keep(alias, output, false);
+        progress.secrets = self.reader.hidden();
     }
 
     /// Also without nulls, which a merge patch cannot store.

@@ -116,19 +116,13 @@ impl Run {
             parent.metadata.annotations.insert(TEMPLATE_ANNOTATION, &name);
         }
         let scratch = tempfile::tempdir()?;
+        let directory = self.directory.as_deref().unwrap_or(scratch.path());
+        let trial = || {
+            let settings = arguments::parse_from::<Promoting>(&[])?.settings;
+            Ok(Trial::new(engine.clone(), settings, parent.namespace(), directory))
+        };
         let mut results = Vec::new();
         for document in documents {
-            if world == World::Step {
-                let directory = self.directory.as_deref().unwrap_or(scratch.path());
-                let trial = Trial::new(
-                    engine.clone(),
-                    arguments::parse_from::<Promoting>(&[])?.settings,
-                    parent.namespace(),
-                    directory,
-                );
-                results.push(predict::on_deep_stack(|| trial.perform(&name, document))?);
-                continue;
-            }
             let evaluation = SetScope::evaluation(
                 &engine,
                 &settings,
@@ -136,7 +130,9 @@ impl Run {
                 &parent,
                 "",
             );
-            results.extend(predict::on_deep_stack(|| call(&evaluation, &name, world, document))??);
+            results.extend(predict::on_deep_stack(|| {
+                call(&evaluation, trial, &name, world, document)
+            })??);
         }
 
         let printed: Vec<_> = results.iter().flatten().collect();
@@ -153,8 +149,9 @@ impl Run {
 }
 
 /// The outer error is the input's, and an inner one the module's.
-fn call(
+fn call<'a>(
     evaluation: &Evaluation,
+    trial: impl FnOnce() -> Result<Trial<'a>>,
     name: &str,
     world: World,
     input: Value,
@@ -207,7 +204,7 @@ fn call(
             let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
             Ok(vec![evaluation.call_function(&function, &arguments).and_then(parse)])
         }
-        World::Step => bail!("a step runs only in a work directory"),
+        World::Step => Ok(vec![trial()?.perform(name, input)]),
         World::Expression => bail!(
             "an expression module runs only in a built-in's place: try it with `strew render`"
         ),
