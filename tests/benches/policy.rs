@@ -1,102 +1,26 @@
-//! Propagates templated Policies to a large fleet, and hands a hub from the Go propagator to strew
-//! and back. See docs/performance.md and docs/testing.md.
+//! Hands a hub from the Go propagator to strew and back. See docs/testing.md.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 use clap::Parser;
 use serde_json::{Value, json};
 use strew_test_support::hub::*;
 use strew_test_support::*;
 
-const POLICIES: usize = 10;
-
 #[derive(Parser)]
 struct Arguments {
-    /// The size of the fleet; 0 leaves that part out
-    #[arg(long, default_value_t = 3500)]
-    clusters: usize,
-    /// governance-policy-propagator, for the takeover
+    /// governance-policy-propagator
     #[arg(long)]
-    peer: Option<PathBuf>,
+    peer: PathBuf,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() {
-    let Arguments { clusters, peer, .. } = Arguments::parse();
-    if let Some(peer) = peer {
-        takeover(&peer);
-    }
-    if clusters > 0 {
-        fleet(clusters);
-    }
-}
-
-fn fleet(count: usize) {
-    let plane = ControlPlane::start(Crds::Own);
-    let hub = Hub::on(&plane);
-    let clusters: Vec<_> =
-        (0..count).map(|number| Namespace::create(&plane, format!("c{number:04}"))).collect();
-    clusters.iter().for_each(|cluster| hub.home.apply(&[managed_cluster(&cluster.name, "dev")]));
-    decide(
-        &hub.home,
-        "all",
-        &clusters.iter().map(|cluster| cluster.name.as_str()).collect::<Vec<_>>(),
-    );
-    hub.home.apply(&[config_map("sizes", json!({"dev": "s", "prod": "l"}))]);
-    let template = r#"{{hub .ManagedClusterName hub}}-{{hub fromConfigMap "" "sizes" .ManagedClusterLabels.env hub}}"#;
-    let roots: Vec<_> = (0..POLICIES).map(|number| format!("p{number}")).collect();
-    for root in &roots {
-        hub.home.apply(&[
-            policy(root, template),
-            with(binding(root, "Policy", root), "placementRef: {name: all}"),
-        ]);
-    }
-    let replicas = (count * POLICIES) as f64;
-    let has = |cluster: &Namespace, size: &str| {
-        let values: Vec<_> = cluster.list("Policy").iter().map(value_of).collect();
-        values == vec![json!(format!("{}-{size}", cluster.name)); POLICIES]
-    };
-    let evaluations = |controller: &Controller| {
-        controller.metric("strew_module_calls_total", r#"module="template""#)
-    };
-    let settle = |what: &str| {
-        let started = Instant::now();
-        let controller = hub.start(&["--client-qps=0", "--disable-report-metrics"]);
-        // It takes longer than a test would wait.
-        while evaluations(&controller) < replicas {
-            sleep(Duration::from_secs(1));
-        }
-        controller.await_idle(1);
-        let writes = controller.metric("strew_writes_total", "") as u64;
-        println!(
-            "{what} {replicas} replicas: {:.0?}, {writes} writes, {}",
-            started.elapsed(),
-            cost(&controller)
-        );
-        controller
-    };
-
-    let controller = settle("creating");
-    assert!(clusters.iter().all(|cluster| has(cluster, "s")));
-    let before = evaluations(&controller);
-    hub.home.apply(&[managed_cluster(&clusters[0].name, "prod")]);
-    becomes(|| has(&clusters[0], "l"), true);
-    controller.await_idle(1);
-    println!("relabelling one cluster: {} evaluations", evaluations(&controller) - before);
-    drop(controller);
-    settle("restarting over");
-    // Deleting them one by one would take as long again.
-    std::mem::forget(hub);
-}
-
-fn cost(controller: &Controller) -> String {
-    format!("{:.0} s of CPU, at most {:.0} MiB", controller.cpu_seconds(), controller.peak_memory())
+    takeover(&Arguments::parse().peer);
 }
 
 /// Templates that lean on how upstream writes YAML, unquotes and encrypts.

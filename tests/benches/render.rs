@@ -57,20 +57,54 @@ struct Arguments {
 fn main() {
     let arguments = Arguments::parse();
     let folder = Folder::with(&[]);
-    let out = folder.path().join("out.yaml");
+    let [example, small, large, diff] =
+        ["example", "small", "large", "diff"].map(|name| folder.path().join(name));
 
-    measure(
-        "the README's example",
-        strew().current_dir(project("")).args(["render", "examples/fleet"]),
-        &out,
-        0,
+    // A child's peak memory is at least this process's, so the checks come last.
+    let mut command = strew();
+    command.current_dir(project("")).args(["render", "examples/fleet"]);
+    measure("the README's example", &mut command, &example, 0);
+    command.args(["--cache-dir", "/dev/null/none"]);
+    measure("the same, compiling its modules", &mut command, &example, 0);
+
+    let input = folder.write("fleet.yaml", fleet());
+    let render = |what, directories, out: &Path| {
+        let repository = Repository::with(&[]);
+        (0..directories)
+            .for_each(|app| drop(repository.0.write(&format!("apps/app-{app:03}/Chart.yaml"), "")));
+        repository.commit(&[]);
+        let mapping = format!("--repo={URL}={}", repository.path().display());
+        measure(what, strew().arg("render").arg(&input).arg(mapping), out, 0);
+        repository
+    };
+    let repository = render("10,000 Applications", DIRECTORIES, &small);
+    render("100,000 Applications", 10 * DIRECTORIES, &large);
+
+    // One directory goes, one comes, and half of the Applications change a field.
+    repository.git(&["remote", "add", "origin", URL]);
+    repository.commit(&[("fleet.yaml", &fleet())]);
+    repository.git(&["mv", "apps/app-000", "apps/app-new"]);
+    repository.0.write("fleet.yaml", fleet().replace("stable", "v2"));
+    let mut command = strew();
+    command.current_dir(repository.path()).args(["diff", "fleet.yaml", "--base=HEAD"]);
+    measure("a diff of the 10,000", &mut command, &diff, 1);
+
+    let read = |path| fs::read_to_string(path).unwrap();
+    assert_eq!(documents(&read(example)).len(), 6);
+    check_rendered(&read(small), DIRECTORIES);
+    check_rendered(&read(large), 10 * DIRECTORIES);
+    let report = read(diff);
+    assert!(
+        report.ends_with("100 to delete, 4950 to change, 100 to create, 4950 unchanged\n"),
+        "{report}"
     );
-    assert_eq!(documents(&fs::read_to_string(&out).unwrap()).len(), 6);
 
-    let repository = Repository::with(&[]);
-    (0..DIRECTORIES)
-        .for_each(|app| drop(repository.0.write(&format!("apps/app-{app:03}/Chart.yaml"), "")));
-    repository.commit(&[]);
+    let thread = std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK);
+    thread.spawn(move || renderers(arguments.peer.as_deref(), &folder)).unwrap().join().unwrap();
+}
+
+/// A set with an Application for each cluster and directory, and the clusters.
+fn fleet() -> String {
     let matrix = format!(
         "matrix: {{generators: [clusters: {{selector: {{matchExpressions: [{{key: env, operator: Exists}}]}}}}, \
          git: {{repoURL: '{URL}', revision: HEAD, directories: [path: apps/*]}}]}}"
@@ -79,37 +113,16 @@ fn main() {
     fleet[0]["spec"]["template"] = yaml(TEMPLATE);
     fleet
         .extend((0..CLUSTERS).map(|number| cluster(&format!("c{number:03}"), environment(number))));
-    let input = folder.write("fleet.yaml", stream(&fleet));
-    let mapping = format!("--repo={URL}={}", repository.path().display());
-    measure("10,000 Applications", strew().arg("render").arg(input).arg(mapping), &out, 0);
-    let rendered = documents(&fs::read_to_string(&out).unwrap());
-    assert_eq!(rendered.len(), CLUSTERS * DIRECTORIES);
-    for (found, (app, cluster)) in rendered.into_iter().zip(pairs()) {
-        let envelope =
-            "{apiVersion: null, kind: null, metadata: {namespace: null, finalizers: null}}";
-        assert_eq!(with(found, envelope), expected(app, cluster));
+    stream(&fleet)
+}
+
+fn check_rendered(text: &str, directories: usize) {
+    let envelope = "{apiVersion: null, kind: null, metadata: {namespace: null, finalizers: null}}";
+    let rendered: Vec<_> = text.split("---\n").skip(1).collect();
+    assert_eq!(rendered.len(), CLUSTERS * directories);
+    for (found, (app, cluster)) in rendered.into_iter().zip(pairs(directories)) {
+        assert_eq!(with(yaml(found), envelope), expected(app, cluster));
     }
-
-    // One directory goes, one comes, and half of the Applications change a field.
-    repository.git(&["remote", "add", "origin", URL]);
-    repository.commit(&[("fleet.yaml", &stream(&fleet))]);
-    repository.git(&["mv", "apps/app-000", "apps/app-new"]);
-    repository.0.write("fleet.yaml", stream(&fleet).replace("stable", "v2"));
-    let mut diff = strew();
-    measure(
-        "a diff of them",
-        diff.current_dir(repository.path()).args(["diff", "fleet.yaml", "--base=HEAD"]),
-        &out,
-        1,
-    );
-    let report = fs::read_to_string(&out).unwrap();
-    assert!(
-        report.ends_with("100 to delete, 4950 to change, 100 to create, 4950 unchanged\n"),
-        "{report}"
-    );
-
-    let thread = std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK);
-    thread.spawn(move || renderers(arguments.peer.as_deref(), &folder)).unwrap().join().unwrap();
 }
 
 /// The first run warms the cache and is not counted.
@@ -134,7 +147,8 @@ fn measure(what: &str, command: &mut Command, out: &Path, code: i32) {
 
 /// Times the template module and the peer on the same rows, turn about.
 fn renderers(peer: Option<&Path>, folder: &Folder) {
-    let parameters: Vec<_> = pairs().map(|(app, cluster)| parameters(app, cluster)).collect();
+    let parameters: Vec<_> =
+        pairs(DIRECTORIES).map(|(app, cluster)| parameters(app, cluster)).collect();
     let job = folder
         .write("job.json", json!({"template": yaml(TEMPLATE), "rows": parameters}).to_string());
     let typed = vec!["/metadata/labels".to_owned(), "/path/segments".to_owned()];
@@ -153,7 +167,11 @@ fn renderers(peer: Option<&Path>, folder: &Folder) {
         .collect();
     let engine = engine(&folder.path().join("cache"));
     let check = |applications: Vec<Value>| {
-        assert!(applications.into_iter().eq(pairs().map(|(app, cluster)| expected(app, cluster))))
+        assert!(
+            applications
+                .into_iter()
+                .eq(pairs(DIRECTORIES).map(|(app, cluster)| expected(app, cluster)))
+        )
     };
 
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
@@ -190,8 +208,8 @@ fn renderers(peer: Option<&Path>, folder: &Folder) {
 }
 
 /// In the order of the Applications' names.
-fn pairs() -> impl Iterator<Item = (usize, usize)> {
-    (0..DIRECTORIES).flat_map(|app| (0..CLUSTERS).map(move |cluster| (app, cluster)))
+fn pairs(directories: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..directories).flat_map(|app| (0..CLUSTERS).map(move |cluster| (app, cluster)))
 }
 
 fn environment(cluster: usize) -> &'static str {

@@ -1,6 +1,8 @@
 //! Runs the same scenarios for strew, for the Go controllers and for a bare client, each on an API
 //! server of its own. See docs/performance.md.
 
+mod chart;
+mod floor;
 mod meter;
 mod policies;
 mod report;
@@ -9,6 +11,7 @@ mod sets;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
+use strew_test_support::{Controller, project, strew, succeed};
 
 use self::report::Report;
 
@@ -32,6 +35,9 @@ struct Arguments {
     /// Makes each fleet this many times smaller
     #[arg(long, default_value_t = 1)]
     shrink: usize,
+    /// Where to draw the raised pairs, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -68,12 +74,18 @@ impl Contender {
         format!("{program}, {}", format!("{:?}", self.tuning).to_lowercase())
     }
 
+    /// How often strew has called the modules whose names start so.
+    fn module_calls(&self, controller: &Controller, name: &str) -> Option<usize> {
+        let count = || controller.metric("strew_module_calls_total", &format!("module=\"{name}"));
+        self.peer.is_none().then(|| count() as usize)
+    }
+
     /// For either program, with nothing in its environment that the other lacks.
     fn command(&self, upstream_name: &str) -> std::process::Command {
         use std::os::unix::process::CommandExt;
         let mut command = match &self.peer {
             Some(path) => std::process::Command::new(path),
-            None => strew_test_support::strew(),
+            None => strew(),
         };
         if self.peer.is_some() {
             command.env_clear();
@@ -83,9 +95,16 @@ impl Contender {
     }
 }
 
+/// Fills the cache of compiled modules, so that the first run is like the others.
+fn compile_modules() {
+    let examples = ["examples/fleet", "examples/policies"].map(project);
+    succeed(strew().arg("render").args(examples));
+}
+
 fn main() {
-    let Arguments { argo_cd, propagator, scenarios, tunings, runs, shrink, .. } =
+    let Arguments { argo_cd, propagator, scenarios, tunings, runs, shrink, chart, .. } =
         Arguments::parse();
+    compile_modules();
     let mut report = Report::default();
     // Turn about, so that a slow spell of the machine falls on all alike.
     for scenario in (0..runs).flat_map(|_| &scenarios) {
@@ -108,4 +127,7 @@ fn main() {
         }
     }
     report.print();
+    if let Some(path) = chart {
+        std::fs::write(path, chart::svg(&report).unwrap()).unwrap();
+    }
 }

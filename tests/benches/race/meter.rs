@@ -10,6 +10,8 @@ use strew_test_support::*;
 
 /// As many as the controllers are raised to.
 pub const CONCURRENT_WRITES: usize = 40;
+/// What a watch says of a new object.
+pub const ADDED: &str = "\"ADDED\"";
 
 #[derive(Debug, Default)]
 pub struct Cost {
@@ -126,15 +128,4 @@ pub fn in_parallel(count: usize, act: impl Fn(usize) + Sync) {
             scope.spawn(move || (first..count).step_by(CONCURRENT_WRITES).for_each(act));
         }
     });
-}
-
-/// One of the events that a controller's client lets through for a parent.
-pub fn post_event(namespace: &Namespace, parent: &str) {
-    let event = serde_json::json!({
-        "metadata": {"generateName": parent},
-        "involvedObject": {"namespace": namespace.name, "name": parent},
-        "reason": "created",
-        "message": "created a child",
-    });
-    namespace.plane.expect(Method::POST, &namespace.path("Event"), &event);
 }

@@ -1,46 +1,34 @@
 //! Ten templated Policies on a large fleet.
 
-use reqwest::Method;
 use serde_json::json;
 use strew_test_support::hub::*;
 use strew_test_support::*;
 
-use crate::meter::{CONCURRENT_WRITES, Changes, Meter, await_rest, in_parallel, post_event};
+use crate::meter::{ADDED, CONCURRENT_WRITES, Changes, Meter, await_rest, in_parallel};
 use crate::report::Report;
-use crate::{Contender, RAISED_RATE, Tuning};
+use crate::{Contender, RAISED_RATE, Tuning, floor};
 
 const CLUSTERS: usize = 3500;
 const POLICIES: usize = 10;
 const FAN_OUT: &str = "Fan-out of Policies";
 const EVERYWHERE: &str = "/apis/policy.open-cluster-management.io/v1/policies";
 
-/// The burst of events that client-go allows one object.
-const EVENTS_OF_A_ROOT: usize = 25;
-
 pub fn floor(shrink: usize, report: &mut Report) {
     let plane = ControlPlane::bare(Crds::Upstream);
     let (home, clusters) = hub(&plane, CLUSTERS / shrink);
-    let count = clusters.len() * POLICIES;
-    let (mut changes, meter) = (Changes::of(&plane, EVERYWHERE), Meter::start(&plane, None));
-    let end = std::thread::scope(|scope| {
-        let watch = scope.spawn(|| changes.await_count(count, "\"ADDED\""));
-        in_parallel(count, |number| {
-            let (root, cluster) = (format!("p{}", number % POLICIES), &clusters[number / POLICIES]);
-            let name = format!("{}.{root}", home.name);
-            let mut replica = policy(&name, &format!("{}-s", cluster.name));
-            replica["metadata"]["labels"] = json!({
-                format!("{GROUP}/root-policy"): name,
-                format!("{GROUP}/cluster-name"): cluster.name,
-                format!("{GROUP}/cluster-namespace"): cluster.name,
-            });
-            plane.expect(Method::POST, &cluster.path("Policy"), &replica);
-            if number < POLICIES * EVENTS_OF_A_ROOT {
-                post_event(&home, &root);
-            }
+    let cost = floor::create(&home, EVERYWHERE, [POLICIES, clusters.len()], |root, cluster| {
+        let (name, cluster) = (format!("{}.p{root}", home.name), &clusters[cluster]);
+        let mut replica = policy(&name, &format!("{}-s", cluster.name));
+        replica["metadata"]["labels"] = json!({
+            format!("{GROUP}/root-policy"): name,
+            format!("{GROUP}/cluster-name"): cluster.name,
+            format!("{GROUP}/cluster-namespace"): cluster.name,
         });
-        watch.join().unwrap()
+        replica["metadata"]["annotations"] =
+            json!({"argocd.argoproj.io/compare-options": "IgnoreExtraneous"});
+        (cluster.path("Policy"), replica)
     });
-    report.add(FAN_OUT, "a bare client", meter.stop(end, None, 0));
+    report.add(FAN_OUT, "a bare client", cost);
 }
 
 pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
@@ -58,7 +46,7 @@ pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
 
     let (mut changes, meter) = (Changes::of(&plane, EVERYWHERE), Meter::start(&plane, None));
     let controller = Controller::start(&mut command, plane.scratch());
-    let end = changes.await_count(clusters.len() * POLICIES, "\"ADDED\"");
+    let end = changes.await_count(clusters.len() * POLICIES, ADDED);
     drop(changes);
     await_rest(&controller);
     report.add(FAN_OUT, &contender.name(), meter.stop(end, Some(&controller), 0));

@@ -1,5 +1,6 @@
 //! The scenarios of ApplicationSets. Their generators need no repo-server.
 
+use std::net::TcpStream;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -7,19 +8,16 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use strew_test_support::*;
 
-use crate::meter::{CONCURRENT_WRITES, Changes, Meter, await_rest, in_parallel, post_event};
+use crate::meter::{ADDED, CONCURRENT_WRITES, Changes, Cost, Meter, await_rest, in_parallel};
 use crate::report::Report;
-use crate::{Contender, RAISED_RATE, Tuning};
+use crate::{Contender, RAISED_RATE, Tuning, floor};
 
 const CLUSTERS: usize = 100;
 const FAN_OUT: &str = "Fan-out of Applications";
-const ADDED: &str = "\"ADDED\"";
-
-/// The burst of events that client-go allows one object.
-const EVENTS_OF_A_SET: usize = 25;
 
 const CHURN_RATE: u32 = 200;
-const CHURN_SECONDS: u32 = 15;
+/// With 100 sets, this lasts for ten seconds.
+const CHURNED_OF_A_SET: usize = 20;
 
 pub fn floor(shrink: usize, report: &mut Report) {
     let (plane, sets) = (ControlPlane::bare(Crds::Upstream), 100 / shrink);
@@ -33,21 +31,12 @@ pub fn floor(shrink: usize, report: &mut Report) {
     };
     let owners: Vec<_> = (0..sets).map(owner).collect();
     let path = namespace.path("Application");
-    let (mut changes, meter) = (Changes::of(&plane, &path), Meter::start(&plane, None));
-    let end = std::thread::scope(|scope| {
-        let watch = scope.spawn(|| changes.await_count(sets * CLUSTERS, ADDED));
-        in_parallel(sets * CLUSTERS, |number| {
-            let (set, cluster) = (number / CLUSTERS, number % CLUSTERS);
-            let mut application = expected(set, cluster, "v1");
-            application["metadata"]["ownerReferences"] = json!([owners[set]]);
-            plane.expect(Method::POST, &path, &application);
-            if cluster < EVENTS_OF_A_SET {
-                post_event(&namespace, &format!("s{set}"));
-            }
-        });
-        watch.join().unwrap()
+    let cost = floor::create(&namespace, &path, [sets, CLUSTERS], |set, cluster| {
+        let mut application = expected(set, cluster, "v1");
+        application["metadata"]["ownerReferences"] = json!([owners[set]]);
+        (path.clone(), application)
     });
-    report.add(FAN_OUT, "a bare client", meter.stop(end, None, 0));
+    report.add(FAN_OUT, "a bare client", cost);
 }
 
 pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
@@ -67,26 +56,63 @@ pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
 
     let meter = Meter::start(&plane, None);
     let controller = start(contender, &namespace);
-    let end = await_turns(&controller, sets);
+    let end = await_turns(&controller, sets, meter.started);
+    await_rest(&controller);
     report.add("Restart over them", &name, meter.stop(end, Some(&controller), 0));
 
-    let (meter, count) = (Meter::start(&plane, Some(&controller)), CHURN_RATE * CHURN_SECONDS);
-    in_parallel(count as usize, |number| {
+    let calls = contender.module_calls(&controller, "");
+    let steady = |_| "Healthy";
+    // Argo CD's first report on an Application, so that the next is no news.
+    in_parallel(sets * CHURNED_OF_A_SET, |number| {
+        report_status(&namespace, sets, number, "Healthy")
+    });
+    await_rest(&controller);
+    report.add("Status churn", &name, churn(&namespace, &controller, sets, steady));
+    let shifting = |number| if number / sets % 10 == number % 10 { "Degraded" } else { "Healthy" };
+    report.add(
+        "Churn, a tenth changing health",
+        &name,
+        churn(&namespace, &controller, sets, shifting),
+    );
+    assert_eq!(contender.module_calls(&controller, ""), calls);
+}
+
+fn churn(
+    namespace: &Namespace,
+    controller: &Controller,
+    sets: usize,
+    health: impl Fn(usize) -> &'static str + Sync,
+) -> Cost {
+    let (meter, count) = (Meter::start(namespace.plane, Some(controller)), sets * CHURNED_OF_A_SET);
+    in_parallel(count, |number| {
         let due = meter.started + Duration::from_secs(1) * number as u32 / CHURN_RATE;
         sleep(due.saturating_duration_since(Instant::now()));
-        // One in ten changes what its set's status shows.
-        let health = if number % 10 == 0 { "{status: Healthy}" } else { "null" };
-        let time = format!("2026-01-01T00:{:02}:{:02}Z", number / 60, number % 60);
-        let status = format!("status: {{reconciledAt: '{time}', health: {health}}}");
-        let (set, cluster) = (number / 10 % sets, (number * 7 + number / 1000) % CLUSTERS);
-        namespace.patch("Application", &format!("s{set}-c{cluster}"), &status);
+        report_status(namespace, sets, number, health(number));
     });
-    let end = await_rest(&controller);
-    report.add(
-        "Churn of their statuses",
-        &name,
-        meter.stop(end, Some(&controller), count as usize),
-    );
+    let end = Instant::now();
+    await_rest(controller);
+    meter.stop(end, Some(controller), count)
+}
+
+/// Writes what Argo CD's application controller would, for a small workload that it has compared.
+fn report_status(namespace: &Namespace, sets: usize, number: usize, health: &str) {
+    let (set, cluster) = (number % sets, number / sets);
+    let (application, revision) = (expected(set, cluster, "v1"), "0123456789".repeat(4));
+    let spec = &application["spec"];
+    let resources = ["ConfigMap", "ServiceAccount", "Service", "Deployment", "Ingress"].map(|kind| {
+        json!({"version": "v1", "kind": kind, "namespace": format!("s{set}"), "name": "app", "status": "Synced"})
+    });
+    let compared = json!({"source": spec["source"], "destination": spec["destination"]});
+    let status = json!({"status": {
+        "reconciledAt": strew_engine::now(),
+        "health": {"status": health},
+        "sync": {"status": "Synced", "revision": revision, "comparedTo": compared},
+        "resources": resources,
+        "sourceType": "Helm",
+        "summary": {"images": ["registry.example.com/app:v1"]},
+    }});
+    let path = format!("{}/{}", namespace.path("Application"), name_of(&application));
+    namespace.plane.expect(Method::PATCH, &path, &status);
 }
 
 pub fn relabel(contender: &Contender, shrink: usize, report: &mut Report) {
@@ -101,12 +127,15 @@ pub fn relabel(contender: &Contender, shrink: usize, report: &mut Report) {
     changes.await_count(sets, ADDED);
     await_rest(&controller);
 
+    let renderings = || contender.module_calls(&controller, "template");
+    let before = renderings();
     let (meter, cluster) = (Meter::start(&plane, Some(&controller)), CLUSTERS / 2);
     namespace.patch("Secret", &format!("c{cluster}"), "metadata: {labels: {version: v2}}");
     let end = changes.await_count(sets / CLUSTERS, "\"version\":\"v2\"");
     await_rest(&controller);
     report.add("One cluster relabelled", &contender.name(), meter.stop(end, Some(&controller), 1));
     check(&namespace, cluster, cluster, "v2");
+    assert_eq!(renderings(), before.map(|before| before + sets / CLUSTERS));
 }
 
 /// Its time is that of the slowest edit of the small set.
@@ -166,13 +195,17 @@ fn start(contender: &Contender, namespace: &Namespace) -> Controller {
     Controller::start(&mut command, namespace.plane.scratch()).with_metrics_at(metrics)
 }
 
-/// Gives the moment at which it came to rest, having looked at each set.
-fn await_turns(controller: &Controller, sets: usize) -> Instant {
-    let mut end = await_rest(controller);
-    while controller.metric("controller_runtime_reconcile_total", "") < sets as f64 {
-        end = await_rest(controller);
+/// Gives the moment at which it had taken a turn for each set.
+fn await_turns(controller: &Controller, sets: usize, started: Instant) -> Instant {
+    let is_done = || {
+        TcpStream::connect(controller.address("metrics")).is_ok()
+            && controller.metric("controller_runtime_reconcile_total", "") >= sets as f64
+    };
+    while !is_done() {
+        // Each look costs it CPU, so they grow rarer.
+        sleep(Duration::from_millis(50).max(started.elapsed() / 20));
     }
-    end
+    Instant::now()
 }
 
 fn fleet_set(number: usize, mut selector: Value) -> Value {
