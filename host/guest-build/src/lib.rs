@@ -39,21 +39,23 @@ pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
     Ok(fs::write(out.join("modules.rs"), table + "]")?)
 }
 
-/// One directory for every profile and for clippy, beside theirs: `TARGET/PROFILE/build/CRATE/out`.
+/// One directory for tests and for clippy, beside theirs: `TARGET/PROFILE/build/CRATE/out`.
 fn shared_target_directory(out: &Path) -> PathBuf {
     out.ancestors().nth(4).unwrap_or(out).join("guests")
 }
 
 fn build(root: &Path, target_directory: &Path, packages: &[&str]) -> Result<PathBuf> {
+    let is_release = env::var("PROFILE").context("not run from a build script")? == "release";
+    let profile = if is_release { "guest" } else { "guest-dev" };
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
-    cargo.current_dir(root).args(["build", "--locked", "--profile=guest", "--target", TARGET]);
+    cargo.current_dir(root).args(["build", "--locked", "--profile", profile, "--target", TARGET]);
     cargo.arg("--target-dir").arg(target_directory);
     cargo.args(packages.iter().map(|package| format!("--package={package}")));
     // The outer build's flags are for the host, and its wrapper may be clippy.
     cargo.env("RUSTC", provision(root)?).env("CARGO_ENCODED_RUSTFLAGS", "");
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
     ensure!(cargo.stdout(Stdio::null()).status()?.success(), "the modules did not build");
-    Ok(target_directory.join(TARGET).join("guest"))
+    Ok(target_directory.join(TARGET).join(profile))
 }
 
 /// A compiler that has the WebAssembly target.
