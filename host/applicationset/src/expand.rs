@@ -10,7 +10,7 @@ use strew_sandbox::{Error, ErrorKind, Row, TemplateRequest};
 use crate::Settings;
 use crate::application::schema::TEMPLATE;
 use crate::application::shape::InOrder;
-use crate::application::{Mould, Wanted, dotted};
+use crate::application::{Builder, Wanted, dotted};
 use crate::argocd::SetScope;
 use crate::set::{Blueprint, GENERATORS, Handling, SKIP_ANNOTATION};
 
@@ -59,7 +59,7 @@ struct Expander<'a> {
     set: &'a Object,
     blueprint: &'a Blueprint,
     evaluation: Evaluation,
-    mould: Mould<'a>,
+    builder: Builder<'a>,
 }
 
 pub fn expand(
@@ -75,7 +75,7 @@ pub fn expand(
         set,
         blueprint: &blueprint,
         evaluation: SetScope::evaluation(engine, settings, reader, set, blueprint.project()),
-        mould: Mould {
+        builder: Builder {
             namespace: set.namespace(),
             owner,
             cascade: !handling.preserves_resources(),
@@ -168,9 +168,10 @@ impl Expander<'_> {
         // A row with no parameters leaves the template as it is written, finalizers and all.
         let (bare, rows): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.parameters == "{}");
-        let unfilled = Mould { cascade: false, owner: self.mould.owner.clone(), ..self.mould };
+        let unfilled =
+            Builder { cascade: false, owner: self.builder.owner.clone(), ..self.builder };
         let filled = self.render(generator, Some(&template), rows, |filled, patch| {
-            self.mould.cast(filled, patch)
+            self.builder.cast(filled, patch)
         });
         let all = filled.and_then(|mut wanted| {
             let as_written = |_, patch: Option<&str>| unfilled.cast(template.clone(), patch);
@@ -238,9 +239,9 @@ impl Expander<'_> {
             .into_iter()
             .map(|(wanted, row)| (Subject::new(wanted.object.clone(), row.parameters), wanted));
         let (mut subjects, wanted): (Vec<_>, Vec<_>) = subjects.unzip();
-        self.evaluation.judge(&mut subjects)?;
+        self.evaluation.apply_transforms(&mut subjects)?;
         let judged = wanted.into_iter().zip(subjects);
-        Ok(judged.filter_map(|(wanted, subject)| self.mould.recast(wanted, subject)).collect())
+        Ok(judged.filter_map(|(wanted, subject)| self.builder.recast(wanted, subject)).collect())
     }
 
     fn conformed(&self, written: &Value, pointer: &str) -> Result<Value, Error> {

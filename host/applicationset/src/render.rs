@@ -21,7 +21,7 @@ pub fn render(
     set: Arc<Object>,
     since: Instant,
 ) -> Rendering {
-    let (reader, mut rendering) = (engine.glance(since), Rendering::of(set.clone()));
+    let (reader, mut rendering) = (engine.untracked_reader(since), Rendering::of(set.clone()));
     let expansion =
         expand(engine, settings, &reader, &set, None).map_err(|failure| failure.error().clone());
     let predicted = expansion.and_then(|expansion| {

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, Parser, value_parser};
 use strew_engine::{
-    Budget, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules, Purpose, Shadow,
-    Store, Tape,
+    Budget, BuiltInModule, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules,
+    Purpose, Recorder, Shadow, Store,
 };
 use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
@@ -116,7 +116,7 @@ pub struct Setting<'a> {
     pub user: User,
     pub checkouts: Vec<Checkout>,
     pub purpose: Purpose,
-    pub tape: Option<Arc<Tape>>,
+    pub recorder: Option<Arc<Recorder>>,
     pub budget: Option<Arc<Budget>>,
     /// In a shadow: how long a difference must last.
     pub shadow: Option<Duration>,
@@ -124,7 +124,7 @@ pub struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn new(store: Arc<Store>, namespace: &'a str, user: User) -> Self {
-        let (checkouts, tape, budget, shadow) = Default::default();
+        let (checkouts, recorder, budget, shadow) = Default::default();
         Self {
             module_store: store.clone(),
             store,
@@ -132,7 +132,7 @@ impl<'a> Setting<'a> {
             user,
             checkouts,
             purpose: Purpose::Make,
-            tape,
+            recorder,
             budget,
             shadow,
         }
@@ -160,7 +160,7 @@ impl EngineOptions {
             user,
             checkouts,
             purpose,
-            tape,
+            recorder,
             budget,
             shadow,
         } = setting;
@@ -176,7 +176,11 @@ impl EngineOptions {
             size_limit: limits.output,
         });
         let http = Http::new(limits.output);
+        let built_in =
+            |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
         let settings = ModuleSettings {
+            built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
+            built_in_steps: &strew_builtins::STEPS,
             namespace: trust.module_namespace.unwrap_or_else(|| namespace.to_owned()),
             files: ModuleFiles { directory: self.modules_dir, named: self.modules },
             tenants: trust.tenant_modules,
@@ -185,7 +189,7 @@ impl EngineOptions {
             keys: self.keys,
             registries: Registries {
                 plain_http: self.plain_http_registries,
-                patience: limits.deadline,
+                timeout: limits.deadline,
             },
         };
         let sandbox =
@@ -200,7 +204,7 @@ impl EngineOptions {
             http: http.into(),
             metrics,
             purpose,
-            tape,
+            recorder,
             budget,
             shadow,
             awaited: Default::default(),

@@ -18,12 +18,12 @@ mod modules;
 mod object;
 mod plan;
 mod reads;
+mod recorder;
 mod rendering;
 mod review;
 pub mod schema;
 mod shard;
 mod store;
-mod tape;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -35,29 +35,31 @@ pub use crate::brake::{
     Brake, Budget, CONTROLS, PAUSE_ANNOTATION, Pruning, THRESHOLD_ANNOTATION, Threshold, is_paused,
 };
 pub use crate::cluster::{
-    ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, Manner, Pace, Writer, now,
+    ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, RateLimiter, WriteOptions,
+    Writer, now,
 };
 pub use crate::control::{
     Controller, Halt, Next, Operating, Pass, Reconciler, Shadow, Turn, log_cause,
 };
 pub use crate::evaluation::{
-    Evaluation, Fate, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject,
-    TEMPLATE_ANNOTATION,
+    Evaluation, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject, TEMPLATE_ANNOTATION,
+    TransformResult,
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
-    MODULE_LABEL, Manifest, ModuleFile, ModuleFiles, ModuleSettings, Modules, module_config_map,
+    BuiltInModule, MODULE_LABEL, Manifest, ModuleFile, ModuleFiles, ModuleSettings, Modules,
+    module_config_map,
 };
 pub use crate::object::{
     Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, pointer_step,
 };
 pub use crate::plan::{Change, Plan, Policy, Write};
 pub use crate::reads::{Memo, Reader, Reads, Wake};
+pub use crate::recorder::{Cost, Recorder, redact};
 pub use crate::rendering::{Fact, Purpose, Rendering};
 pub use crate::review::{Review, User};
-pub use crate::shard::{Children, Duty, Family, SHARD_LABEL, Shard};
-pub use crate::store::{Collection, Filter, Index, Source, Store, Trim, View};
-pub use crate::tape::{Cost, Tape, redact};
+pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
+pub use crate::store::{CacheTransform, Filter, Index, Informer, Predicate, Source, Store};
 
 /// What all the evaluations of a process share.
 pub struct Engine {
@@ -67,7 +69,7 @@ pub struct Engine {
     pub http: Arc<Http>,
     pub metrics: Metrics,
     pub purpose: Purpose,
-    pub tape: Option<Arc<Tape>>,
+    pub recorder: Option<Arc<Recorder>>,
     pub budget: Option<Arc<Budget>>,
     /// If there is one, nothing is written.
     pub shadow: Option<Arc<Shadow>>,
@@ -81,9 +83,9 @@ impl Engine {
     }
 
     /// Has the shards, if there are any, split these parents between them.
-    pub fn divide(&self, family: Family) {
+    pub fn divide(&self, ownership: Ownership) {
         if let Some(shard) = self.shard() {
-            shard.divide(&self.store, family);
+            shard.divide(&self.store, ownership);
         }
     }
 
@@ -98,7 +100,7 @@ impl Engine {
     }
 
     /// A reader whose answers may change without waking anything.
-    pub fn glance(&self, since: Instant) -> Arc<Reader> {
+    pub fn untracked_reader(&self, since: Instant) -> Arc<Reader> {
         self.reader(since, Arc::new(|| {}))
     }
 }

@@ -37,7 +37,7 @@ impl Admission {
     fn target_is_free(&self, stage: &Object) -> Result<(), String> {
         let stage = Stage::parse(Arc::new(stage.clone())).map_err(|error| error.message)?;
         let target = &*stage.spec.namespace;
-        let reader = self.engine.glance(Instant::now());
+        let reader = self.engine.untracked_reader(Instant::now());
         let others =
             Lookup { reader: &reader, territory: &self.territory }.stages_in(stage.tenant());
         let others = others.map_err(|error| error.message)?;
@@ -48,7 +48,7 @@ impl Admission {
             ));
         }
 
-        let namespace = self.writer.look_up(&NAMESPACE, &Key::new("", target));
+        let namespace = self.writer.get_live(&NAMESPACE, &Key::new("", target));
         let namespace =
             namespace.map_err(|error| format!("cannot look for namespace {target:?}: {error}"))?;
         let tenant =

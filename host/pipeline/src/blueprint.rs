@@ -45,7 +45,7 @@ impl Blueprint<'_> {
                 templates: Vec::new(),
             }
         });
-        self.evaluation().judge_one(set, "{}".into())
+        self.evaluation().apply_transforms_to(set, "{}".into())
     }
 
     /// Argo CD's clusters and repository credentials are not a pipeline's to read.

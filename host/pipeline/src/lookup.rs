@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use serde::Deserialize;
-use strew_engine::{Filter, Index, Key, Kind, Object, Reader, Source, StringMap, Trim, View};
+use strew_engine::{
+    CacheTransform, Filter, Index, Key, Kind, Object, Predicate, Reader, Source, StringMap,
+};
 use strew_sandbox::Error;
 
 use crate::spec::{Pipeline, Stage};
@@ -41,7 +43,7 @@ static BY_LABEL: Index = Index {
     },
 };
 
-static NAME_ONLY: Trim = Trim {
+static NAME_ONLY: CacheTransform = CacheTransform {
     name: "name only",
     apply: |object| {
         object.retain(|_| false);
@@ -59,7 +61,7 @@ impl Territory {
     }
 
     pub fn config_map_names(&self) -> Source {
-        self.all(Kind::CONFIG_MAP).trimmed(&NAME_ONLY)
+        self.all(Kind::CONFIG_MAP).transformed(&NAME_ONLY)
     }
 
     pub fn cluster_secrets(&self) -> Source {
@@ -74,18 +76,28 @@ pub struct Lookup<'a> {
 }
 
 impl Lookup<'_> {
-    pub fn get(self, kind: Kind, key: &Key, view: View) -> Result<Option<Arc<Object>>, Error> {
-        self.reader.get(&self.territory.all(kind), key.clone(), view)
+    pub fn get(
+        self,
+        kind: Kind,
+        key: &Key,
+        predicate: Predicate,
+    ) -> Result<Option<Arc<Object>>, Error> {
+        self.reader.get(&self.territory.all(kind), key.clone(), predicate)
     }
 
     /// One object of a kind that is too large or too private to watch whole.
-    pub fn single(self, kind: Kind, key: &Key, view: View) -> Result<Option<Arc<Object>>, Error> {
+    pub fn single(
+        self,
+        kind: Kind,
+        key: &Key,
+        predicate: Predicate,
+    ) -> Result<Option<Arc<Object>>, Error> {
         let source = Source::new(kind, Some(&key.namespace)).named(&key.name);
-        self.reader.get(&source, key.clone(), view)
+        self.reader.get(&source, key.clone(), predicate)
     }
 
-    pub fn pipeline(self, key: &Key, view: View) -> Result<Pipeline, Error> {
-        let found = self.get(CD_PIPELINE, key, view)?;
+    pub fn pipeline(self, key: &Key, predicate: Predicate) -> Result<Pipeline, Error> {
+        let found = self.get(CD_PIPELINE, key, predicate)?;
         Pipeline::parse(found.ok_or_else(|| not_found(&CD_PIPELINE, key))?)
     }
 

@@ -18,7 +18,7 @@ pub fn render(
     parent: Arc<Object>,
     since: Instant,
 ) -> Rendering {
-    let reader = engine.glance(since);
+    let reader = engine.untracked_reader(since);
     let territory = Territory(Some(parent.namespace().to_owned()));
     let mut rendering = Rendering::of(parent.clone());
     let predicted = Pipeline::parse(parent).and_then(|pipeline| {
@@ -56,7 +56,7 @@ fn predict(blueprint: &Blueprint, lookup: Lookup, rendering: &mut Rendering) -> 
     for stage in own {
         let wanted = blueprint.elements(stage, &set)?;
         if let Some(revised) = elements::assign(&set, &stage.spec.name, &wanted)? {
-            blueprint.evaluation().vet(revised.clone())?;
+            blueprint.evaluation().validate(revised.clone())?;
             set = revised;
         }
     }

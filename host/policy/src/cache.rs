@@ -6,7 +6,8 @@ use go_labels::{Condition, Selector};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strew_engine::{
-    Children, Family, Filter, Index, Key, Kind, Metadata, Object, Source, StringMap, Trim,
+    CacheTransform, Children, Filter, Index, Key, Kind, Metadata, Object, Ownership, Source,
+    StringMap,
 };
 
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name, root_of};
@@ -39,8 +40,8 @@ pub fn everywhere(kind: Kind) -> Source {
 
 /// Roots whole, and replicas as digests.
 pub fn policies() -> Source {
-    static TRIM: Trim = Trim { name: "policy", apply: trim_policy };
-    everywhere(POLICY).trimmed(&TRIM).divided()
+    static TRIM: CacheTransform = CacheTransform { name: "policy", apply: trim_policy };
+    everywhere(POLICY).transformed(&TRIM).divided()
 }
 
 /// Every shard's roots.
@@ -48,19 +49,19 @@ pub fn all_roots() -> Source {
     everywhere(POLICY).labelled(Selector::on(ROOT_LABEL, Condition::Absent))
 }
 
-pub fn family() -> Family {
+pub fn ownership() -> Ownership {
     let children = Children {
         kind: POLICY,
         source: |root| everywhere(POLICY).named(&replica_name(root)),
         parent_of: |replica| replica.label(ROOT_LABEL).and(root_of(replica.name())),
         are_inherited: true,
     };
-    Family { parents: all_roots(), children: Some(children) }
+    Ownership { parents: all_roots(), children: Some(children) }
 }
 
 /// ManagedClusters' names and labels.
 pub fn clusters() -> Source {
-    static TRIM: Trim = Trim {
+    static TRIM: CacheTransform = CacheTransform {
         name: "cluster labels",
         apply: |cluster| {
             let Metadata { name, resource_version, labels, .. } =
@@ -69,7 +70,7 @@ pub fn clusters() -> Source {
             *cluster = Object::new(CLUSTER, kept);
         },
     };
-    everywhere(CLUSTER).trimmed(&TRIM)
+    everywhere(CLUSTER).transformed(&TRIM)
 }
 
 pub fn keys() -> Source {

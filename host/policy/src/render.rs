@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use go_labels::Selector;
 use strew_engine::{
-    Brake, Engine, Fact, Fate, Filter, Key, Object, Pruning, Purpose, Reader, Rendering,
+    Brake, Engine, Fact, Filter, Key, Object, Pruning, Purpose, Reader, Rendering, TransformResult,
 };
 use strew_sandbox::{Error, Row};
 
@@ -49,7 +49,7 @@ impl Preview {
         since: Instant,
         rendering: &mut Rendering,
     ) -> Result<(), Error> {
-        let new_reader = || self.replicator.engine.glance(since);
+        let new_reader = || self.replicator.engine.untracked_reader(since);
         let root = Root::new(policy)?;
         if let Err(refusal) = validate_new_policy(policy) {
             tracing::warn!("the hub's webhook would refuse {policy}: {refusal}");
@@ -60,8 +60,8 @@ impl Preview {
         for (cluster, target) in placed.deliveries() {
             let reader = new_reader();
             let problem = match self.replicate(&root, cluster, target, &reader) {
-                Ok(Replica { fate: Fate::Dropped, .. }) => None,
-                Ok(Replica { fate: Fate::Refused(refusal), .. }) => Some(refusal),
+                Ok(Replica { result: TransformResult::Dropped, .. }) => None,
+                Ok(Replica { result: TransformResult::Refused(refusal), .. }) => Some(refusal),
                 Ok(Replica { object, fault, may_expose_secret, .. }) => {
                     if may_expose_secret {
                         tracing::warn!(

@@ -23,7 +23,7 @@ pub fn beat_forever(writer: &Writer, settings: &Settings) {
     loop {
         let spec = json!({"holderIdentity": name, "leaseDurationSeconds": LIFE.as_secs(), "renewTime": format!("{:.6}", jiff::Timestamp::now())});
         lease.set("spec", &spec);
-        let outcome = writer.look_up(&lease.kind, &lease.key()).and_then(|live| {
+        let outcome = writer.get_live(&lease.kind, &lease.key()).and_then(|live| {
             lease.metadata.resource_version =
                 live.as_ref().and_then(|live| live.metadata.resource_version.clone());
             writer.write(&if live.is_some() { Write::Replace } else { Write::Create }(Arc::new(

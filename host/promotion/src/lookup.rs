@@ -6,7 +6,7 @@ use std::time::Duration;
 use go_kargo::Origin;
 use go_labels::{LabelSelector, Selector};
 use serde::Deserialize;
-use strew_engine::{Filter, Index, Key, Kind, Object, Reader, Source, View};
+use strew_engine::{Filter, Index, Key, Kind, Object, Predicate, Reader, Source};
 use strew_sandbox::Error;
 
 use crate::model::{
@@ -94,24 +94,24 @@ fn within(project: &str, name: &str) -> String {
 }
 
 impl Lookup<'_> {
-    pub fn get(self, kind: Kind, name: &str, view: View) -> Result<Option<Arc<Object>>> {
+    pub fn get(self, kind: Kind, name: &str, predicate: Predicate) -> Result<Option<Arc<Object>>> {
         let namespace = if kind.name.starts_with("Cluster") { "" } else { self.project };
-        self.reader.get(&everywhere(kind), Key::new(namespace, name), view)
+        self.reader.get(&everywhere(kind), Key::new(namespace, name), predicate)
     }
 
-    pub fn require(self, kind: Kind, name: &str, view: View) -> Result<Arc<Object>> {
+    pub fn require(self, kind: Kind, name: &str, predicate: Predicate) -> Result<Arc<Object>> {
         let absent = Error::invalid(format_args!(
             "{} {name:?} not found in namespace {:?}",
             kind.name, self.project
         ));
-        self.get(kind, name, view)?.ok_or(absent)
+        self.get(kind, name, predicate)?.ok_or(absent)
     }
 
-    pub fn all(self, kind: Kind, view: View) -> Result<Vec<Arc<Object>>> {
+    pub fn all(self, kind: Kind, predicate: Predicate) -> Result<Vec<Arc<Object>>> {
         self.reader.list(
             &everywhere(kind),
             Filter::Indexed(&BY_PROJECT, self.project.to_owned()),
-            view,
+            predicate,
         )
     }
 

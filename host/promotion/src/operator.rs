@@ -2,7 +2,7 @@ use std::io;
 use std::sync::Arc;
 
 use strew_engine::{
-    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Operating, Writer,
+    ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Operating, Writer,
 };
 
 use crate::lookup::everywhere;
@@ -23,7 +23,7 @@ pub struct Operator {
     pub(crate) events: Events,
     pub(crate) has_rollouts: bool,
     /// Watched from the start, so that a replica that takes over is ready at once.
-    caches: [Arc<Collection>; 5],
+    caches: [Arc<Informer>; 5],
 }
 
 /// The clusters besides the control plane.

@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use strew_engine::{Collection, Engine, Filter, Key, Object, Reader, Source, Store, Trim, Writer};
+use strew_engine::{
+    CacheTransform, Engine, Filter, Informer, Key, Object, Reader, Source, Store, Writer,
+};
 use strew_sandbox::Error;
 use strew_sources::registry;
 
 use crate::{APPLICATION, Result, Settings};
 
 /// These make up most of an Application, and say nothing of whether a Promotion has landed.
-static WITHOUT_INVENTORY: Trim = Trim {
+static WITHOUT_INVENTORY: CacheTransform = CacheTransform {
     name: "without inventory",
     apply: |application| {
         let mut status: Map<String, Value> = application.get("status").unwrap_or_default();
@@ -35,7 +37,7 @@ pub struct Site {
 }
 
 pub struct ArgoCd {
-    pub applications: Arc<Collection>,
+    pub applications: Arc<Informer>,
     pub writer: Option<Arc<Writer>>,
 }
 
@@ -52,7 +54,7 @@ impl Site {
     pub fn application_source(&self) -> Source {
         let only = self.settings.watch_applications_namespace_only == Some(true);
         Source::new(APPLICATION, only.then_some(&self.settings.argocd_namespace))
-            .trimmed(&WITHOUT_INVENTORY)
+            .transformed(&WITHOUT_INVENTORY)
     }
 
     pub fn argocd(&self) -> Result<&ArgoCd> {

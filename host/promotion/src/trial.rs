@@ -52,8 +52,10 @@ impl<'a> Trial<'a> {
         let Input { config, stage, freight, previous_output } =
             serde_path_to_error::deserialize(input)
                 .map_err(|error| Error::invalid(error).context("the input"))?;
-        let (stage, reader) =
-            (stage.unwrap_or_else(|| "test".into()), self.site.engine.glance(Instant::now()));
+        let (stage, reader) = (
+            stage.unwrap_or_else(|| "test".into()),
+            self.site.engine.untracked_reader(Instant::now()),
+        );
         let parent = Object::blank(PROMOTION, self.project, "trial");
         let workshop = Workshop::open(&self.site, &reader, self.directory, self.project, &stage)?;
         let context = StepContext {

@@ -8,11 +8,11 @@ pub mod dns;
 pub mod git;
 pub mod http;
 pub mod oci;
-mod pace;
+mod rate_limiter;
 pub mod registry;
 mod shared;
 
-pub use self::pace::Pace;
+pub use self::rate_limiter::RateLimiter;
 
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};

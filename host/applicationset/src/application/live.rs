@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strew_engine::{Filter, Index, Key, Object, Source, StringMap, Trim};
+use strew_engine::{CacheTransform, Filter, Index, Key, Object, Source, StringMap};
 
 use super::ignore::Ignorer;
 use super::progress::Progress;
@@ -20,7 +20,7 @@ const KEPT_FINALIZERS: [&str; 2] =
     ["pre-delete-finalizer.argocd.argoproj.io", "post-delete-finalizer.argocd.argoproj.io"];
 
 /// Most of an Application is its status, of which a few words are needed.
-static FOR_PLANNING: Trim = Trim {
+static FOR_PLANNING: CacheTransform = CacheTransform {
     name: "application",
     apply: |application| {
         let mut spec: Value = application.get("spec").unwrap_or_default();
@@ -61,7 +61,7 @@ impl State {
 
 /// None is every namespace.
 pub fn source(namespace: Option<&str>) -> Source {
-    Source::new(APPLICATION, namespace).trimmed(&FOR_PLANNING).divided()
+    Source::new(APPLICATION, namespace).transformed(&FOR_PLANNING).divided()
 }
 
 pub fn set_of(application: &Object) -> Option<Key> {
@@ -154,7 +154,7 @@ impl<'a> Reviser<'a> {
         let revised = self.ignorer.restrain(live, revised).map_err(|error| error.message)?;
         // Else ignored fields could be blended into something that a transform would deny.
         if let Some(blend) = revised.as_ref().filter(|it| it.raw("spec") != wanted.raw("spec")) {
-            self.ignorer.evaluation.vet(definition(blend)).map_err(|error| error.message)?;
+            self.ignorer.evaluation.validate(definition(blend)).map_err(|error| error.message)?;
         }
         Ok(revised)
     }

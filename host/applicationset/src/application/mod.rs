@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use strew_engine::{Fate, Metadata, Object, OwnerReference, Subject, Untyped};
+use strew_engine::{Metadata, Object, OwnerReference, Subject, TransformResult, Untyped};
 use strew_sandbox::Error;
 
 pub use self::patch::dotted;
@@ -57,7 +57,7 @@ pub struct Destination {
 }
 
 /// What the Applications of one set have in common.
-pub struct Mould<'a> {
+pub struct Builder<'a> {
     pub namespace: &'a str,
     pub owner: Option<OwnerReference>,
     /// Whether deleting an Application deletes its workloads, if the template lists no finalizers.
@@ -66,7 +66,7 @@ pub struct Mould<'a> {
     pub rolled_out: bool,
 }
 
-impl Mould<'_> {
+impl Builder<'_> {
     /// Errors point into the set's spec.
     pub fn cast(&self, mut filled: Value, patch: Option<&str>) -> Result<Wanted, Error> {
         schema::TEMPLATE.conform(&mut filled).map_err(|error| error.at("/template"))?;
@@ -81,12 +81,16 @@ impl Mould<'_> {
     }
 
     /// What transforms have made of an Application. None if it is no longer wanted.
-    pub fn recast(&self, wanted: Wanted, Subject { object, fate, .. }: Subject) -> Option<Wanted> {
-        let refusal = match fate {
-            Fate::Kept => return Some(wanted),
-            Fate::Dropped => return None,
-            Fate::Refused(refusal) => refusal,
-            Fate::Changed => match self.conformed(&object, wanted.prunes) {
+    pub fn recast(
+        &self,
+        wanted: Wanted,
+        Subject { object, result, .. }: Subject,
+    ) -> Option<Wanted> {
+        let refusal = match result {
+            TransformResult::Kept => return Some(wanted),
+            TransformResult::Dropped => return None,
+            TransformResult::Refused(refusal) => refusal,
+            TransformResult::Changed => match self.conformed(&object, wanted.prunes) {
                 Ok(changed) => return Some(changed),
                 Err(Error { message, pointer, .. }) => Error::invalid(format_args!(
                     "a transform left Application {} malformed: {}: {message}",

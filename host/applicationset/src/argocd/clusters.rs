@@ -1,7 +1,7 @@
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
 use strew_engine::{
-    Fact, Filter, Index, Metadata, Object, Purpose, Reader, Source, StringMap, Trim,
+    CacheTransform, Fact, Filter, Index, Metadata, Object, Purpose, Reader, Source, StringMap,
 };
 use strew_sandbox::{Cluster, DroppedRow, Error};
 
@@ -12,7 +12,7 @@ const LOCAL_NAME: &str = "in-cluster";
 const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
 
 /// A cluster's credentials never enter the cache, so rotating them wakes nobody.
-static WITHOUT_CREDENTIALS: Trim = Trim {
+static WITHOUT_CREDENTIALS: CacheTransform = CacheTransform {
     name: "cluster",
     apply: |secret| {
         let data = Data::of(secret);
@@ -46,12 +46,12 @@ impl Identity {
 }
 
 pub fn source(namespace: &str) -> Source {
-    secrets(namespace, "cluster").trimmed(&WITHOUT_CREDENTIALS)
+    secrets(namespace, "cluster").transformed(&WITHOUT_CREDENTIALS)
 }
 
 /// The Secrets as a file may hold them: with only the keys that tell which cluster is meant.
 pub fn exported(namespace: &str) -> Source {
-    static TRIM: Trim = Trim {
+    static TRIM: CacheTransform = CacheTransform {
         name: "exported cluster",
         apply: |secret| {
             (WITHOUT_CREDENTIALS.apply)(secret);
@@ -60,7 +60,7 @@ pub fn exported(namespace: &str) -> Source {
             secret.set("stringData", &identity);
         },
     };
-    source(namespace).trimmed(&TRIM)
+    source(namespace).transformed(&TRIM)
 }
 
 pub fn select(

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use go_labels::Selector;
-use strew_engine::{Key, Kind, MODULE_LABEL, Object, Reader, Source, StringMap, Trim};
+use strew_engine::{CacheTransform, Key, Kind, MODULE_LABEL, Object, Reader, Source, StringMap};
 use strew_sandbox::Error;
 
 pub use self::providers::Providers;
@@ -26,8 +26,8 @@ const ARGOCD_SECRET: &str = "argocd-secret";
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 
 /// A ConfigMap that is asked whether it describes a plugin may turn out to hold a module.
-static ONLY_DATA: Trim =
-    Trim { name: "only data", apply: |map| map.retain(|field| field == "data") };
+static ONLY_DATA: CacheTransform =
+    CacheTransform { name: "only data", apply: |map| map.retain(|field| field == "data") };
 
 /// Whether an object that names no namespace is meant for Argo CD's.
 pub fn lives_with_argocd(object: &Object) -> bool {
@@ -47,7 +47,7 @@ pub fn lives_with_argocd(object: &Object) -> bool {
 
 /// What describes a fleet, without its credentials.
 pub fn fleet(namespace: &str) -> Vec<Source> {
-    static SETTINGS: Trim = Trim {
+    static SETTINGS: CacheTransform = CacheTransform {
         name: "settings that sets heed",
         apply: |map| {
             let data: StringMap = map.get("data").unwrap_or_default();
@@ -66,7 +66,7 @@ pub fn fleet(namespace: &str) -> Vec<Source> {
         },
     };
     let settings =
-        |name| Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).trimmed(&SETTINGS);
+        |name| Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).transformed(&SETTINGS);
     vec![
         Source::new(APP_PROJECT, Some(namespace)),
         clusters::exported(namespace),
@@ -162,7 +162,7 @@ impl Data {
 
 /// A ConfigMap's data, which is empty if it does not exist.
 fn config_map(reader: &Reader, namespace: &str, name: &str) -> Result<StringMap, Error> {
-    let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).trimmed(&ONLY_DATA);
+    let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(name).transformed(&ONLY_DATA);
     let found = reader.get(&source, Key::new(namespace, name), same_data)?;
     Ok(found.and_then(|map| map.get("data").ok()).unwrap_or_default())
 }

@@ -1,5 +1,5 @@
 use serde::Deserialize;
-use strew_engine::{Key, Object, Reader, Source, Trim};
+use strew_engine::{CacheTransform, Key, Object, Reader, Source};
 use strew_sandbox::Error;
 
 use super::integrity::Integrity;
@@ -8,7 +8,7 @@ use crate::APP_PROJECT;
 /// What is kept of a project. One whose spec cannot be read may be asking for signatures.
 type Demand = Result<Option<Integrity>, String>;
 
-static WHO_SIGNS: Trim = Trim {
+static WHO_SIGNS: CacheTransform = CacheTransform {
     name: "project",
     apply: |project| {
         let demand: Demand = project.spec().map(Spec::integrity).map_err(|error| error.message);
@@ -39,7 +39,7 @@ impl Spec {
 }
 
 pub fn source(namespace: &str) -> Source {
-    Source::new(APP_PROJECT, Some(namespace)).trimmed(&WHO_SIGNS)
+    Source::new(APP_PROJECT, Some(namespace)).transformed(&WHO_SIGNS)
 }
 
 pub fn exists(reader: &Reader, namespace: &str, name: &str) -> Result<bool, Error> {

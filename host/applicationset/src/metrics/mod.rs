@@ -24,7 +24,7 @@ type Histograms = Family<Labels, Histogram>;
 pub struct Timings(Histograms);
 
 /// Describes the sets as they are at each scrape.
-pub struct Census {
+pub struct Collector {
     pub operator: Weak<Operator>,
     /// The keys of the sets' labels that become series' labels.
     pub labels: Vec<String>,
@@ -52,7 +52,7 @@ impl Timings {
     }
 }
 
-impl Collector for Census {
+impl Collector for Collector {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let sets = self.operator.upgrade().map(|operator| operator.all_sets()).unwrap_or_default();
         let sets: Vec<(_, Status)> =
@@ -92,9 +92,9 @@ impl Collector for Census {
     }
 }
 
-impl fmt::Debug for Census {
+impl fmt::Debug for Collector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Census")
+        f.write_str("Collector")
     }
 }
 

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use strew_engine::{
-    Brake, Children, Collection, Controller, Duty, Engine, EventApi, Events, Family, Key, Memo,
-    Next, Object, Reader, Reads, Reconciler, Source, TEMPLATE_ANNOTATION, Turn, Write, Writer,
-    is_paused, log_cause,
+    Brake, Children, Controller, Engine, EventApi, Events, Informer, Key, Memo, Next, Object,
+    Ownership, Reader, Reads, Reconciler, ShardAssignment, Source, TEMPLATE_ANNOTATION, Turn,
+    Write, Writer, is_paused, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
@@ -26,7 +26,7 @@ use self::upkeep::{Kept, Upkeep};
 use crate::application::live;
 use crate::argocd::{clusters, projects};
 use crate::expand::{Failure, expand};
-use crate::metrics::{Census, GitHubMetrics, Timings};
+use crate::metrics::{Collector, GitHubMetrics, Timings};
 use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
 use crate::{APPLICATION, APPLICATION_SET, Settings, Tuning};
 
@@ -54,7 +54,7 @@ pub struct Operator {
     events: Events,
     sets: Source,
     /// Watched from the start, so that a replica that takes over is ready at once.
-    caches: [Arc<Collection>; 4],
+    caches: [Arc<Informer>; 4],
 }
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Operator {
             parent_of: live::set_of,
             are_inherited: false,
         };
-        engine.divide(Family { parents: all.clone(), children: Some(children) });
+        engine.divide(Ownership { parents: all.clone(), children: Some(children) });
         // Whole, it is the watch that pipelines have too.
         let sets = if engine.shard().is_some() { all.divided() } else { all };
         let sources = [
@@ -115,11 +115,14 @@ impl Operator {
             writer,
             sets,
         });
-        let census = Census {
+        let collector = Collector {
             operator: Arc::downgrade(&operator),
             labels: operator.tuning.metrics_applicationset_labels.clone(),
         };
-        operator.engine.metrics.register(|registry| registry.register_collector(Box::new(census)));
+        operator
+            .engine
+            .metrics
+            .register(|registry| registry.register_collector(Box::new(collector)));
         Ok(operator)
     }
 
@@ -286,8 +289,8 @@ impl Reconciler for Operator {
         next
     }
 
-    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::With(APPLICATION_SET, key.clone()))
+    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::With(APPLICATION_SET, key.clone()))
     }
 
     fn release(&self, key: &Key) {

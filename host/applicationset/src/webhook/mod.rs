@@ -70,7 +70,7 @@ impl Webhook {
         };
         let mut kept = self.secrets.lock();
         let (secrets, _) = kept.refresh(|| {
-            let reader = self.operator.engine.glance(Instant::now());
+            let reader = self.operator.engine.untracked_reader(Instant::now());
             (read(&reader), reader.finish())
         });
         secrets.clone()
@@ -79,7 +79,7 @@ impl Webhook {
     fn concerns(&self, turn: &Turn<Event>, set: &Object) -> bool {
         let Operator { engine, settings, .. } = &*self.operator;
         let Ok(blueprint) = Blueprint::of(set) else { return false };
-        let reader = engine.glance(turn.since);
+        let reader = engine.untracked_reader(turn.since);
         let evaluation = SetScope::evaluation(engine, settings, &reader, set, blueprint.project());
         let search = Search { event: &turn.key, evaluation, dialect: blueprint.dialect() };
         blueprint.generators.iter().flatten().any(|entry| search.concerns(entry, &[]))

@@ -11,7 +11,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use clap::Args;
 use strew_applicationset::{APPLICATION_SET, Operator, Options, RepoServer, Tuning, Webhook};
-use strew_engine::{Key, Kind, Manner, Object, Pace, Source};
+use strew_engine::{Key, Kind, Object, RateLimiter, Source, WriteOptions};
 use tracing::Level;
 
 use super::{Api, Renderer, Stage};
@@ -43,7 +43,7 @@ pub struct RenderOptions {
 impl RenderOptions {
     pub fn renderer(self, Stage { engine, namespace, .. }: &Stage) -> Result<Renderer> {
         let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(Options::CONFIG_MAP);
-        let reader = engine.glance(Instant::now());
+        let reader = engine.untracked_reader(Instant::now());
         let parameters =
             reader.get(&source, Key::new(namespace, Options::CONFIG_MAP), Object::same_content);
         let parameters = parameters.map_err(|error| anyhow!(error.message))?;
@@ -139,8 +139,8 @@ impl Run {
         let process = Process::start(self.process, self.namespace).await?;
         let Process { engine, writer, namespace, .. } = &process;
         let burst = self.client_burst.unwrap_or((2.0 * self.client_qps) as u32);
-        writer.set_manner(Manner {
-            pace: Pace::new(self.client_qps, burst),
+        writer.set_options(WriteOptions {
+            rate_limiter: RateLimiter::new(self.client_qps, burst),
             dry_run: self.dry_run == Some(true),
         });
         let mut settings = self.options.resolve(namespace, None)?;

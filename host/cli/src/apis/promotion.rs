@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use axum::Router;
 use clap::Args;
-use strew_engine::{ApiServer, Engine, Key, Kind, Manner, Pace};
+use strew_engine::{ApiServer, Engine, Key, Kind, RateLimiter, WriteOptions};
 use strew_promotion::{
     Admission, FREIGHT, KINDS, Neighbours, Operator, PROMOTION, STAGE, Settings, WAREHOUSE,
 };
@@ -105,8 +105,8 @@ impl Run {
         let process = Process::start(self.process, Some(home)).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
         refuse_shards(engine)?;
-        writer.set_manner(Manner {
-            pace: Pace::new(self.kube_api_qps, self.kube_api_burst),
+        writer.set_options(WriteOptions {
+            rate_limiter: RateLimiter::new(self.kube_api_qps, self.kube_api_burst),
             dry_run: false,
         });
         let operator = Operator::new(

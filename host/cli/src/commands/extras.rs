@@ -86,6 +86,6 @@ fn modules_in(spec: &Value, plugins: &HashSet<&str>) -> Vec<String> {
     });
     let steps = each("/steps").chain(each("/promotionTemplate/spec/steps"));
     let steps = steps.filter_map(|step| step["uses"].as_str());
-    let steps = steps.filter(|name| !Modules::is_built_in_step(name));
+    let steps = steps.filter(|name| !strew_builtins::STEPS.contains(name));
     generators.chain(steps.map(|name| format!("step {name}"))).collect()
 }

@@ -168,7 +168,7 @@ impl Project {
         kind: Kind,
         parse: fn(Arc<Object>) -> Result<T, strew_sandbox::Error>,
     ) -> Result<Vec<T>> {
-        let objects = self.writer.look_for(&Source::new(kind, Some(&self.name)))?;
+        let objects = self.writer.list_live(&Source::new(kind, Some(&self.name)))?;
         objects
             .into_iter()
             .map(|object| {
@@ -208,7 +208,7 @@ impl Project {
         let mut said = String::new();
         loop {
             let promotion =
-                self.writer.look_up(&PROMOTION, key)?.context("the Promotion was deleted")?;
+                self.writer.get_live(&PROMOTION, key)?.context("the Promotion was deleted")?;
             let status = Promotion::parse(Arc::new(promotion))
                 .map_err(|error| anyhow::Error::msg(error.message))?
                 .status;

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, Parser};
 use serde_json::Value;
 use strew_engine::{
-    MODULE_LABEL, ModuleFile, Object, Purpose, Rendering, Store, StringMap, Tape, module_config_map,
+    MODULE_LABEL, ModuleFile, Object, Purpose, Recorder, Rendering, Store, StringMap,
+    module_config_map,
 };
 use strew_recording::{FORMAT, Recording};
 use strew_sources::git::User;
@@ -67,8 +68,8 @@ impl Record {
     /// Evaluates twice: on the world, and then on what it read with the secrets taken out. Only
     /// the second's results are kept, so nothing that was made from a secret is.
     pub fn run(self) -> Result<ExitCode> {
-        let (sources, tape) = (&self.sources, Tape::blank());
-        let Some((input, stage)) = sources.open(Purpose::Make, Some(tape.clone()))? else {
+        let (sources, recorder) = (&self.sources, Recorder::blank());
+        let Some((input, stage)) = sources.open(Purpose::Make, Some(recorder.clone()))? else {
             return Ok(ExitCode::from(2));
         };
         let parent = self.parent.among(&input.parents, |parent| parent)?;
@@ -86,7 +87,7 @@ impl Record {
                 .concat(),
             offline: stage.engine.store.is_offline(),
             modules: values(&stage.engine.modules.export())?,
-            ..tape.recording()
+            ..recorder.recording()
         })?;
         let (rendering, again) = play(&read, sources.engine.limiting.clone())?;
         let mut recording = Recording { exchanges: again.exchanges, calls: again.calls, ..read };
@@ -157,16 +158,16 @@ fn play(recording: &Recording, limiting: Limiting) -> Result<(Rendering, Recordi
     let Flags { apis, trust, clusters } =
         arguments::parse_from(&recording.flags).context("the recorded flags")?;
     let modules = recording.modules.iter().map(Object::from_value).collect::<Result<_, _>>()?;
-    let (tape, namespace) = (Tape::playing(recording), recording.namespace.clone());
+    let (recorder, namespace) = (Recorder::playing(recording), recording.namespace.clone());
     let engine = EngineOptions { limiting, trust, ..EngineOptions::usual()? }.build(Setting {
         module_store: Store::of_files(modules, None),
-        tape: Some(tape.clone()),
+        recorder: Some(recorder.clone()),
         ..Setting::new(Store::recorded(recording), &namespace, User::Tenants)
     })?;
     let parent = Arc::new(Object::from_value(&recording.parent)?);
     let rendering =
         predict::alone(parent, apis, &Stage { engine, namespace, clusters: clusters.clusters })?;
-    Ok((rendering, tape.recording()))
+    Ok((rendering, recorder.recording()))
 }
 
 /// Puts new code in a recorded module, and its `module.yaml` too if there is one.

@@ -11,8 +11,8 @@ use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use parking_lot::Mutex;
 use strew_engine::{
-    ApiError, ApiServer, Engine, Filter, MODULE_LABEL, Object, Purpose, Rendering, Source, Store,
-    Tape,
+    ApiError, ApiServer, Engine, Filter, MODULE_LABEL, Object, Purpose, Recorder, Rendering,
+    Source, Store,
 };
 use strew_sources::git::{self, Checkout, User};
 use tokio::runtime::Runtime;
@@ -67,7 +67,7 @@ impl Sources {
         input: &mut Input,
         checkouts: Vec<Checkout>,
         purpose: Purpose,
-        tape: Option<Arc<Tape>>,
+        recorder: Option<Arc<Recorder>>,
     ) -> Result<Stage> {
         ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
         let inferred = strew_applicationset::infer_namespace(&input.objects).map(str::to_owned);
@@ -78,8 +78,12 @@ impl Sources {
 
         let server = self.live.then(|| connect(&self.connection)).transpose()?;
         let store = Store::of_files(std::mem::take(&mut input.objects), server);
-        let setting =
-            Setting { checkouts, purpose, tape, ..Setting::new(store, &namespace, User::Person) };
+        let setting = Setting {
+            checkouts,
+            purpose,
+            recorder,
+            ..Setting::new(store, &namespace, User::Person)
+        };
         let engine = self.engine.clone().build(setting)?;
         for module in modules.iter().filter(|module| !engine.store.has_read(module)) {
             tracing::warn!(
@@ -110,13 +114,13 @@ impl Sources {
     pub fn open(
         &self,
         purpose: Purpose,
-        tape: Option<Arc<Tape>>,
+        recorder: Option<Arc<Recorder>>,
     ) -> Result<Option<(Input, Stage)>> {
         let mut input = self.read()?;
         if !report_input(&input, self.live) {
             return Ok(None);
         }
-        let stage = self.stage(&mut input, self.checkouts()?, purpose, tape)?;
+        let stage = self.stage(&mut input, self.checkouts()?, purpose, recorder)?;
         if input.parents.is_empty() && input.broken_parents.is_empty() {
             input.parents = self.live_parents(&stage.engine)?;
         }
@@ -171,7 +175,7 @@ pub fn list_all(
     engine: &Engine,
     sources: impl Iterator<Item = Source>,
 ) -> Result<Vec<Arc<Object>>> {
-    let (reader, mut objects) = (engine.glance(Instant::now()), Vec::new());
+    let (reader, mut objects) = (engine.untracked_reader(Instant::now()), Vec::new());
     for source in sources {
         if !matches!(engine.store.is_namespaced(&source.kind), Err(ApiError::NoSuchKind(_))) {
             let found = reader.list(&source, Filter::All, Object::same_content);

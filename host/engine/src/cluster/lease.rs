@@ -70,7 +70,7 @@ impl Lease {
     /// Renews the Lease for as long as it can. Writing must stop when this returns.
     pub async fn hold(&mut self) -> LeaseLost {
         loop {
-            let deadline = self.api.tenure.lock().unwrap_or_else(Instant::now);
+            let deadline = self.api.lease_deadline.lock().unwrap_or_else(Instant::now);
             let renewal = async {
                 sleep(RENEWAL).await;
                 self.claim().await
@@ -81,7 +81,7 @@ impl Lease {
                     tracing::warn!(lease = %self.key, "cannot renew the Lease: {error}")
                 }
                 Ok(Ok(false)) | Err(_) => {
-                    *self.api.tenure.lock() = Some(Instant::now());
+                    *self.api.lease_deadline.lock() = Some(Instant::now());
                     return LeaseLost(self.key.clone());
                 }
             }
@@ -128,7 +128,7 @@ impl Lease {
         let now = Some(format!("{:.6}", jiff::Timestamp::now()));
         if record.holder_identity != self.identity {
             // A leader that finds another's name has been ousted, however briefly.
-            if is_in_force || self.api.tenure.lock().is_some() {
+            if is_in_force || self.api.lease_deadline.lock().is_some() {
                 return Ok(false);
             }
             record.holder_identity.clone_from(&self.identity);
@@ -138,7 +138,7 @@ impl Lease {
         record.renew_time = now;
         record.lease_duration_seconds = DURATION.as_secs();
         self.store(lease, &record).await?;
-        *self.api.tenure.lock() = Some(asked + RENEW_DEADLINE);
+        *self.api.lease_deadline.lock() = Some(asked + RENEW_DEADLINE);
         Ok(true)
     }
 

@@ -22,9 +22,9 @@ pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
 use self::paths::Resource;
 pub(crate) use self::reading::WatchEvent;
-pub use self::writer::{Manner, Writer};
+pub use self::writer::{WriteOptions, Writer};
 use crate::Kind;
-pub use strew_sources::Pace;
+pub use strew_sources::RateLimiter;
 
 /// The API server gives up on a request after a minute itself.
 const TIMEOUT: Duration = Duration::from_secs(65);
@@ -42,7 +42,7 @@ pub struct ApiServer {
     account: Option<Arc<accounts::Account>>,
     /// Once a Lease is taken: until when it is surely still held. A process that was frozen past
     /// this has workers that are ready to write before it finds out.
-    tenure: Arc<Mutex<Option<Instant>>>,
+    lease_deadline: Arc<Mutex<Option<Instant>>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -115,7 +115,7 @@ impl ApiServer {
         Ok(Self {
             anonymous: Arc::new(anonymous),
             account: None,
-            tenure: Arc::default(),
+            lease_deadline: Arc::default(),
             client: config.try_into()?,
             runtime: Handle::current(),
             resources: Arc::default(),
@@ -135,7 +135,8 @@ impl ApiServer {
         let mut tries = 1..THROTTLED_TRIES;
         loop {
             let request = self.request(method.clone(), path, body).await?;
-            if method != Method::GET && self.tenure.lock().is_some_and(|end| end <= Instant::now())
+            if method != Method::GET
+                && self.lease_deadline.lock().is_some_and(|end| end <= Instant::now())
             {
                 return Err(ApiError::Stopped);
             }

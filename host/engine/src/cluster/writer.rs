@@ -8,10 +8,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use tokio::sync::RwLock;
 
-use super::{ApiError, ApiServer, Pace};
+use super::{ApiError, ApiServer, RateLimiter};
 use crate::{
-    Collection, Engine, Key, Kind, Metrics, Object, Shadow, Shard, Source, Store, User, Write,
-    shard,
+    Engine, Informer, Key, Kind, Metrics, Object, Shadow, Shard, Source, Store, User, Write, shard,
 };
 
 /// A worker waits this long for another cluster that is down.
@@ -25,14 +24,14 @@ pub struct Writer {
     metrics: Metrics,
     /// Each write in flight, to any cluster, holds it for reading.
     open: Arc<RwLock<bool>>,
-    manner: Arc<OnceLock<Manner>>,
+    options: Arc<OnceLock<WriteOptions>>,
     is_shadow: bool,
 }
 
 /// How writes are made. By default they are real, and as fast as the server takes them.
 #[derive(Default)]
-pub struct Manner {
-    pub pace: Option<Pace>,
+pub struct WriteOptions {
+    pub rate_limiter: Option<RateLimiter>,
     /// The API server checks each write, and keeps none.
     pub dry_run: bool,
 }
@@ -44,7 +43,7 @@ impl Writer {
             store: engine.store.clone(),
             metrics: engine.metrics.clone(),
             open: Arc::new(RwLock::new(true)),
-            manner: Arc::default(),
+            options: Arc::default(),
             is_shadow: engine.shadow.is_some(),
         }
     }
@@ -57,7 +56,7 @@ impl Writer {
             store,
             metrics: Metrics::default(),
             open,
-            manner: Arc::default(),
+            options: Arc::default(),
             is_shadow: false,
         }
     }
@@ -77,10 +76,10 @@ impl Writer {
 
     /// A writer to another cluster, which closes with this one.
     pub fn for_server(&self, api: ApiServer) -> Self {
-        let api = ApiServer { tenure: self.api.tenure.clone(), ..api };
+        let api = ApiServer { lease_deadline: self.api.lease_deadline.clone(), ..api };
         let (store, metrics, open) =
             (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
-        Self { api, store, metrics, open, manner: Arc::default(), is_shadow: self.is_shadow }
+        Self { api, store, metrics, open, options: Arc::default(), is_shadow: self.is_shadow }
     }
 
     pub(crate) fn api(&self) -> &ApiServer {
@@ -93,13 +92,13 @@ impl Writer {
     }
 
     /// It can be set once, before the first write.
-    pub fn set_manner(&self, manner: Manner) {
-        self.manner.get_or_init(|| manner);
+    pub fn set_options(&self, options: WriteOptions) {
+        self.options.get_or_init(|| options);
     }
 
     /// Whether its writes leave no trace.
     pub fn is_dry_run(&self) -> bool {
-        self.is_shadow || self.manner.get().is_some_and(|manner| manner.dry_run)
+        self.is_shadow || self.options.get().is_some_and(|options| options.dry_run)
     }
 
     /// Logs a write that has succeeded. The turn's span adds its cause, commits and modules.
@@ -145,12 +144,12 @@ impl Writer {
     }
 
     /// Asks the API server, not the cache. No change of the answer wakes anyone.
-    pub fn look_up(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
+    pub fn get_live(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
         self.api.runtime().block_on(self.api.get(kind, key))
     }
 
-    /// As [`Self::look_up`], for all of a source.
-    pub fn look_for(&self, source: &Source) -> Result<Vec<Object>, ApiError> {
+    /// As [`Self::get_live`], for all of a source.
+    pub fn list_live(&self, source: &Source) -> Result<Vec<Object>, ApiError> {
         Ok(self.api.runtime().block_on(self.api.list(source))?.0)
     }
 
@@ -166,7 +165,7 @@ impl Writer {
 
     /// Asks the API server, not the cache, whether the object still exists and is not being deleted.
     pub fn confirm_alive(&self, object: &Object) -> Result<bool, ApiError> {
-        let live = self.look_up(&object.kind, &object.key())?;
+        let live = self.get_live(&object.kind, &object.key())?;
         let alive = |live: Object| {
             live.metadata.uid == object.metadata.uid && !live.metadata.is_terminating()
         };
@@ -214,9 +213,12 @@ impl Writer {
             Shadow::withhold(write);
             return Ok(write.object().clone());
         }
-        let Manner { pace, dry_run } = self.manner.get_or_init(Manner::default);
-        if let Some(wait) =
-            pace.as_ref().map(|pace| pace.reserve(Instant::now())).filter(|wait| !wait.is_zero())
+        let WriteOptions { rate_limiter, dry_run } =
+            self.options.get_or_init(WriteOptions::default);
+        if let Some(wait) = rate_limiter
+            .as_ref()
+            .map(|rate_limiter| rate_limiter.reserve(Instant::now()))
+            .filter(|wait| !wait.is_zero())
         {
             tokio::time::sleep(wait).await;
         }
@@ -263,10 +265,10 @@ impl Writer {
         match write {
             _ if *dry_run => {}
             Write::DeleteLike(_) => {}
-            Write::Delete(_) => self.store.remember(object, Collection::remember_deletion),
+            Write::Delete(_) => self.store.remember(object, Informer::remember_deletion),
             _ => {
                 let written = Object::parse(object.kind.clone(), &reply)?;
-                self.store.remember(&written, Collection::remember);
+                self.store.remember(&written, Informer::remember);
                 return Ok(Arc::new(written));
             }
         }

@@ -94,8 +94,11 @@ impl<R: Reconciler<Key: 'static>> Crew<R> {
     fn admit(&self, turn: &Turn<R::Key>) -> Result<Option<Admitted>, ()> {
         let Some(shard) = self.engine.shard() else { return Ok(None) };
         let reader = self.engine.reader(turn.since, turn.wake());
-        let duty = self.reconciler.duty(&turn.key, &reader);
-        let admitted = duty.and_then(|duty| shard.admit(duty, &reader)).ok().flatten();
+        let shard_assignment = self.reconciler.shard_assignment(&turn.key, &reader);
+        let admitted = shard_assignment
+            .and_then(|shard_assignment| shard.admit(shard_assignment, &reader))
+            .ok()
+            .flatten();
         let _earlier = match admitted {
             Some(_) => self.foreign.lock().remove(&turn.key),
             None => self.foreign.lock().insert(turn.key.clone(), reader.finish()),

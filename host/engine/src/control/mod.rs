@@ -20,7 +20,9 @@ use self::crew::Crew;
 pub use self::pass::{Halt, Operating, Pass};
 use self::queue::Queue;
 pub use self::shadow::Shadow;
-use crate::{ApiError, Collection, Duty, Engine, Key, Object, Reader, Wake, Write, Writer};
+use crate::{
+    ApiError, Engine, Informer, Key, Object, Reader, ShardAssignment, Wake, Write, Writer,
+};
 
 /// Brings one unit of work, such as one parent, to where it should be.
 pub trait Reconciler: Send + Sync + 'static {
@@ -34,8 +36,8 @@ pub trait Reconciler: Send + Sync + 'static {
     fn reconcile(&self, turn: &Turn<Self::Key>, state: &mut Self::State) -> Next;
 
     /// Asked before each turn, where there are shards.
-    fn duty(&self, _: &Self::Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::Every)
+    fn shard_assignment(&self, _: &Self::Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::Every)
     }
 
     /// Drops what is known of a unit outside its state, since it is another shard's.
@@ -146,16 +148,16 @@ impl Controller<Key> {
     /// Gives each object its first turn. Its own reads wake it from then on.
     pub fn serve(
         reconciler: impl Reconciler<Key = Key>,
-        collections: &[Arc<Collection>],
+        informers: &[Arc<Informer>],
         workers: usize,
         engine: &Arc<Engine>,
     ) -> io::Result<()> {
         let controller = Self::default();
         controller.start(Arc::new(reconciler), workers, engine)?;
-        for collection in collections {
+        for informer in informers {
             // The follower keeps it watched for good, even while it is empty.
-            let (controller, kept) = (controller.clone(), collection.clone());
-            collection.follow(move |old, new| {
+            let (controller, kept) = (controller.clone(), informer.clone());
+            informer.follow(move |old, new| {
                 let _ = &kept;
                 if let Some(arrived) = new.filter(|_| old.is_none()) {
                     controller.wake(&arrived.key());

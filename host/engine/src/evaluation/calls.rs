@@ -25,7 +25,7 @@ impl Evaluating {
         name: &str,
     ) -> Result<Option<Arc<Loaded>>, Error> {
         let modules = &self.engine.modules;
-        let mut claimants = modules.unbidden(&self.reader, &self.parent.namespace)?;
+        let mut claimants = modules.implicit(&self.reader, &self.parent.namespace)?;
         claimants.retain(|version| version.replaces(name));
         match &claimants[..] {
             [only] if !call.is_within(&only.name) => modules.serving(&self.reader, only).map(Some),
@@ -58,7 +58,7 @@ impl Evaluating {
         let earlier_polls = self.reader.polls();
         let generated = self.invoke(&loaded, &request, |module| module.generate(call, &request))?;
         if let Some(seconds) = generated.refresh_seconds {
-            self.reader.pace(earlier_polls, Duration::from_secs(seconds.into()));
+            self.reader.set_poll_interval(earlier_polls, Duration::from_secs(seconds.into()));
         }
         Ok(generated)
     }
@@ -153,8 +153,9 @@ impl Evaluating {
     ) -> Result<T, Error> {
         self.reader.cite(&loaded.citation);
         let output = call(&loaded.module);
-        if let Some(tape) = self.engine.tape.as_ref().filter(|_| loaded.module.is_custom()) {
-            tape.log_call(loaded.module.name(), input, &output);
+        if let Some(recorder) = self.engine.recorder.as_ref().filter(|_| loaded.module.is_custom())
+        {
+            recorder.log_call(loaded.module.name(), input, &output);
         }
         output
     }

@@ -38,8 +38,8 @@ impl Evaluating {
         question: impl FnOnce() -> Question,
         read: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        match &self.engine.tape {
-            Some(tape) => tape.exchange(question(), read),
+        match &self.engine.recorder {
+            Some(recorder) => recorder.exchange(question(), read),
             None => read(),
         }
     }
@@ -52,11 +52,11 @@ impl Evaluating {
         question: impl FnOnce() -> Question,
         run: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let Some(tape) = self.engine.tape.as_ref().filter(|_| call.is_restricted()) else {
+        let Some(recorder) = self.engine.recorder.as_ref().filter(|_| call.is_restricted()) else {
             return run();
         };
         let (question, answer) = (question(), run());
-        tape.log(question, &answer);
+        recorder.log(question, &answer);
         answer
     }
 
@@ -181,14 +181,14 @@ impl Host for Evaluating {
     }
 
     fn now(&self) -> i64 {
-        self.engine.tape.as_ref().map_or_else(crate::tape::now, |tape| tape.time())
+        self.engine.recorder.as_ref().map_or_else(crate::recorder::now, |recorder| recorder.time())
     }
 
     fn fill_random(&self, bytes: &mut [u8]) -> std::io::Result<()> {
-        if self.engine.tape.is_none() {
+        if self.engine.recorder.is_none() {
             return Ok(getrandom::fill(bytes)?);
         }
-        crate::tape::fill_predictably(bytes);
+        crate::recorder::fill_predictably(bytes);
         Ok(())
     }
 
@@ -198,11 +198,11 @@ impl Host for Evaluating {
 
     fn observe(&self, usage: &Usage) {
         self.engine.metrics.count_module_call(usage);
-        self.engine.tape.iter().for_each(|tape| tape.log_usage(usage));
+        self.engine.recorder.iter().for_each(|recorder| recorder.log_usage(usage));
     }
 
     fn generate(&self, call: &Call, input: GeneratorInput) -> Result<Generated, Error> {
-        let question = self.engine.tape.as_ref().map(|_| {
+        let question = self.engine.recorder.as_ref().map(|_| {
             let (GeneratorName::BuiltIn(module) | GeneratorName::Custom(module)) =
                 input.name.clone();
             let inherited = input.inherited.as_ref().map(|row| row.parameters.clone());

@@ -20,7 +20,7 @@ use strew_sources::git::{File, Globbing, Remote, Submodules};
 use strew_sources::http::Service;
 
 use self::host::Evaluating;
-pub use self::transforms::{Fate, Subject};
+pub use self::transforms::{Subject, TransformResult};
 use crate::{Engine, Fact, Object, Reader};
 
 /// On a parent, names the custom module that fills its templates.
@@ -254,7 +254,7 @@ impl Evaluation {
     /// Runs a step: a built-in, what the operator has put in its place, or else a custom one.
     /// This is the one kind of call that has effects, in the scope's workshop.
     pub fn perform(&self, request: &StepRequest) -> Result<Outcome, Error> {
-        let loaded = match strew_builtins::STEPS.contains(&request.uses.as_str()) {
+        let loaded = match self.host.engine.modules.is_built_in_step(&request.uses) {
             true => (self.host.replacement(&self.call, &request.uses)?)
                 .map_or_else(|| self.host.engine.modules.built_in("steps"), Ok)?,
             false => self.host.named(&request.uses)?,

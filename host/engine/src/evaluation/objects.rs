@@ -3,12 +3,12 @@
 use go_labels::Selector;
 use strew_sandbox::{Error, Query, SecretData};
 
-use crate::{Filter, Index, Kind, Metadata, Object, Reader, Source, Trim};
+use crate::{CacheTransform, Filter, Index, Kind, Metadata, Object, Reader, Source};
 
 static BY_NAME: Index = Index { name: "name", values: |object| vec![object.name().to_owned()] };
 
 /// The data never enters the cache, so its changes wake nobody either.
-static WITHOUT_SECRET_DATA: Trim = Trim {
+static WITHOUT_SECRET_DATA: CacheTransform = CacheTransform {
     name: "without secret data",
     apply: |secret| {
         secret.retain(|field| field == "type");
@@ -46,7 +46,7 @@ fn source(query: &Query, data: SecretData) -> Source {
         Source::new(Kind::new(&query.api_version, &query.kind), query.namespace.as_deref());
     match data {
         SecretData::Hidden if source.kind.names(&Kind::SECRET) => {
-            source.trimmed(&WITHOUT_SECRET_DATA)
+            source.transformed(&WITHOUT_SECRET_DATA)
         }
         _ => source,
     }

@@ -16,10 +16,10 @@ pub struct Subject {
     pub object: Arc<Object>,
     /// What it was made from, as JSON.
     pub parameters: String,
-    pub fate: Fate,
+    pub result: TransformResult,
 }
 
-pub enum Fate {
+pub enum TransformResult {
     Kept,
     Changed,
     /// It is not wanted after all.
@@ -30,22 +30,22 @@ pub enum Fate {
 
 impl Subject {
     pub fn new(object: Arc<Object>, parameters: String) -> Self {
-        Self { object, parameters, fate: Fate::Kept }
+        Self { object, parameters, result: TransformResult::Kept }
     }
 
     fn is_pending(&self) -> bool {
-        matches!(self.fate, Fate::Kept | Fate::Changed)
+        matches!(self.result, TransformResult::Kept | TransformResult::Changed)
     }
 }
 
 impl Evaluation {
-    /// Whether [`Self::judge`] may have anything to say.
+    /// Whether [`Self::apply_transforms`] may have anything to say.
     pub fn has_transforms(&self) -> Result<bool, Error> {
         Ok(!self.transforms()?.is_empty() || !self.host.engine.modules.required().is_empty())
     }
 
-    /// Decides each subject's fate. An error means that none is decided yet.
-    pub fn judge(&self, subjects: &mut [Subject]) -> Result<(), Error> {
+    /// Decides each subject's result. An error means that none is decided yet.
+    pub fn apply_transforms(&self, subjects: &mut [Subject]) -> Result<(), Error> {
         if let Some((name, absence)) = self.missing().next().transpose()? {
             subjects
                 .iter_mut()
@@ -55,27 +55,33 @@ impl Evaluation {
     }
 
     /// What becomes of one object. None if it is dropped, and an error if it is refused.
-    pub fn judge_one(&self, object: Object, parameters: String) -> Result<Option<Object>, Error> {
+    pub fn apply_transforms_to(
+        &self,
+        object: Object,
+        parameters: String,
+    ) -> Result<Option<Object>, Error> {
         let mut subjects = [Subject::new(Arc::new(object), parameters)];
-        self.judge(&mut subjects)?;
-        let [Subject { object, fate, .. }] = subjects;
-        match fate {
-            Fate::Kept | Fate::Changed => Ok(Some(Arc::unwrap_or_clone(object))),
-            Fate::Dropped => Ok(None),
-            Fate::Refused(refusal) => Err(refusal),
+        self.apply_transforms(&mut subjects)?;
+        let [Subject { object, result, .. }] = subjects;
+        match result {
+            TransformResult::Kept | TransformResult::Changed => {
+                Ok(Some(Arc::unwrap_or_clone(object)))
+            }
+            TransformResult::Dropped => Ok(None),
+            TransformResult::Refused(refusal) => Err(refusal),
         }
     }
 
     /// Asks only whether an object is refused, when it is a blend of what was judged and what
     /// exists. Changes have been made once already, and are not made again.
-    pub fn vet(&self, object: Object) -> Result<(), Error> {
+    pub fn validate(&self, object: Object) -> Result<(), Error> {
         let object = Arc::new(object);
         for version in self.transforms()? {
             let manifest = version.best_manifest();
             if manifest.mode == Mode::Enforce && manifest.builtin.as_deref() != Some("patch") {
                 let mut subjects = [Subject::new(object.clone(), "{}".into())];
                 self.put_before(&version, &mut subjects)?;
-                if let [Subject { fate: Fate::Refused(refusal), .. }] = subjects {
+                if let [Subject { result: TransformResult::Refused(refusal), .. }] = subjects {
                     return Err(refusal);
                 }
             }
@@ -97,7 +103,7 @@ impl Evaluation {
 
     fn transforms(&self) -> Result<Vec<Arc<Version>>, Error> {
         let host = &self.host;
-        let mut found = host.engine.modules.unbidden(&host.reader, &host.parent.namespace)?;
+        let mut found = host.engine.modules.implicit(&host.reader, &host.parent.namespace)?;
         found.retain(|version| version.hints.is_transform);
         found.sort_by_cached_key(|it| {
             (it.tenancy.is_none(), it.best_manifest().order, it.name.clone())
@@ -170,27 +176,27 @@ impl Evaluation {
     ) {
         let (before, reader) = (subject.object.clone(), &self.host.reader);
         let mut after = before.clone();
-        let fate = verdict.and_then(|verdict| match verdict {
-            Verdict::Keep => Ok(Fate::Kept),
-            Verdict::Drop => Ok(Fate::Dropped),
+        let result = verdict.and_then(|verdict| match verdict {
+            Verdict::Keep => Ok(TransformResult::Kept),
+            Verdict::Drop => Ok(TransformResult::Dropped),
             Verdict::Deny(reason) => {
-                Ok(Fate::Refused(Error::invalid(reader.secrets.mask(&reason))))
+                Ok(TransformResult::Refused(Error::invalid(reader.secrets.mask(&reason))))
             }
             Verdict::Change(json) => {
                 after = Arc::new(changed(&before, &json)?);
-                Ok(Fate::Changed)
+                Ok(TransformResult::Changed)
             }
         });
-        let (verdict, fate) = match fate {
-            Ok(fate @ Fate::Kept) => ("kept", fate),
-            Ok(fate @ Fate::Changed) => ("changed", fate),
-            Ok(fate @ Fate::Dropped) => ("dropped", fate),
-            Ok(fate @ Fate::Refused(_)) => ("denied", fate),
-            Err(error) => ("blocked", Fate::Refused(error)),
+        let (verdict, result) = match result {
+            Ok(result @ TransformResult::Kept) => ("kept", result),
+            Ok(result @ TransformResult::Changed) => ("changed", result),
+            Ok(result @ TransformResult::Dropped) => ("dropped", result),
+            Ok(result @ TransformResult::Refused(_)) => ("denied", result),
+            Err(error) => ("blocked", TransformResult::Refused(error)),
         };
         self.host.engine.metrics.count_verdict(module, mode.name(), verdict);
         let account = |tense: &str| {
-            let reason = if let Fate::Refused(why) = &fate {
+            let reason = if let TransformResult::Refused(why) = &result {
                 format!(": {}", why.message)
             } else {
                 String::new()
@@ -203,15 +209,15 @@ impl Evaluation {
             after: if mode == Mode::Audit { before.clone() } else { after.clone() },
             account: account(tense),
         });
-        subject.fate = match &fate {
-            Fate::Kept => return,
+        subject.result = match &result {
+            TransformResult::Kept => return,
             _ if mode == Mode::Audit => {
                 return tracing::warn!("{}", Error::invalid(account(tense)).shortened().message);
             }
-            Fate::Refused(why) => {
-                Fate::Refused(Error { kind: why.kind, ..Error::invalid(account("")) }.shortened())
-            }
-            Fate::Changed | Fate::Dropped => fate,
+            TransformResult::Refused(why) => TransformResult::Refused(
+                Error { kind: why.kind, ..Error::invalid(account("")) }.shortened(),
+            ),
+            TransformResult::Changed | TransformResult::Dropped => result,
         };
         subject.object = after;
     }

@@ -4,22 +4,33 @@ use std::sync::{Arc, OnceLock};
 use heck::ToLowerCamelCase;
 use strew_sandbox::{Error, Sandbox};
 
-use super::Loaded;
+use super::{Loaded, ModuleSettings};
 
 type Outcome = OnceLock<Result<Arc<Loaded>, Error>>;
 
-/// Each is compiled when it is first needed.
+/// A module that is part of the program. The engine is handed these, so that it is not built again
+/// whenever one of them changes.
+#[derive(Clone, Copy)]
+pub struct BuiltInModule {
+    pub name: &'static str,
+    /// The SHA-256 of `wasm`.
+    pub digest: &'static str,
+    pub wasm: &'static [u8],
+}
+
+/// The built-in modules. Each is compiled when it is first needed.
 pub(super) struct BuiltIns {
     sandbox: Arc<Sandbox>,
     /// By their names in camel case, as generators' kinds are spelt.
-    modules: HashMap<String, (&'static strew_builtins::Module, Outcome)>,
+    modules: HashMap<String, (BuiltInModule, Outcome)>,
+    steps: &'static [&'static str],
 }
 
 impl BuiltIns {
-    pub(super) fn new(sandbox: Arc<Sandbox>) -> Self {
-        let modules = strew_builtins::MODULES.iter();
+    pub(super) fn new(sandbox: Arc<Sandbox>, settings: &ModuleSettings) -> Self {
+        let modules = settings.built_ins.iter().copied();
         let modules = modules.map(|each| (each.name.to_lower_camel_case(), (each, Outcome::new())));
-        Self { sandbox, modules: modules.collect() }
+        Self { sandbox, modules: modules.collect(), steps: settings.built_in_steps }
     }
 
     pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, Error> {
@@ -34,10 +45,10 @@ impl BuiltIns {
     }
 
     pub(super) fn check_name(&self, name: &str) -> Result<(), Error> {
-        if strew_builtins::STEPS.contains(&name) { Ok(()) } else { self.entry(name).map(drop) }
+        if self.steps.contains(&name) { Ok(()) } else { self.entry(name).map(drop) }
     }
 
-    fn entry(&self, name: &str) -> Result<&(&'static strew_builtins::Module, Outcome), Error> {
+    fn entry(&self, name: &str) -> Result<&(BuiltInModule, Outcome), Error> {
         self.modules.get(name).ok_or_else(|| {
             let mut names: Vec<_> = self.modules.keys().map(String::as_str).collect();
             names.sort_unstable();

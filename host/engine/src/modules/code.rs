@@ -13,7 +13,7 @@ use strew_sources::oci::{Image, Login};
 
 use super::loader::Loader;
 use super::{MODULE_LABEL, Manifest, Version, files, manifest};
-use crate::reads::Alarm;
+use crate::reads::Waker;
 use crate::{Filter, Kind, Metadata, Object, Source, StringMap};
 
 const FILE_NAME: &str = "module.wasm";
@@ -52,9 +52,9 @@ pub(super) fn fetch(
 }
 
 fn login(loader: &Loader, secret: Source, image: &Image) -> Result<Login, String> {
-    let deadline = Instant::now() + loader.settings.registries.patience;
-    let alarm = Alarm::new(Arc::new(|| {}));
-    let (found, _) = loader.store.open(&secret).read(Filter::All, |_, _| true, alarm, deadline);
+    let deadline = Instant::now() + loader.settings.registries.timeout;
+    let waker = Waker::new(Arc::new(|| {}));
+    let (found, _) = loader.store.open(&secret).read(Filter::All, |_, _| true, waker, deadline);
     let found = found.map_err(|error| error.message)?.pop();
     let config = found.and_then(|found| found.decoded("data").remove(".dockerconfigjson"));
     let config = config.ok_or_else(|| format!("there is no {secret} with a .dockerconfigjson"))?;

@@ -15,7 +15,7 @@ use serde_json::json;
 use strew_sandbox::{Outline, World};
 
 use super::{MODULE_LABEL, Manifest, manifest};
-use crate::{Collection, Kind, Metadata, Object, Source, StringMap};
+use crate::{Informer, Kind, Metadata, Object, Source, StringMap};
 
 const MODULE_FILE: Kind = Kind::known("strew.dev/internal", "module file");
 /// Looking is surer than inotify, since the kubelet updates a mount by swapping links.
@@ -43,26 +43,26 @@ impl ModuleFiles {
         self,
         reload: bool,
         size_limit: usize,
-    ) -> io::Result<Option<Arc<Collection>>> {
+    ) -> io::Result<Option<Arc<Informer>>> {
         if self.directory.is_none() && self.named.is_empty() {
             return Ok(None);
         }
-        let collection = Collection::new(Source::new(MODULE_FILE, None));
+        let informer = Informer::new(Source::new(MODULE_FILE, None));
         let mut known = HashMap::new();
-        collection.replace(self.scan(&mut known, size_limit)?, 0);
+        informer.replace(self.scan(&mut known, size_limit)?, 0);
         if reload {
-            let watched = Arc::downgrade(&collection);
+            let watched = Arc::downgrade(&informer);
             thread::Builder::new().name("module files".into()).spawn(move || {
-                while let Some(collection) = watched.upgrade() {
+                while let Some(informer) = watched.upgrade() {
                     match self.scan(&mut known, size_limit) {
-                        Ok(modules) => collection.replace(modules, 0),
-                        Err(error) => collection.fail(error.to_string()),
+                        Ok(modules) => informer.replace(modules, 0),
+                        Err(error) => informer.fail(error.to_string()),
                     }
                     thread::sleep(LOOK_EVERY);
                 }
             })?;
         }
-        Ok(Some(collection))
+        Ok(Some(informer))
     }
 
     /// `known` spares the reading of files that have not changed.

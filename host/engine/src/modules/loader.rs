@@ -11,7 +11,7 @@ use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
 
 use super::built_in::BuiltIns;
 use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
-use crate::{Collection, Events, Key, Kind, Metrics, Object, Reader, Store};
+use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(300);
@@ -37,7 +37,7 @@ impl Loader {
         metrics: Metrics,
         settings: ModuleSettings,
     ) -> io::Result<Arc<Self>> {
-        let built_ins = BuiltIns::new(sandbox.clone());
+        let built_ins = BuiltIns::new(sandbox.clone(), &settings);
         let (versions, queues, events) = Default::default();
         let loader = Arc::new(Self {
             sandbox,
@@ -62,10 +62,10 @@ impl Loader {
         Ok(loader)
     }
 
-    /// Keeps up with the operator's definitions in a collection, or with the tenants'.
-    pub(super) fn follow(self: &Arc<Self>, collection: &Collection, of_tenants: bool) {
+    /// Keeps up with the operator's definitions in an informer, or with the tenants'.
+    pub(super) fn follow(self: &Arc<Self>, informer: &Informer, of_tenants: bool) {
         let loader = self.clone();
-        collection.follow(move |old, new| match (old, new) {
+        informer.follow(move |old, new| match (old, new) {
             (Some(any), _) | (_, Some(any)) if loader.tenancy(any).is_some() != of_tenants => {}
             (_, Some(new)) => drop(loader.version(Arc::new(new.clone()))),
             (old, None) => {
@@ -111,9 +111,9 @@ impl Loader {
         });
         if outcome.is_err() {
             if state.waiting.len() == state.waiting.capacity() {
-                state.waiting.retain(|alarm| alarm.strong_count() > 0);
+                state.waiting.retain(|waker| waker.strong_count() > 0);
             }
-            state.waiting.push(reader.alarm());
+            state.waiting.push(reader.waker());
         }
         outcome
     }
@@ -188,7 +188,7 @@ impl Loader {
         self.metrics.set_module_failed(&version.name, Some(!succeeded));
         self.announce(version);
         let cause: Arc<str> = format!("module {}", version.name).into();
-        waiting.iter().filter_map(Weak::upgrade).for_each(|alarm| alarm.ring(&cause));
+        waiting.iter().filter_map(Weak::upgrade).for_each(|waker| waker.wake(&cause));
         succeeded
     }
 

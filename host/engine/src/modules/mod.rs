@@ -16,26 +16,27 @@ use go_labels::{Condition, Selector};
 use strew_sandbox::{Error, Grants, Limits, Sandbox, World};
 use strew_sources::oci::{PublicKey, Registries};
 
+pub use self::built_in::BuiltInModule;
 pub use self::code::module_config_map;
 pub use self::files::{ModuleFile, ModuleFiles};
 use self::loader::Loader;
 pub use self::manifest::Manifest;
 pub(crate) use self::manifest::Mode;
 pub(crate) use self::version::{Loaded, Version};
-use crate::{Collection, Events, Filter, Index, Key, Kind, Metrics, Object, Reader, Source, Store};
+use crate::{Events, Filter, Index, Informer, Key, Kind, Metrics, Object, Reader, Source, Store};
 
 /// Marks a ConfigMap as a module. Its value is the module's world.
 pub const MODULE_LABEL: &str = "strew.dev/module";
 
 /// Transforms and replacements, which no parent asks for by name.
-const UNBIDDEN: &str = "unbidden";
+const IMPLICIT: &str = "implicit";
 
 static BY_ROLE: Index = Index {
     name: "module role",
     values: |definition| {
         let hints = manifest::Hints::of(definition);
         let roles = [
-            (UNBIDDEN, hints.is_transform || hints.may_replace),
+            (IMPLICIT, hints.is_transform || hints.may_replace),
             (World::Functions.name(), hints.world == Some(World::Functions) && !hints.may_replace),
         ];
         let held = roles.into_iter().filter(|(_, holds)| *holds);
@@ -43,9 +44,12 @@ static BY_ROLE: Index = Index {
     },
 };
 
-/// What the operator decides about custom modules.
+/// Which modules there are, and what the operator decides about custom ones.
 #[derive(Clone)]
 pub struct ModuleSettings {
+    pub built_ins: Vec<BuiltInModule>,
+    /// The steps that the built-in module `steps` answers to.
+    pub built_in_steps: &'static [&'static str],
     /// The operator's namespace.
     pub namespace: String,
     pub files: ModuleFiles,
@@ -62,10 +66,10 @@ pub struct ModuleSettings {
 
 pub struct Modules {
     loader: Arc<Loader>,
-    files: Option<Arc<Collection>>,
-    own: Arc<Collection>,
+    files: Option<Arc<Informer>>,
+    own: Arc<Informer>,
     /// One for each namespace, or one for all.
-    tenants: Vec<Arc<Collection>>,
+    tenants: Vec<Arc<Informer>>,
 }
 
 impl Modules {
@@ -92,10 +96,10 @@ impl Modules {
             tenants,
         };
         if store.is_watching() {
-            for collection in modules.files.iter().chain([&modules.own]) {
-                modules.loader.follow(collection, false);
+            for informer in modules.files.iter().chain([&modules.own]) {
+                modules.loader.follow(informer, false);
             }
-            modules.tenants.iter().for_each(|collection| modules.loader.follow(collection, true));
+            modules.tenants.iter().for_each(|informer| modules.loader.follow(informer, true));
         }
         Ok(modules)
     }
@@ -106,8 +110,8 @@ impl Modules {
         Source::new(Kind::CONFIG_MAP, namespace).labelled(labelled)
     }
 
-    pub fn is_built_in_step(name: &str) -> bool {
-        strew_builtins::STEPS.contains(&name)
+    pub(crate) fn is_built_in_step(&self, name: &str) -> bool {
+        self.loader.settings.built_in_steps.contains(&name)
     }
 
     pub fn limits(&self) -> &Limits {
@@ -139,13 +143,13 @@ impl Modules {
         namespace: &str,
         name: &str,
     ) -> Result<Arc<Loaded>, Error> {
-        for (collection, namespace) in self.shelves(namespace) {
+        for (informer, namespace) in self.search_path(namespace) {
             let key = Filter::Key(Key::new(namespace, name));
-            if let Some(definition) = reader.consult(collection, key, same_module)?.pop() {
+            if let Some(definition) = reader.consult(informer, key, same_module)?.pop() {
                 return self.serving(reader, &self.loader.version(definition));
             }
         }
-        let (own, searched) = (&self.loader.settings.namespace, self.tenant_shelf(namespace));
+        let (own, searched) = (&self.loader.settings.namespace, self.tenant_informer(namespace));
         let also = match searched {
             Some(_) => format!(", nor has namespace {namespace},"),
             None => ",".to_owned(),
@@ -157,12 +161,12 @@ impl Modules {
     }
 
     /// The transforms and replacements that concern a namespace, the operator's first.
-    pub(crate) fn unbidden(
+    pub(crate) fn implicit(
         &self,
         reader: &Reader,
         namespace: &str,
     ) -> Result<Vec<Arc<Version>>, Error> {
-        reader.unbidden.get_or_init(|| self.in_role(reader, namespace, UNBIDDEN)).clone()
+        reader.implicit.get_or_init(|| self.in_role(reader, namespace, IMPLICIT)).clone()
     }
 
     /// The `functions` modules that serve a namespace, the operator's first.
@@ -193,9 +197,9 @@ impl Modules {
         role: &str,
     ) -> Result<Vec<Arc<Version>>, Error> {
         let mut found: Vec<Arc<Version>> = Vec::new();
-        for (collection, namespace) in self.shelves(namespace) {
+        for (informer, namespace) in self.search_path(namespace) {
             let filter = Filter::Indexed(&BY_ROLE, format!("{namespace}/{role}"));
-            for definition in reader.consult(collection, filter, same_module)? {
+            for definition in reader.consult(informer, filter, same_module)? {
                 if !found.iter().any(|earlier| earlier.definition.name() == definition.name()) {
                     found.push(self.loader.version(definition));
                 }
@@ -205,18 +209,21 @@ impl Modules {
     }
 
     /// Where a parent's modules may be, in order, each with the namespace that they have there.
-    fn shelves<'a>(
+    fn search_path<'a>(
         &'a self,
         namespace: &'a str,
-    ) -> impl Iterator<Item = (&'a Arc<Collection>, &'a str)> {
+    ) -> impl Iterator<Item = (&'a Arc<Informer>, &'a str)> {
         let files = self.files.iter().map(|files| (files, ""));
         let own = (&self.own, self.loader.settings.namespace.as_str());
-        files.chain([own]).chain(self.tenant_shelf(namespace).map(|shelf| (shelf, namespace)))
+        files
+            .chain([own])
+            .chain(self.tenant_informer(namespace).map(|informer| (informer, namespace)))
     }
 
-    fn tenant_shelf(&self, namespace: &str) -> Option<&Arc<Collection>> {
-        let holds =
-            |shelf: &&Arc<Collection>| shelf.source.namespace.iter().all(|own| own == namespace);
+    fn tenant_informer(&self, namespace: &str) -> Option<&Arc<Informer>> {
+        let holds = |informer: &&Arc<Informer>| {
+            informer.source.namespace.iter().all(|own| own == namespace)
+        };
         self.tenants.iter().find(holds).filter(|_| namespace != self.loader.settings.namespace)
     }
 }

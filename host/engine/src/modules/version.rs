@@ -7,7 +7,7 @@ use strew_sandbox::{Error, Module, Tenancy};
 
 use super::manifest::{self, Hints, Manifest};
 use crate::Object;
-use crate::reads::{Alarm, Citation};
+use crate::reads::{Citation, Waker};
 
 pub(crate) struct Version {
     /// A ConfigMap, or an object like one that stands for a file.
@@ -27,7 +27,7 @@ pub(super) struct State {
     /// An earlier version's, kept for as long as this one is not loaded.
     pub(super) last_good: Option<Arc<Loaded>>,
     /// The work that is woken when the outcome changes.
-    pub(super) waiting: Vec<Weak<Alarm>>,
+    pub(super) waiting: Vec<Weak<Waker>>,
 }
 
 /// A module that is ready to be called.

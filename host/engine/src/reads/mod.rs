@@ -20,10 +20,10 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 /// The reads of one piece of work. Its watches stay open, and wake it, for as long as this lives.
 pub struct Reads {
-    alarm: Arc<Alarm>,
+    waker: Arc<Waker>,
     notes: Notes,
     /// How long a look at the polled sources may take.
-    patience: Duration,
+    timeout: Duration,
 }
 
 #[derive(Default)]
@@ -44,9 +44,9 @@ struct Poll {
     has_changed: Box<dyn FnMut(Window) -> bool + Send>,
 }
 
-pub(crate) struct Alarm {
+pub(crate) struct Waker {
     stale: AtomicBool,
-    /// The first change that rang it.
+    /// The first change that woke it.
     cause: OnceLock<Arc<str>>,
     wake: Wake,
 }
@@ -71,7 +71,7 @@ impl Notes {
 impl Reads {
     /// Whether a watched answer has changed since it was read.
     pub fn is_stale(&self) -> bool {
-        self.alarm.is_stale()
+        self.waker.is_stale()
     }
 
     /// Whether the work failed for want of something that is on its way, such as a module that is
@@ -82,7 +82,7 @@ impl Reads {
 
     /// Has the rest of the turn's log say which change made these reads stale, if one did.
     pub fn log_cause(&self) {
-        self.alarm.cause.get().into_iter().for_each(|cause| crate::control::log_cause(cause));
+        self.waker.cause.get().into_iter().for_each(|cause| crate::control::log_cause(cause));
     }
 
     fn log_citations(&self) {
@@ -100,7 +100,7 @@ impl Reads {
 
     /// Makes the reads count as stale from now on.
     pub fn invalidate(&self) {
-        self.alarm.mark();
+        self.waker.mark();
     }
 
     /// Makes the reads count as stale after a while, whatever they would answer.
@@ -117,13 +117,13 @@ impl Reads {
             // Parents that poll one source share a look, at the price of half an interval's delay.
             let not_before = now.checked_sub(poll.interval / 2).unwrap_or(now);
             poll.last = now;
-            let window = Window { not_before, deadline: now + self.patience };
-            if !self.alarm.is_stale() && (poll.has_changed)(window) {
-                self.alarm.cause.get_or_init(|| format!("a look at {}", poll.subject).into());
-                self.alarm.mark();
+            let window = Window { not_before, deadline: now + self.timeout };
+            if !self.waker.is_stale() && (poll.has_changed)(window) {
+                self.waker.cause.get_or_init(|| format!("a look at {}", poll.subject).into());
+                self.waker.mark();
             }
         }
-        !self.alarm.is_stale()
+        !self.waker.is_stale()
     }
 }
 
@@ -138,7 +138,7 @@ impl Poll {
     }
 }
 
-impl Alarm {
+impl Waker {
     pub(crate) fn new(wake: Wake) -> Arc<Self> {
         Arc::new(Self { stale: AtomicBool::new(false), cause: OnceLock::new(), wake })
     }
@@ -151,7 +151,7 @@ impl Alarm {
         self.stale.store(true, Ordering::Release);
     }
 
-    pub(crate) fn ring(&self, cause: &Arc<str>) {
+    pub(crate) fn wake(&self, cause: &Arc<str>) {
         self.cause.get_or_init(|| cause.clone());
         self.mark();
         (self.wake)();

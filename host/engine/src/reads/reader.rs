@@ -9,43 +9,50 @@ use strew_sandbox::Error;
 use strew_sources::Window;
 
 use super::secrets::Secrets;
-use super::{Alarm, Citation, Notes, Poll, Reads, Wake};
+use super::{Citation, Notes, Poll, Reads, Wake, Waker};
 use crate::modules::Version;
-use crate::{Collection, Engine, Fact, Filter, Key, Object, Purpose, Source, Store, Tape, View};
+use crate::{
+    Engine, Fact, Filter, Informer, Key, Object, Predicate, Purpose, Recorder, Source, Store,
+};
 
 /// Looks at the world for one piece of work, and notes every look.
 pub struct Reader {
     store: Arc<Store>,
     window: Window,
-    patience: Duration,
-    alarm: Arc<Alarm>,
+    timeout: Duration,
+    waker: Arc<Waker>,
     notes: Mutex<Notes>,
     purpose: Purpose,
-    tape: Option<Arc<Tape>>,
+    recorder: Option<Arc<Recorder>>,
     facts: Mutex<Vec<Fact>>,
     pub(crate) secrets: Secrets,
     /// Every call of a module asks for these, and one read will do.
-    pub(crate) unbidden: OnceLock<Result<Vec<Arc<Version>>, Error>>,
+    pub(crate) implicit: OnceLock<Result<Vec<Arc<Version>>, Error>>,
 }
 
 impl Reader {
-    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake, patience: Duration) -> Self {
+    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake, timeout: Duration) -> Self {
         Self {
             store: engine.store.clone(),
-            window: Window { not_before: since, deadline: Instant::now() + patience },
-            patience,
-            alarm: Alarm::new(wake),
+            window: Window { not_before: since, deadline: Instant::now() + timeout },
+            timeout,
+            waker: Waker::new(wake),
             notes: Mutex::default(),
             purpose: engine.purpose,
-            tape: engine.tape.clone(),
+            recorder: engine.recorder.clone(),
             facts: Mutex::default(),
             secrets: Secrets::default(),
-            unbidden: OnceLock::new(),
+            implicit: OnceLock::new(),
         }
     }
 
-    pub fn get(&self, source: &Source, key: Key, view: View) -> Result<Option<Arc<Object>>, Error> {
-        Ok(self.list(source, Filter::Key(key), view)?.pop())
+    pub fn get(
+        &self,
+        source: &Source,
+        key: Key,
+        predicate: Predicate,
+    ) -> Result<Option<Arc<Object>>, Error> {
+        Ok(self.list(source, Filter::Key(key), predicate)?.pop())
     }
 
     /// Sorted by namespace and name. A source that cannot be read is an error, never empty.
@@ -53,15 +60,15 @@ impl Reader {
         &self,
         source: &Source,
         filter: Filter,
-        view: View,
+        predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, Error> {
-        self.list_of(&self.store.open(source), filter, view)
+        self.list_of(&self.store.open(source), filter, predicate)
     }
 
     /// False if there are only files and they hold nothing of the source, so that nothing is known.
     pub fn describes(&self, source: &Source) -> bool {
         let described = self.store.describes(source);
-        self.tape.iter().for_each(|tape| tape.log_source(source, described, &[]));
+        self.recorder.iter().for_each(|recorder| recorder.log_source(source, described, &[]));
         described
     }
 
@@ -132,32 +139,34 @@ impl Reader {
         // A fleet keeps tens of thousands of these.
         notes.registrations.shrink_to_fit();
         notes.kept.shrink_to_fit();
-        Reads { alarm: self.alarm.clone(), notes, patience: self.patience }
+        Reads { waker: self.waker.clone(), notes, timeout: self.timeout }
     }
 
-    /// For a collection that may be another store's.
+    /// For an informer that may be another store's.
     pub fn list_of(
         &self,
-        collection: &Arc<Collection>,
+        informer: &Arc<Informer>,
         filter: Filter,
-        view: View,
+        predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, Error> {
-        self.consult(collection, filter, view).inspect(|found| {
-            self.tape.iter().for_each(|tape| tape.log_source(&collection.source, false, found));
+        self.consult(informer, filter, predicate).inspect(|found| {
+            self.recorder
+                .iter()
+                .for_each(|recorder| recorder.log_source(&informer.source, false, found));
         })
     }
 
     /// A read that a recording leaves out.
     pub(crate) fn consult(
         &self,
-        collection: &Arc<Collection>,
+        informer: &Arc<Informer>,
         filter: Filter,
-        view: View,
+        predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, Error> {
         let (answer, registration) =
-            collection.read(filter, view, self.alarm.clone(), self.window.deadline);
+            informer.read(filter, predicate, self.waker.clone(), self.window.deadline);
         self.notes.lock().registrations.push(registration);
-        if answer.is_err() && collection.failure().is_none_or(|cause| cause.is_outage()) {
+        if answer.is_err() && informer.failure().is_none_or(|cause| cause.is_outage()) {
             self.note_outage();
         }
         answer
@@ -183,7 +192,7 @@ impl Reader {
     }
 
     /// Sets the interval of the polls after the first `earlier`, or a timer if there are none.
-    pub(crate) fn pace(&self, earlier: usize, interval: Duration) {
+    pub(crate) fn set_poll_interval(&self, earlier: usize, interval: Duration) {
         let polls = &mut self.notes.lock().polls;
         if polls.len() == earlier {
             polls.push(Poll::timer(interval));
@@ -211,12 +220,12 @@ impl Reader {
         std::mem::take(&mut self.facts.lock())
     }
 
-    /// Notes that the work cannot go on yet. Ring its alarm when it can.
+    /// Notes that the work cannot go on yet. Call its waker when it can.
     pub(crate) fn wait(&self) {
         self.notes.lock().waiting = true;
     }
 
-    pub(crate) fn alarm(&self) -> Weak<Alarm> {
-        Arc::downgrade(&self.alarm)
+    pub(crate) fn waker(&self) -> Weak<Waker> {
+        Arc::downgrade(&self.waker)
     }
 }

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use go_labels::{Condition, Selector};
 use serde_json::json;
 
-use super::{ARRIVING, HOLDER, STANDING, Shard, Watched, lease_of, same_standing, wish};
+use super::{
+    ARRIVING, HOLDER, SHARD_LABELS_ONLY, Shard, Watched, desired_shard, lease_of, same_shard_labels,
+};
 use crate::{
     ApiError, Controller, Engine, Filter, Key, Lease, Next, Object, Reads, Reconciler, Turn, Write,
     Writer,
@@ -44,7 +46,7 @@ impl Shard {
         writer: &Arc<Writer>,
         usual_lease: &Key,
     ) -> io::Result<()> {
-        for (kind, watched) in self.families.read().iter() {
+        for (kind, watched) in self.ownerships.read().iter() {
             let handovers = Handovers {
                 shard: self.clone(),
                 watched: watched.clone(),
@@ -68,14 +70,14 @@ impl Reconciler for Handovers {
 
     fn reconcile(&self, turn: &Turn<Key>, State { watching, leases }: &mut State) -> Next {
         let reader = self.engine.reader(turn.since, turn.wake());
-        let parents = reader.list_of(&self.watched.parents, Filter::All, same_standing);
+        let parents = reader.list_of(&self.watched.parents, Filter::All, same_shard_labels);
         *watching = Some(reader.finish());
         let (mut next, mut arrived) = (Next::Wait(None), Vec::new());
         let mut earlier = std::mem::take(leases);
         let mut outcomes = Vec::new();
         let mut held = HashMap::new();
         for parent in parents.unwrap_or_default() {
-            let is_wanted = wish(&parent) == self.shard.name();
+            let is_wanted = desired_shard(&parent) == self.shard.name();
             let is_ready = match parent.label(HOLDER) {
                 Some(holder) if holder == self.shard.name() && is_wanted => {
                     arrived.extend(parent.label(ARRIVING).is_some().then(|| parent.clone()));
@@ -123,23 +125,24 @@ impl Handovers {
     /// Gives a parent to the shard that it names, unless it has changed since it was seen.
     fn assign(&self, parent: Arc<Object>) -> Result<(), ApiError> {
         let is_new = parent.label(HOLDER).is_none() && parent.raw("status").is_none();
-        let children = self.watched.family.children.as_ref();
+        let children = self.watched.ownership.children.as_ref();
         let may_have_children = children.is_some_and(|it| it.are_inherited || !is_new);
-        let labels = json!({HOLDER: wish(&parent), ARRIVING: may_have_children.then_some("true")});
+        let labels =
+            json!({HOLDER: desired_shard(&parent), ARRIVING: may_have_children.then_some("true")});
         let guard = &parent.metadata.resource_version;
         let patch = json!({"metadata": {"resourceVersion": guard, "labels": labels}});
         self.writer.write(&Write::Patch { live: parent.clone(), patch })?;
-        self.writer.log(format_args!("gave {parent} to the shard {}", wish(&parent)));
+        self.writer.log(format_args!("gave {parent} to the shard {}", desired_shard(&parent)));
         Ok(())
     }
 
     fn receive(&self, parents: &[Arc<Object>]) -> Result<(), ApiError> {
-        if let Some(children) = &self.watched.family.children {
+        if let Some(children) = &self.watched.ownership.children {
             let keys: HashSet<_> = parents.iter().map(|parent| parent.key()).collect();
             for mut source in keys.iter().map(children.source).collect::<HashSet<_>>() {
                 let elsewhere = Condition::NoneOf(vec![self.shard.name().to_owned()]);
                 source.labels.0.extend(Selector::on(HOLDER, elsewhere).0);
-                let mut strays = self.writer.look_for(&source.trimmed(&STANDING))?;
+                let mut strays = self.writer.list_live(&source.transformed(&SHARD_LABELS_ONLY))?;
                 strays.retain(|it| (children.parent_of)(it).is_some_and(|key| keys.contains(&key)));
                 let writes: Vec<_> = strays.into_iter().map(|it| self.shard.claim(it)).collect();
                 self.writer

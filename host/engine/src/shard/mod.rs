@@ -13,7 +13,7 @@ use go_labels::Selector;
 use parking_lot::{Mutex, RwLock};
 use strew_sandbox::Error;
 
-use crate::{Collection, Key, Kind, Object, Reader, Source, Store, StringMap, Trim};
+use crate::{CacheTransform, Informer, Key, Kind, Object, Reader, Source, Store, StringMap};
 
 /// On a parent: the shard that it belongs to.
 pub const SHARD_LABEL: &str = "strew.dev/shard";
@@ -25,7 +25,7 @@ const ARRIVING: &str = "strew.dev/arriving";
 const DEFAULT: &str = "default";
 
 /// Of other shards' parents, no more is kept than says whose they are.
-static STANDING: Trim = Trim {
+static SHARD_LABELS_ONLY: CacheTransform = CacheTransform {
     name: "shard",
     apply: |object| {
         let had_status = object.raw("status").is_some();
@@ -42,11 +42,11 @@ static STANDING: Trim = Trim {
 
 pub struct Shard {
     name: Box<str>,
-    families: RwLock<HashMap<Kind, Arc<Watched>>>,
+    ownerships: RwLock<HashMap<Kind, Arc<Watched>>>,
 }
 
 /// One API's parents, as every shard sees them.
-pub struct Family {
+pub struct Ownership {
     pub parents: Source,
     /// None if every shard caches them all.
     pub children: Option<Children>,
@@ -62,14 +62,14 @@ pub struct Children {
 }
 
 struct Watched {
-    family: Family,
-    parents: Arc<Collection>,
+    ownership: Ownership,
+    parents: Arc<Informer>,
     /// How many turns are being taken for each parent.
     turns: Mutex<HashMap<Key, usize>>,
 }
 
 /// Which shard takes a unit's turns.
-pub enum Duty {
+pub enum ShardAssignment {
     Every,
     Default,
     /// The one that holds this parent.
@@ -87,7 +87,7 @@ impl FromStr for Shard {
         if !go_labels::is_subdomain(name) || !go_labels::is_label_value(name) {
             return Err("expected up to 63 lower-case letters, digits and '-'");
         }
-        Ok(Self { name: name.into(), families: RwLock::default() })
+        Ok(Self { name: name.into(), ownerships: RwLock::default() })
     }
 }
 
@@ -106,17 +106,21 @@ impl Shard {
     }
 
     /// Starts to watch whose each parent is.
-    pub fn divide(&self, store: &Store, family: Family) {
-        let family = Family { parents: family.parents.trimmed(&STANDING), ..family };
-        let (kind, parents) = (family.parents.kind.clone(), store.open(&family.parents));
-        let watched = Watched { family, parents, turns: Mutex::default() };
-        self.families.write().insert(kind, Arc::new(watched));
+    pub fn divide(&self, store: &Store, ownership: Ownership) {
+        let ownership =
+            Ownership { parents: ownership.parents.transformed(&SHARD_LABELS_ONLY), ..ownership };
+        let (kind, parents) = (ownership.parents.kind.clone(), store.open(&ownership.parents));
+        let watched = Watched { ownership, parents, turns: Mutex::default() };
+        self.ownerships.write().insert(kind, Arc::new(watched));
     }
 
     /// Whether objects of this kind are labelled with the shard that makes them.
     pub(crate) fn marks(&self, kind: &Kind) -> bool {
-        let families = self.families.read();
-        families.values().flat_map(|it| &it.family.children).any(|children| children.kind == *kind)
+        let ownerships = self.ownerships.read();
+        ownerships
+            .values()
+            .flat_map(|it| &it.ownership.children)
+            .any(|children| children.kind == *kind)
     }
 
     pub(crate) fn narrow(&self, mut source: Source) -> Source {
@@ -125,24 +129,28 @@ impl Shard {
     }
 
     /// None if the turn is not this shard's to take. The reader wakes the unit if that may change.
-    pub(crate) fn admit(&self, duty: Duty, reader: &Reader) -> Result<Option<Admitted>, Error> {
-        let (kind, key) = match duty {
-            Duty::Every => return Ok(Some(Admitted(None))),
-            Duty::Default => return Ok(self.is_default().then_some(Admitted(None))),
-            Duty::With(kind, key) => (kind, key),
+    pub(crate) fn admit(
+        &self,
+        shard_assignment: ShardAssignment,
+        reader: &Reader,
+    ) -> Result<Option<Admitted>, Error> {
+        let (kind, key) = match shard_assignment {
+            ShardAssignment::Every => return Ok(Some(Admitted(None))),
+            ShardAssignment::Default => return Ok(self.is_default().then_some(Admitted(None))),
+            ShardAssignment::With(kind, key) => (kind, key),
         };
-        let Some(watched) = self.families.read().get(&kind).cloned() else { return Ok(None) };
+        let Some(watched) = self.ownerships.read().get(&kind).cloned() else { return Ok(None) };
         // Counted before the look, so that a handover either sees this turn or is seen by it.
         *watched.turns.lock().entry(key.clone()).or_default() += 1;
         let admitted = Admitted(Some((watched.clone(), key.clone())));
-        let is_due = match reader.get(&watched.family.parents, key, same_standing)? {
+        let is_due = match reader.get(&watched.ownership.parents, key, same_shard_labels)? {
             Some(parent) => {
-                wish(&parent) == self.name()
+                desired_shard(&parent) == self.name()
                     && parent.label(HOLDER) == Some(self.name())
                     && parent.label(ARRIVING).is_none()
             }
             // An orphan falls to the only shard that sees it, if only one does.
-            None => watched.family.children.is_some() || self.is_default(),
+            None => watched.ownership.children.is_some() || self.is_default(),
         };
         Ok(is_due.then_some(admitted))
     }
@@ -165,7 +173,7 @@ pub(crate) fn unmark(object: &mut Object) {
     object.metadata.labels.remove(ARRIVING);
 }
 
-fn wish(parent: &Object) -> &str {
+fn desired_shard(parent: &Object) -> &str {
     parent.label(SHARD_LABEL).filter(|name| !name.is_empty()).unwrap_or(DEFAULT)
 }
 
@@ -176,6 +184,6 @@ fn lease_of(shard: &str, usual: &Key) -> Key {
     }
 }
 
-fn same_standing(old: &Object, new: &Object) -> bool {
+fn same_shard_labels(old: &Object, new: &Object) -> bool {
     old.metadata.uid == new.metadata.uid && old.metadata.labels == new.metadata.labels
 }

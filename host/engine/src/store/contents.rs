@@ -1,31 +1,31 @@
-//! A collection's objects, and the reads that depend on them.
+//! An informer's objects, and the reads that depend on them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use go_labels::Selector;
 
-use super::source::Topic;
-use super::{Filter, Index, View};
-use crate::reads::Alarm;
+use super::source::SubscriptionKey;
+use super::{Filter, Index, Predicate};
+use crate::reads::Waker;
 use crate::{Key, Object};
 
 #[derive(Default)]
 pub(super) struct Contents {
     objects: BTreeMap<Key, Arc<Object>>,
     indexes: Vec<(&'static Index, BTreeSet<(String, Key)>)>,
-    interests: BTreeMap<Ticket, Interest>,
-    tickets: u64,
+    subscriptions: BTreeMap<SubscriptionId, Subscription>,
+    last_id: u64,
 }
 
 /// Stands for one read, so that it can be forgotten.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ticket(Topic, u64);
+pub(super) struct SubscriptionId(SubscriptionKey, u64);
 
-struct Interest {
+struct Subscription {
     labels: Selector,
-    view: View,
-    alarm: Arc<Alarm>,
+    predicate: Predicate,
+    waker: Arc<Waker>,
 }
 
 impl Contents {
@@ -56,29 +56,30 @@ impl Contents {
 
     pub(super) fn register(
         &mut self,
-        topic: Topic,
+        about: SubscriptionKey,
         labels: Selector,
-        view: View,
-        alarm: Arc<Alarm>,
-    ) -> Ticket {
-        self.tickets += 1;
-        let ticket = Ticket(topic, self.tickets);
-        self.interests.insert(ticket, Interest { labels, view, alarm });
-        ticket
+        predicate: Predicate,
+        waker: Arc<Waker>,
+    ) -> SubscriptionId {
+        self.last_id += 1;
+        let subscription = SubscriptionId(about, self.last_id);
+        self.subscriptions.insert(subscription, Subscription { labels, predicate, waker });
+        subscription
     }
 
-    pub(super) fn forget(&mut self, ticket: Ticket) {
-        self.interests.remove(&ticket);
+    pub(super) fn forget(&mut self, subscription: SubscriptionId) {
+        self.subscriptions.remove(&subscription);
     }
 
     /// Stores or removes an object, and adds to `woken` each read that would now answer otherwise.
-    pub(super) fn put(&mut self, key: Key, new: Option<Arc<Object>>, woken: &mut Vec<Arc<Alarm>>) {
+    pub(super) fn put(&mut self, key: Key, new: Option<Arc<Object>>, woken: &mut Vec<Arc<Waker>>) {
         let old = match &new {
             Some(new) => self.objects.insert(key.clone(), new.clone()),
             None => self.objects.remove(&key),
         };
         let (old, new) = (old.as_deref(), new.as_deref());
-        let mut concerned = vec![(Topic::Anything, old, new), (Topic::of(&key), old, new)];
+        let mut concerned =
+            vec![(SubscriptionKey::Anything, old, new), (SubscriptionKey::of(&key), old, new)];
         for (index, entries) in &mut self.indexes {
             let [before, after] =
                 [old, new].map(|state| state.map(index.values).unwrap_or_default());
@@ -89,28 +90,28 @@ impl Contents {
                     (false, true) => entries.insert((value.clone(), key.clone())),
                     _ => false,
                 };
-                let topic = Topic::of((index.name, value));
-                concerned.push((topic, old.filter(|_| was), new.filter(|_| is)));
+                let about = SubscriptionKey::of((index.name, value));
+                concerned.push((about, old.filter(|_| was), new.filter(|_| is)));
             }
         }
-        for (topic, old, new) in concerned {
-            let changed = self.about(topic).filter(|interest| interest.notices(old, new));
-            woken.extend(changed.map(|interest| interest.alarm.clone()));
+        for (about, old, new) in concerned {
+            let changed = self.about(about).filter(|subscription| subscription.notices(old, new));
+            woken.extend(changed.map(|subscription| subscription.waker.clone()));
         }
     }
 
-    pub(super) fn readers(&self) -> impl Iterator<Item = Arc<Alarm>> {
-        self.interests.values().map(|interest| interest.alarm.clone())
+    pub(super) fn readers(&self) -> impl Iterator<Item = Arc<Waker>> {
+        self.subscriptions.values().map(|subscription| subscription.waker.clone())
     }
 
-    pub(super) fn awaiting_recovery(&self) -> impl Iterator<Item = Arc<Alarm>> {
-        self.about(Topic::Recovery).map(|interest| interest.alarm.clone())
+    pub(super) fn awaiting_recovery(&self) -> impl Iterator<Item = Arc<Waker>> {
+        self.about(SubscriptionKey::Recovery).map(|subscription| subscription.waker.clone())
     }
 
-    fn about(&self, topic: Topic) -> impl Iterator<Item = &Interest> {
-        self.interests
-            .range(Ticket(topic, 0)..=Ticket(topic, u64::MAX))
-            .map(|(_, interest)| interest)
+    fn about(&self, about: SubscriptionKey) -> impl Iterator<Item = &Subscription> {
+        self.subscriptions
+            .range(SubscriptionId(about, 0)..=SubscriptionId(about, u64::MAX))
+            .map(|(_, subscription)| subscription)
     }
 
     fn build(&mut self, index: &'static Index) -> usize {
@@ -124,11 +125,11 @@ impl Contents {
     }
 }
 
-impl Interest {
+impl Subscription {
     fn notices(&self, old: Option<&Object>, new: Option<&Object>) -> bool {
         match [old, new].map(|state| state.filter(|object| has(&self.labels, object))) {
             [None, None] => false,
-            [Some(old), Some(new)] => !(self.view)(old, new),
+            [Some(old), Some(new)] => !(self.predicate)(old, new),
             _ => true,
         }
     }

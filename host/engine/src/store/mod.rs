@@ -1,7 +1,7 @@
 //! Kubernetes objects, from files or from the API server, behind one interface.
 
-mod collection;
 mod contents;
+mod informer;
 mod source;
 mod watch;
 
@@ -12,17 +12,17 @@ use parking_lot::Mutex;
 use strew_recording::Recording;
 use tokio_util::task::AbortOnDropHandle;
 
-pub use self::collection::Collection;
-pub(crate) use self::collection::Registration;
-pub use self::source::{Filter, Index, Source, Trim, View};
+pub use self::informer::Informer;
+pub(crate) use self::informer::Registration;
+pub use self::source::{CacheTransform, Filter, Index, Predicate, Source};
 use crate::{ApiError, ApiServer, Kind, Object, Shard};
 
 pub struct Store {
     origin: Origin,
     pub(crate) shard: Option<Arc<Shard>>,
-    open: Mutex<HashMap<Source, Weak<Collection>>>,
-    /// Unless it watches, nothing changes, so each collection is filled once and kept.
-    kept: Mutex<Vec<Arc<Collection>>>,
+    open: Mutex<HashMap<Source, Weak<Informer>>>,
+    /// Unless it watches, nothing changes, so each informer is filled once and kept.
+    kept: Mutex<Vec<Arc<Informer>>>,
 }
 
 enum Origin {
@@ -104,64 +104,63 @@ impl Store {
 
     /// Whether a source is being watched, so that reading it costs nothing more.
     pub fn is_open(&self, source: &Source) -> bool {
-        self.open.lock().get(source).is_some_and(|collection| collection.strong_count() > 0)
+        self.open.lock().get(source).is_some_and(|informer| informer.strong_count() > 0)
     }
 
-    pub fn open(&self, source: &Source) -> Arc<Collection> {
+    pub fn open(&self, source: &Source) -> Arc<Informer> {
         let mut open = self.open.lock();
-        if let Some(collection) = open.get(source).and_then(Weak::upgrade) {
+        if let Some(informer) = open.get(source).and_then(Weak::upgrade) {
             drop(open);
             // Another thread may still be filling it, and until then it would look empty.
             if !self.is_watching() {
-                collection.await_listing();
+                informer.await_listing();
             }
-            return collection;
+            return informer;
         }
-        let collection = Collection::new(match &self.shard {
+        let informer = Informer::new(match &self.shard {
             Some(shard) if source.is_divided => shard.narrow(source.clone()),
             _ => source.clone(),
         });
-        open.retain(|_, collection| collection.strong_count() > 0);
-        open.insert(source.clone(), Arc::downgrade(&collection));
+        open.retain(|_, informer| informer.strong_count() > 0);
+        open.insert(source.clone(), Arc::downgrade(&informer));
         drop(open);
 
         match &self.origin {
             Origin::Watches(api) => {
-                let source = collection.source.clone();
-                let watch = watch::keep_current(api.clone(), source, Arc::downgrade(&collection));
-                collection.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
+                let source = informer.source.clone();
+                let watch = watch::keep_current(api.clone(), source, Arc::downgrade(&informer));
+                informer.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
             }
-            Origin::Files { objects, fallback } => fill(&collection, objects, fallback.as_ref()),
+            Origin::Files { objects, fallback } => fill(&informer, objects, fallback.as_ref()),
             Origin::Recorded { sources, .. } => {
                 let objects =
                     sources.get(&source.identity()).into_iter().flat_map(|it| it.objects.values());
                 match objects.map(Object::from_value).collect() {
-                    Ok(objects) => collection.replace(objects, 0),
-                    Err(error) => collection.fail(error),
+                    Ok(objects) => informer.replace(objects, 0),
+                    Err(error) => informer.fail(error),
                 }
             }
         }
         if !self.is_watching() {
-            self.kept.lock().push(collection.clone());
+            self.kept.lock().push(informer.clone());
         }
-        collection
+        informer
     }
 
-    /// Shows strew's own write to every collection that it concerns.
-    pub(crate) fn remember(&self, object: &Object, tell: fn(&Collection, &Object)) {
+    /// Shows strew's own write to every informer that it concerns.
+    pub(crate) fn remember(&self, object: &Object, tell: fn(&Informer, &Object)) {
         let open = self.open.lock();
         let of_kind = open.iter().filter(|(source, _)| source.kind == object.kind);
-        let concerned: Vec<_> =
-            of_kind.filter_map(|(_, collection)| collection.upgrade()).collect();
+        let concerned: Vec<_> = of_kind.filter_map(|(_, informer)| informer.upgrade()).collect();
         drop(open);
-        concerned.iter().for_each(|collection| tell(collection, object));
+        concerned.iter().for_each(|informer| tell(informer, object));
     }
 }
 
-fn fill(collection: &Collection, files: &[Object], fallback: Option<&ApiServer>) {
-    let source = &collection.source;
+fn fill(informer: &Informer, files: &[Object], fallback: Option<&ApiServer>) {
+    let source = &informer.source;
     let live = match fallback.map(|api| api.runtime().block_on(api.list(source))) {
-        Some(Err(error)) => return collection.fail(error),
+        Some(Err(error)) => return informer.fail(error),
         Some(Ok((objects, _))) => objects,
         None => Vec::new(),
     };
@@ -175,7 +174,7 @@ fn fill(collection: &Collection, files: &[Object], fallback: Option<&ApiServer>)
             objects.remove(&object.key());
         }
     }
-    collection.replace(objects.into_values().collect(), 0);
+    informer.replace(objects.into_values().collect(), 0);
 }
 
 #[cfg(test)]

@@ -13,12 +13,12 @@ pub struct Source {
     pub namespace: Option<String>,
     pub name: Option<String>,
     pub labels: Selector,
-    pub trim: Option<&'static Trim>,
+    pub transform: Option<&'static CacheTransform>,
     pub is_divided: bool,
 }
 
 /// Cuts an object down to what its readers need, before it is kept or compared.
-pub struct Trim {
+pub struct CacheTransform {
     pub name: &'static str,
     pub apply: fn(&mut Object),
 }
@@ -39,7 +39,7 @@ pub enum Filter {
 }
 
 /// Whether two states of an object look the same to a reader. If so, the change does not wake it.
-pub type View = fn(&Object, &Object) -> bool;
+pub type Predicate = fn(&Object, &Object) -> bool;
 
 impl Source {
     pub fn new(kind: Kind, namespace: Option<&str>) -> Self {
@@ -49,7 +49,7 @@ impl Source {
             namespace,
             name: None,
             labels: Selector::default(),
-            trim: None,
+            transform: None,
             is_divided: false,
         }
     }
@@ -62,8 +62,8 @@ impl Source {
         Self { labels, ..self }
     }
 
-    pub fn trimmed(self, trim: &'static Trim) -> Self {
-        Self { trim: Some(trim), ..self }
+    pub fn transformed(self, transform: &'static CacheTransform) -> Self {
+        Self { transform: Some(transform), ..self }
     }
 
     /// Where there are shards, each sees only the objects that it holds.
@@ -80,16 +80,17 @@ impl Source {
 
     /// Tells it from any other source, in a recording.
     pub(crate) fn identity(&self) -> String {
-        let trim = self.trim.map(|trim| format!(", as {}", trim.name)).unwrap_or_default();
-        format!("{} {self}{trim}", self.kind.api_version)
+        let transform =
+            self.transform.map(|transform| format!(", as {}", transform.name)).unwrap_or_default();
+        format!("{} {self}{transform}", self.kind.api_version)
     }
 
     pub(crate) fn cut(&self, mut object: Object) -> Object {
         if self.is_divided {
             crate::shard::unmark(&mut object);
         }
-        if let Some(trim) = self.trim {
-            (trim.apply)(&mut object);
+        if let Some(transform) = self.transform {
+            (transform.apply)(&mut object);
         }
         object
     }
@@ -108,15 +109,15 @@ impl fmt::Display for Source {
     }
 }
 
-impl PartialEq for Trim {
+impl PartialEq for CacheTransform {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
 }
 
-impl Eq for Trim {}
+impl Eq for CacheTransform {}
 
-impl Hash for Trim {
+impl Hash for CacheTransform {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.name.hash(state);
     }
@@ -124,25 +125,25 @@ impl Hash for Trim {
 
 /// What a change must be about to concern a read. Two that collide cost a needless wake-up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Topic {
+pub(super) enum SubscriptionKey {
     Anything,
     /// The read failed, and waits for the source to come back.
     Recovery,
     Hashed(u64),
 }
 
-impl Topic {
+impl SubscriptionKey {
     pub(super) fn of(subject: impl Hash) -> Self {
         Self::Hashed(BuildHasherDefault::<DefaultHasher>::new().hash_one(subject))
     }
 }
 
 impl Filter {
-    pub(super) fn topic(&self) -> Topic {
+    pub(super) fn subscription_key(&self) -> SubscriptionKey {
         match self {
-            Self::All | Self::Labels(_) => Topic::Anything,
-            Self::Key(key) => Topic::of(key),
-            Self::Indexed(index, value) => Topic::of((index.name, value)),
+            Self::All | Self::Labels(_) => SubscriptionKey::Anything,
+            Self::Key(key) => SubscriptionKey::of(key),
+            Self::Indexed(index, value) => SubscriptionKey::of((index.name, value)),
         }
     }
 }

@@ -5,7 +5,7 @@ use go_labels::Selector;
 use serde_json::json;
 
 use super::*;
-use crate::reads::Alarm;
+use crate::reads::Waker;
 use crate::{Key, Kind};
 
 static BY_TEAM: Index = Index {
@@ -21,105 +21,105 @@ fn object(name: &str, team: &str, version: u64) -> Object {
     Object::parse(Kind::CONFIG_MAP, &json!({"metadata": metadata}).to_string()).unwrap()
 }
 
-fn listed(objects: Vec<Object>) -> Arc<Collection> {
-    let collection = Collection::new(Source::new(Kind::CONFIG_MAP, None));
-    collection.replace(objects, 10);
-    collection
+fn listed(objects: Vec<Object>) -> Arc<Informer> {
+    let informer = Informer::new(Source::new(Kind::CONFIG_MAP, None));
+    informer.replace(objects, 10);
+    informer
 }
 
 struct Read {
     names: Result<Vec<String>, String>,
-    alarm: Arc<Alarm>,
+    waker: Arc<Waker>,
     _registration: Registration,
 }
 
-fn read(collection: &Arc<Collection>, filter: Filter) -> Read {
-    let alarm = Alarm::new(Arc::new(|| {}));
+fn read(informer: &Arc<Informer>, filter: Filter) -> Read {
+    let waker = Waker::new(Arc::new(|| {}));
     let (answer, _registration) =
-        collection.read(filter, Object::same_content, alarm.clone(), Instant::now());
+        informer.read(filter, Object::same_content, waker.clone(), Instant::now());
     let names = answer.map(|found| found.iter().map(|object| object.name().to_owned()).collect());
-    Read { names: names.map_err(|error| error.message), alarm, _registration }
+    Read { names: names.map_err(|error| error.message), waker, _registration }
 }
 
-fn names(collection: &Arc<Collection>) -> Vec<String> {
-    read(collection, Filter::All).names.unwrap()
+fn names(informer: &Arc<Informer>) -> Vec<String> {
+    read(informer, Filter::All).names.unwrap()
 }
 
 #[test]
 fn a_change_wakes_only_the_reads_whose_answer_it_changes() {
-    let collection = listed(vec![object("a", "red", 1), object("b", "blue", 2)]);
-    let by_label = |team| read(&collection, Filter::Labels(Selector::equals("team", team)));
-    let by_index = |team: &str| read(&collection, Filter::Indexed(&BY_TEAM, team.into()));
-    let by_name = |name| read(&collection, Filter::Key(Key::new("n", name)));
+    let informer = listed(vec![object("a", "red", 1), object("b", "blue", 2)]);
+    let by_label = |team| read(&informer, Filter::Labels(Selector::equals("team", team)));
+    let by_index = |team: &str| read(&informer, Filter::Indexed(&BY_TEAM, team.into()));
+    let by_name = |name| read(&informer, Filter::Key(Key::new("n", name)));
     let concerned =
         [by_label("red"), by_label("green"), by_index("red"), by_index("green"), by_name("a")];
     let others = [by_label("blue"), by_index("blue"), by_name("b"), by_name("absent")];
 
-    collection.observe(object("a", "green", 11), true);
+    informer.observe(object("a", "green", 11), true);
 
-    assert!(concerned.iter().all(|read| read.alarm.is_stale()));
-    assert!(others.iter().all(|read| !read.alarm.is_stale()));
+    assert!(concerned.iter().all(|read| read.waker.is_stale()));
+    assert!(others.iter().all(|read| !read.waker.is_stale()));
     assert_eq!(by_index("green").names.unwrap(), ["a"]);
     assert!(by_index("red").names.unwrap().is_empty());
 }
 
 #[test]
 fn an_absent_object_wakes_its_reader_when_it_appears() {
-    let collection = listed(vec![]);
-    let absent = read(&collection, Filter::Key(Key::new("n", "a")));
-    collection.observe(object("a", "red", 11), true);
-    assert!(absent.alarm.is_stale());
+    let informer = listed(vec![]);
+    let absent = read(&informer, Filter::Key(Key::new("n", "a")));
+    informer.observe(object("a", "red", 11), true);
+    assert!(absent.waker.is_stale());
 }
 
 #[test]
 fn a_new_version_or_listing_of_the_same_content_wakes_nobody() {
-    let collection = listed(vec![object("a", "red", 1)]);
-    let all = read(&collection, Filter::All);
-    collection.observe(object("a", "red", 11), true);
-    collection.fail("an outage");
-    collection.replace(vec![object("a", "red", 11)], 12);
-    assert!(!all.alarm.is_stale());
+    let informer = listed(vec![object("a", "red", 1)]);
+    let all = read(&informer, Filter::All);
+    informer.observe(object("a", "red", 11), true);
+    informer.fail("an outage");
+    informer.replace(vec![object("a", "red", 11)], 12);
+    assert!(!all.waker.is_stale());
 }
 
 #[test]
 fn an_unlisted_or_failed_source_is_an_error_until_it_recovers() {
-    let collection = Collection::new(Source::new(Kind::CONFIG_MAP, None));
-    assert!(read(&collection, Filter::All).names.unwrap_err().contains("not listed them yet"));
-    collection.fail("forbidden");
-    let failed = read(&collection, Filter::All);
+    let informer = Informer::new(Source::new(Kind::CONFIG_MAP, None));
+    assert!(read(&informer, Filter::All).names.unwrap_err().contains("not listed them yet"));
+    informer.fail("forbidden");
+    let failed = read(&informer, Filter::All);
     assert_eq!(failed.names, Err("cannot read ConfigMap objects: forbidden".into()));
 
-    collection.replace(vec![], 10);
-    assert!(failed.alarm.is_stale());
+    informer.replace(vec![], 10);
+    assert!(failed.waker.is_stale());
 }
 
 #[test]
 fn a_lagging_watch_or_listing_does_not_undo_an_own_write() {
-    let collection = listed(vec![object("a", "red", 1)]);
-    collection.remember(&object("a", "blue", 20));
-    collection.remember(&object("b", "blue", 21));
-    collection.observe(object("a", "green", 11), true);
-    collection.observe(object("b", "old", 12), false);
-    collection.replace(vec![object("a", "green", 11)], 13);
+    let informer = listed(vec![object("a", "red", 1)]);
+    informer.remember(&object("a", "blue", 20));
+    informer.remember(&object("b", "blue", 21));
+    informer.observe(object("a", "green", 11), true);
+    informer.observe(object("b", "old", 12), false);
+    informer.replace(vec![object("a", "green", 11)], 13);
 
-    let blue = read(&collection, Filter::Labels(Selector::equals("team", "blue")));
+    let blue = read(&informer, Filter::Labels(Selector::equals("team", "blue")));
     assert_eq!(blue.names.unwrap(), ["a", "b"]);
 }
 
 #[test]
 fn a_late_reply_to_a_write_does_not_bring_back_a_deleted_object() {
-    let collection = listed(vec![]);
-    collection.observe(object("a", "red", 11), true);
-    collection.observe(object("a", "red", 12), false);
-    collection.remember(&object("a", "red", 11));
-    assert!(names(&collection).is_empty());
+    let informer = listed(vec![]);
+    informer.observe(object("a", "red", 11), true);
+    informer.observe(object("a", "red", 12), false);
+    informer.remember(&object("a", "red", 11));
+    assert!(names(&informer).is_empty());
 }
 
 #[test]
 fn a_listing_from_a_restored_server_is_believed() {
-    let collection = listed(vec![object("a", "red", 9)]);
-    collection.replace(vec![object("b", "red", 2)], 3);
-    assert_eq!(names(&collection), ["b"]);
+    let informer = listed(vec![object("a", "red", 9)]);
+    informer.replace(vec![object("b", "red", 2)], 3);
+    assert_eq!(names(&informer), ["b"]);
 }
 
 #[test]

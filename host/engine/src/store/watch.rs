@@ -1,11 +1,11 @@
-//! Keeps a collection equal to the API server's: list, then watch, for ever.
+//! Keeps an informer equal to the API server's: list, then watch, for ever.
 
 use std::sync::Weak;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{Collection, Source};
+use super::{Informer, Source};
 use crate::cluster::WatchEvent;
 use crate::{ApiError, ApiServer};
 
@@ -16,28 +16,28 @@ const POLL: Duration = Duration::from_secs(10);
 /// A watch that breaks this often in a row is given up for a new listing.
 const WATCH_FAILURES: u32 = 3;
 
-pub(super) async fn keep_current(api: ApiServer, source: Source, collection: Weak<Collection>) {
-    let with = |act: &mut dyn FnMut(&Collection)| collection.upgrade().inspect(|held| act(held));
+pub(super) async fn keep_current(api: ApiServer, source: Source, informer: Weak<Informer>) {
+    let with = |act: &mut dyn FnMut(&Informer)| informer.upgrade().inspect(|held| act(held));
     let (mut retry, mut polling) = (FIRST_RETRY, false);
     loop {
         let (mut objects, mut version) = match api.list(&source).await {
             Ok(listing) => listing,
             Err(error) => {
                 tracing::warn!("cannot list {source}: {error}");
-                with(&mut |collection| collection.fail(error.clone()));
+                with(&mut |informer| informer.fail(error.clone()));
                 sleep(retry).await;
                 retry = LAST_RETRY.min(retry * 2);
                 continue;
             }
         };
         let listed_at = version.parse().unwrap_or(0);
-        with(&mut |collection| collection.replace(std::mem::take(&mut objects), listed_at));
+        with(&mut |informer| informer.replace(std::mem::take(&mut objects), listed_at));
         retry = FIRST_RETRY;
 
         let ended = tokio::select! {
-            ended = follow(&api, &source, &collection, &mut version) => ended,
+            ended = follow(&api, &source, &informer, &mut version) => ended,
             refusal = api.lapse() => {
-                with(&mut |collection| collection.revoke(refusal.clone()));
+                with(&mut |informer| informer.revoke(refusal.clone()));
                 continue;
             }
         };
@@ -57,7 +57,7 @@ pub(super) async fn keep_current(api: ApiServer, source: Source, collection: Wea
 async fn follow(
     api: &ApiServer,
     source: &Source,
-    collection: &Weak<Collection>,
+    informer: &Weak<Informer>,
     version: &mut String,
 ) -> ApiError {
     let mut failures = 0;
@@ -67,8 +67,8 @@ async fn follow(
         let outcome = api.watch(source, &from, |WatchEvent { object, exists }| {
             failures = 0;
             *version = object.metadata.resource_version.as_deref().unwrap_or_default().to_owned();
-            if let (Some(exists), Some(collection)) = (exists, collection.upgrade()) {
-                collection.observe(object, exists);
+            if let (Some(exists), Some(informer)) = (exists, informer.upgrade()) {
+                informer.observe(object, exists);
             }
         });
         let outcome = outcome.await;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use strew_engine::{Duty, Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{
+    Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write,
+};
 use strew_sandbox::Error;
 
 use super::Operator;
@@ -41,14 +43,14 @@ impl Reconciler for ClusterSecrets {
                     let outcome = store(pass, &secret, wanted);
                     annotate(pass, &secret, &outcome).and(outcome)
                 }
-                // The result's lifetime paces the next try.
+                // The result's lifetime limiters the next try.
                 Err(halt) => annotate(pass, &secret, &Err(halt)),
             }
         })
     }
 
-    fn duty(&self, _: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::Default)
+    fn shard_assignment(&self, _: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::Default)
     }
 }
 

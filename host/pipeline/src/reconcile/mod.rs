@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use strew_engine::{Collection, Controller, Engine, Family, Writer};
+use strew_engine::{Controller, Engine, Informer, Ownership, Writer};
 
 use self::cluster_secret::ClusterSecrets;
 use self::pipeline::Pipelines;
@@ -33,7 +33,7 @@ pub struct Operator {
     /// Stages of one pipeline take turns at their set, and would else mostly meet conflicts.
     set_locks: [Mutex<()>; 16],
     /// Watched from the start, so that a replica that takes over is ready at once.
-    caches: [Arc<Collection>; 6],
+    caches: [Arc<Informer>; 6],
 }
 
 impl Operator {
@@ -47,7 +47,7 @@ impl Operator {
     ) -> Self {
         let territory = Territory(namespace);
         // A Stage must see all the others, which may share its namespace.
-        engine.divide(Family { parents: territory.all(CD_PIPELINE), children: None });
+        engine.divide(Ownership { parents: territory.all(CD_PIPELINE), children: None });
         let sources = [
             territory.all(CD_PIPELINE),
             territory.all(STAGE),

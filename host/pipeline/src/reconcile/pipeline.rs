@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use strew_engine::{
-    Duty, Key, Memo, Next, Object, OwnerReference, Reader, Reads, Reconciler, Turn, Write,
+    Key, Memo, Next, Object, OwnerReference, Reader, Reads, Reconciler, ShardAssignment, Turn,
+    Write,
 };
 use strew_sandbox::Error;
 
@@ -43,8 +44,8 @@ impl Reconciler for Pipelines {
         })
     }
 
-    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::With(CD_PIPELINE, key.clone()))
+    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::With(CD_PIPELINE, key.clone()))
     }
 }
 

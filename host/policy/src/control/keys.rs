@@ -23,7 +23,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// The cluster's key, which is made if there is none.
 pub(super) fn ensure(operator: &Operator, cluster: &str) -> Result<ClusterKey, Failure> {
     let key = Key::new(cluster, KEY_SECRET);
-    if let Some(secret) = operator.glance().get(&cache::keys(), key, any_state)? {
+    if let Some(secret) = operator.untracked_reader().get(&cache::keys(), key, any_state)? {
         return Ok(ClusterKey::current(&secret)?);
     }
     let metadata = Metadata {
@@ -63,7 +63,8 @@ impl Reconciler for Keys {
             else {
                 return Ok(Next::Forget);
             };
-            let readers = self.encrypted_replicas(secret.namespace(), &self.0.glance())?;
+            let readers =
+                self.encrypted_replicas(secret.namespace(), &self.0.untracked_reader())?;
             readers.iter().for_each(|(replica, _)| self.0.replica_queue.wake(replica));
 
             let annotations = &secret.metadata.annotations;

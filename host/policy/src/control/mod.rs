@@ -21,8 +21,8 @@ use std::time::{Duration, Instant};
 use clap::{Args, value_parser};
 use parking_lot::RwLock;
 use strew_engine::{
-    ApiError, ApiServer, Collection, Controller, Engine, EventApi, Events, Key, Next, Object,
-    Reader, Reads, Reconciler, Turn, Writer,
+    ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Key, Next, Object, Reader,
+    Reads, Reconciler, Turn, Writer,
 };
 
 use self::metrics::RootMetrics;
@@ -94,7 +94,7 @@ pub struct Operator {
     root_metrics: RootMetrics,
     refusals: Refusals,
     /// Watched from the start, so that a standby that takes over is ready at once.
-    caches: Vec<Arc<Collection>>,
+    caches: Vec<Arc<Informer>>,
 }
 
 /// A root, and where it goes.
@@ -130,7 +130,7 @@ impl Operator {
         tuning: Tuning,
         rules: Rules,
     ) -> Self {
-        engine.divide(cache::family());
+        engine.divide(cache::ownership());
         let kinds = [BINDING, POLICY_SET, AUTOMATION, PLACEMENT, DECISION].into_iter();
         let kinds = kinds.chain((rules == Rules::Watched).then_some(RULE));
         let sources =
@@ -244,8 +244,8 @@ impl Operator {
     }
 
     /// A reader whose answers may change without waking anything.
-    fn glance(&self) -> Arc<Reader> {
-        self.engine.glance(Instant::now())
+    fn untracked_reader(&self) -> Arc<Reader> {
+        self.engine.untracked_reader(Instant::now())
     }
 
     fn decisions<'a>(&'a self, reader: &'a Reader) -> Decisions<'a> {

@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use strew_engine::{
-    Duty, Fate, Key, Metadata, Next, Object, Reader, Reads, Reconciler, Turn, Write, log_cause,
+    Key, Metadata, Next, Object, Reader, Reads, Reconciler, ShardAssignment, TransformResult, Turn,
+    Write, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
@@ -51,7 +52,8 @@ impl Reconciler for Replicas {
 
     fn reconcile(&self, turn: &Turn<Key>, state: &mut Self::State) -> Next {
         let (operator, key) = (&self.0, &turn.key);
-        let live = match operator.glance().get(&cache::policies(), key.clone(), any_state) {
+        let live = match operator.untracked_reader().get(&cache::policies(), key.clone(), any_state)
+        {
             Ok(live) => live,
             Err(error) => return retry(error.into()),
         };
@@ -88,8 +90,9 @@ impl Reconciler for Replicas {
         })
     }
 
-    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(root_of(&key.name).map_or(Duty::Every, |root| Duty::With(POLICY, root)))
+    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(root_of(&key.name)
+            .map_or(ShardAssignment::Every, |root| ShardAssignment::With(POLICY, root)))
     }
 }
 
@@ -99,7 +102,8 @@ impl Replicas {
         // A key that was deleted is made anew only when there is something new to encrypt.
         let has_other_key = |used| {
             let key = Key::new(live.namespace(), KEY_SECRET);
-            let secret = self.0.glance().get(&cache::keys(), key, any_state).ok().flatten();
+            let secret =
+                self.0.untracked_reader().get(&cache::keys(), key, any_state).ok().flatten();
             let current = secret.and_then(|secret| ClusterKey::current(&secret).ok());
             current.is_some_and(|current| current.fingerprint() != used)
         };
@@ -144,15 +148,15 @@ impl Replicas {
             operator.propagation_events.warning(&root.policy, REASON, message.clone());
             message
         };
-        let Replica { object, fate, fault, .. } = operator
+        let Replica { object, result, fault, .. } = operator
             .replicator
             .replicate(reader, &order)
             .map_err(|error| match reader.is_waiting() {
-                true => Failure::from(error),
-                false => Failure::Read(report(&error)),
-            })?;
+            true => Failure::from(error),
+            false => Failure::Read(report(&error)),
+        })?;
         reader.log_citations();
-        if let Some(next) = self.obey(&root.policy, &turn.key, fate, live.clone())? {
+        if let Some(next) = self.obey(&root.policy, &turn.key, result, live.clone())? {
             return Ok(next);
         }
         let digest = match live.as_deref().and_then(Digest::of_cached) {
@@ -175,11 +179,14 @@ impl Replicas {
         &self,
         root: &Object,
         key: &Key,
-        fate: Fate,
+        result: TransformResult,
         live: Option<Arc<Object>>,
     ) -> Result<Option<Next>, Failure> {
-        let refusal =
-            if let Fate::Refused(refusal) = &fate { Some(&*refusal.message) } else { None };
+        let refusal = if let TransformResult::Refused(refusal) = &result {
+            Some(&*refusal.message)
+        } else {
+            None
+        };
         if self.0.refusals.set(&root.key(), &key.namespace, refusal) {
             self.0.status_queue.wake(&root.key());
             if let Some(refusal) = refusal {
@@ -191,13 +198,13 @@ impl Replicas {
                 );
             }
         }
-        Ok(match fate {
-            Fate::Kept | Fate::Changed => None,
-            Fate::Refused(refusal) if refusal.kind == ErrorKind::Unavailable => {
+        Ok(match result {
+            TransformResult::Kept | TransformResult::Changed => None,
+            TransformResult::Refused(refusal) if refusal.kind == ErrorKind::Unavailable => {
                 Some(Next::Retry(None))
             }
-            Fate::Refused(_) => Some(Next::Wait(None)),
-            Fate::Dropped => {
+            TransformResult::Refused(_) => Some(Next::Wait(None)),
+            TransformResult::Dropped => {
                 live.into_iter().try_for_each(|live| self.delete(live))?;
                 Some(Next::Wait(None))
             }
@@ -263,9 +270,9 @@ impl Replicas {
     fn exists(&self, root: &Key) -> Result<bool, Failure> {
         let operator = &self.0;
         // A root also leaves a shard's cache when it loses a label.
-        Ok(operator.glance().get(&cache::policies(), root.clone(), any_state)?.is_some()
+        Ok(operator.untracked_reader().get(&cache::policies(), root.clone(), any_state)?.is_some()
             || (operator.engine.shard().is_some()
-                && operator.writer.look_up(&POLICY, root)?.is_some()))
+                && operator.writer.get_live(&POLICY, root)?.is_some()))
     }
 
     fn delete(&self, live: Arc<Object>) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde_json::json;
 use strew_engine::{
-    Brake, Duty, Key, Next, Object, Pruning, Reader, Reads, Reconciler, Turn, Write,
+    Brake, Key, Next, Object, Pruning, Reader, Reads, Reconciler, ShardAssignment, Turn, Write,
 };
 use strew_sandbox::Error;
 
@@ -29,8 +29,8 @@ impl Reconciler for Roots {
         self.0.pass(turn, reads, |reader| self.handle(&turn.key, reader, brake))
     }
 
-    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::With(POLICY, key.clone()))
+    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::With(POLICY, key.clone()))
     }
 
     fn release(&self, key: &Key) {
@@ -78,8 +78,11 @@ impl Roots {
         operator.refusals.restore(&key, &details);
 
         // Disabling a policy is a wish for all of its replicas to go.
-        let children =
-            operator.glance().list(&cache::policies(), cache::replicas_of(&key), any_state)?;
+        let children = operator.untracked_reader().list(
+            &cache::policies(),
+            cache::replicas_of(&key),
+            any_state,
+        )?;
         let mut prunes = children.clone();
         prunes
             .retain(|replica| !root.is_disabled && placed.delivery(replica.namespace()).is_none());
@@ -105,8 +108,11 @@ impl Roots {
 
     fn publish(&self, key: &Key, new: Option<Arc<Distribution>>) -> Result<(), Failure> {
         let operator = &self.0;
-        let existing =
-            operator.glance().list(&cache::policies(), cache::replicas_of(key), any_state)?;
+        let existing = operator.untracked_reader().list(
+            &cache::policies(),
+            cache::replicas_of(key),
+            any_state,
+        )?;
         let old = match &new {
             Some(new) => operator.distributions.write().insert(key.clone(), new.clone()),
             None => operator.distributions.write().remove(key),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
 use strew_sandbox::Error;
 
 use super::status::RootStatus;
@@ -54,8 +54,8 @@ impl Reconciler for Sets {
         self.0.pass(turn, reads, |reader| self.report(&turn.key, reader))
     }
 
-    fn duty(&self, _: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::Default)
+    fn shard_assignment(&self, _: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::Default)
     }
 }
 

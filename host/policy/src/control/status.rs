@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
 use strew_sandbox::Error;
 
 use super::{Distribution, Failure, Operator};
@@ -81,8 +81,8 @@ impl Reconciler for Statuses {
         })
     }
 
-    fn duty(&self, key: &Key, _: &Arc<Reader>) -> Result<Duty, Error> {
-        Ok(Duty::With(POLICY, key.clone()))
+    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::With(POLICY, key.clone()))
     }
 }
 

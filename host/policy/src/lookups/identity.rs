@@ -8,7 +8,7 @@ use std::time::Duration;
 use go_labels::Selector;
 use parking_lot::Mutex;
 use strew_engine::{
-    ApiError, ApiServer, Collection, Filter, Key, Object, Reader, Source, Store, View,
+    ApiError, ApiServer, Filter, Informer, Key, Object, Predicate, Reader, Source, Store,
 };
 use strew_sandbox::Error;
 
@@ -80,7 +80,7 @@ impl Identity {
         reader: &Reader,
         source: &Source,
         is_namespaced: bool,
-        view: View,
+        predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, (Error, Option<ApiError>)> {
         let filter = match (&source.name, &source.namespace) {
             (None, _) => Filter::Labels(source.labels.clone()),
@@ -90,16 +90,16 @@ impl Identity {
             }
         };
         let query = self.query(source, matches!(filter, Filter::All));
-        let look = |collection: Arc<Collection>| {
-            let answer = reader.list_of(&collection, filter.clone(), view);
-            answer.map_err(|error| (error, collection.failure()))
+        let look = |informer: Arc<Informer>| {
+            let answer = reader.list_of(&informer, filter.clone(), predicate);
+            answer.map_err(|error| (error, informer.failure()))
         };
         let mut wider = query.crowds.iter().filter_map(|(wider, crowd)| {
-            let wider = Source { trim: source.trim, ..wider.clone() };
+            let wider = Source { transform: source.transform, ..wider.clone() };
             let is_worth_it = Arc::strong_count(crowd) > CROWD || self.store.is_open(&wider);
             is_worth_it.then(|| self.store.open(&wider))
         });
-        let answer = match wider.find_map(|collection| look(collection).ok()) {
+        let answer = match wider.find_map(|informer| look(informer).ok()) {
             Some(objects) => Ok(objects),
             None => look(self.store.open(source)),
         };

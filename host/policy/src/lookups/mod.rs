@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use parking_lot::Mutex;
-use strew_engine::{ApiError, Kind, Object, Reader, Source, Store, StringMap, View};
+use strew_engine::{ApiError, Kind, Object, Predicate, Reader, Source, Store, StringMap};
 use strew_sandbox::{Error, Query};
 
 pub use self::identity::{Identities, Identity};
@@ -100,12 +100,12 @@ impl Lookups {
         reader: &Reader,
         source: Source,
         is_namespaced: bool,
-        view: View,
+        predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, Error> {
         if let Some(known) = self.answers.lock().get(&source) {
             return Ok(known.clone());
         }
-        let found = self.identity.read(reader, &source, is_namespaced, view);
+        let found = self.identity.read(reader, &source, is_namespaced, predicate);
         let found = found.map_err(|(error, cause)| explain(&source, cause).unwrap_or(error))?;
         self.answers.lock().insert(source, found.clone());
         Ok(found)

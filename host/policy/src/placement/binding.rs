@@ -145,7 +145,7 @@ impl Decisions<'_> {
             return Ok(None);
         }
         let source = strew_engine::Source::new(RULE, Some(&key.namespace)).named(&key.name);
-        let glance = self.engine.glance(Instant::now());
+        let glance = self.engine.untracked_reader(Instant::now());
         glance.get(&source, key, any_state)
     }
 }

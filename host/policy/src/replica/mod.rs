@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use strew_engine::{Engine, Evaluation, Fate, Metadata, Object, OnlyObjects, Reader, Subject};
+use strew_engine::{
+    Engine, Evaluation, Metadata, Object, OnlyObjects, Reader, Subject, TransformResult,
+};
 use strew_sandbox::{Candidate, Error, Verdict};
 
 use crate::cipher::Cipher;
@@ -36,7 +38,7 @@ pub struct Order<'a> {
 pub struct Replica {
     pub object: Object,
     /// What transforms have made of it.
-    pub fate: Fate,
+    pub result: TransformResult,
     /// Why a template was left unfilled. The replica is still delivered, and says so too.
     pub fault: Option<Error>,
     /// Whether a template read a Secret while encryption was off.
@@ -76,10 +78,10 @@ impl Replicator {
         let filled = templates::fill(self, reader, order, &mut draft)?;
         let mut object = Object::new(POLICY, draft.metadata);
         object.set("spec", &draft.spec);
-        let (object, fate) = self.judge(reader, order, object)?;
+        let (object, result) = self.judge(reader, order, object)?;
         Ok(Replica {
             object,
-            fate,
+            result,
             fault: filled.fault,
             may_expose_secret: filled.may_expose_secret,
         })
@@ -91,18 +93,18 @@ impl Replicator {
         reader: &Arc<Reader>,
         order: &Order,
         replica: Object,
-    ) -> Result<(Object, Fate), Error> {
+    ) -> Result<(Object, TransformResult), Error> {
         let mark = replica.label(ROOT_LABEL).map(str::to_owned);
         let mut subjects = [Subject::new(Arc::new(replica), order.parameters())];
         Evaluation::new(&self.engine, reader, &order.root.policy, OnlyObjects)
-            .judge(&mut subjects)?;
-        let [Subject { object, fate, .. }] = subjects;
+            .apply_transforms(&mut subjects)?;
+        let [Subject { object, result, .. }] = subjects;
         let mut replica = Arc::unwrap_or_clone(object);
         // Without its mark it would be taken for a stray, and a finalizer would never be removed.
         mark.iter().for_each(|root| replica.metadata.labels.insert(ROOT_LABEL, root));
         replica.metadata.finalizers.clear();
         replica.retain(|field| field == "spec");
-        Ok((replica, fate))
+        Ok((replica, result))
     }
 
     fn copy(&self, reader: &Arc<Reader>, order: &Order) -> Result<Draft, Error> {

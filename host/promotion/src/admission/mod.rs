@@ -109,7 +109,7 @@ impl Admission {
             _ => Ok(self
                 .0
                 .writer
-                .look_up(&kind, &Key::new(namespace, name))
+                .get_live(&kind, &Key::new(namespace, name))
                 .map_err(Error::unavailable)?
                 .map(Arc::new)),
         }
@@ -124,7 +124,7 @@ impl Admission {
     ) -> Result<Vec<Object>> {
         self.0
             .writer
-            .look_for(&Source::new(kind, Some(namespace)).labelled(Selector::equals(label, value)))
+            .list_live(&Source::new(kind, Some(namespace)).labelled(Selector::equals(label, value)))
             .map_err(Error::unavailable)
     }
 

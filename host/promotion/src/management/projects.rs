@@ -84,7 +84,7 @@ impl Reconciler for Projects {
 
 /// Makes a Project's namespace, unless it exists. One that was not marked for it is never taken.
 pub fn claim_namespace(writer: &Writer, name: &str) -> Result<()> {
-    match writer.look_up(&NAMESPACE, &Key::new("", name)).map_err(Error::unavailable)? {
+    match writer.get_live(&NAMESPACE, &Key::new("", name)).map_err(Error::unavailable)? {
         Some(other) if other.label(keys::PROJECT) != Some("true") => {
             Err(Error::invalid(format_args!(
                 "namespace {name:?} already exists and is not labeled as a Project namespace ({}=true)",
@@ -152,7 +152,7 @@ fn dismantle(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
     let namespace = pass
         .operator
         .writer
-        .look_up(&NAMESPACE, &Key::new("", project.name()))
+        .get_live(&NAMESPACE, &Key::new("", project.name()))
         .map_err(Error::unavailable)?;
     if let Some(namespace) =
         namespace.filter(|it| it.label(keys::PROJECT) == Some("true")).map(Arc::new)

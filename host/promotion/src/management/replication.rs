@@ -58,7 +58,7 @@ fn each_project(
             match pass
                 .operator
                 .writer
-                .look_up(&original.kind, &Key::new(project.name(), original.name()))
+                .get_live(&original.kind, &Key::new(project.name(), original.name()))
                 .map_err(Error::unavailable)?
             {
                 Some(own) if own.label(keys::REPLICATED_FROM).is_none() => Ok(()),

@@ -116,7 +116,7 @@ fn live(pass: &Pass, object: &Object) -> crate::Result<Option<Arc<Object>>> {
     Ok(pass
         .operator
         .writer
-        .look_up(&object.kind, &object.key())
+        .get_live(&object.kind, &object.key())
         .map_err(Error::unavailable)?
         .map(Arc::new))
 }

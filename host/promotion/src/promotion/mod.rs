@@ -115,7 +115,7 @@ impl Course<'_> {
             .pass
             .operator
             .writer
-            .look_up(&PROMOTION, &self.promotion.key())
+            .get_live(&PROMOTION, &self.promotion.key())
             .map_err(Error::unavailable)?;
         if live.is_none_or(|live| {
             live.metadata.resource_version != self.promotion.metadata.resource_version
@@ -323,7 +323,7 @@ impl Course<'_> {
             .pass
             .operator
             .writer
-            .look_up(&FREIGHT, &Key::new(self.lookup.project, &self.promotion.spec.freight));
+            .get_live(&FREIGHT, &Key::new(self.lookup.project, &self.promotion.spec.freight));
         found
             .map_err(Error::unavailable)?
             .map(|freight| Freight::parse(Arc::new(freight)))

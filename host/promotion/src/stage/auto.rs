@@ -84,7 +84,7 @@ impl Round<'_> {
             .pass
             .operator
             .writer
-            .look_for(&Source::new(PROMOTION, Some(self.stage.namespace())).labelled(labels));
+            .list_live(&Source::new(PROMOTION, Some(self.stage.namespace())).labelled(labels));
         found
             .map_err(Error::unavailable)?
             .into_iter()

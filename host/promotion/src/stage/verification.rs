@@ -91,7 +91,7 @@ impl Round<'_> {
         let Some(current) = self.status.freight_history.first() else { return Ok(None) };
         let source = Source::new(ANALYSIS_RUN, Some(self.stage.namespace()))
             .labelled(Selector::equals(keys::FREIGHT_COLLECTION, &current.id));
-        let runs = self.pass.operator.writer.look_for(&source).map_err(Error::unavailable)?;
+        let runs = self.pass.operator.writer.list_live(&source).map_err(Error::unavailable)?;
         let recorded = || {
             self.status
                 .freight_history
@@ -143,7 +143,7 @@ impl Round<'_> {
                     .pass
                     .operator
                     .writer
-                    .look_up(&ANALYSIS_RUN, &key)
+                    .get_live(&ANALYSIS_RUN, &key)
                     .map_err(Error::unavailable)?
                     .map(Arc::new),
                 cached => cached,

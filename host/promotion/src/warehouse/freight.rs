@@ -174,7 +174,7 @@ fn create(
 ) -> Result<(), Halt> {
     let (operator, project, origin) =
         (pass.operator, warehouse.namespace(), Origin::warehouse(warehouse.name()));
-    let reader = operator.site.engine.glance(pass.turn.since);
+    let reader = operator.site.engine.untracked_reader(pass.turn.since);
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
         // To say now that it is old would be a write that tells nothing.

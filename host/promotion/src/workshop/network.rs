@@ -29,9 +29,9 @@ impl Workshop {
             avoid_link_local: true,
             ..Transport::default()
         };
-        let (window, patience) =
+        let (window, timeout) =
             (self.reader.window(), Duration::from_millis(manner.timeout_milliseconds.into()));
-        let window = Window { deadline: window.deadline.min(Instant::now() + patience), ..window };
+        let window = Window { deadline: window.deadline.min(Instant::now() + timeout), ..window };
 
         let failed = |error: http::Error| {
             self.complaint(error)

@@ -34,7 +34,7 @@ pub type Login = Option<(String, String)>;
 pub struct Registries {
     /// The `HOST:PORT`s that are spoken to without TLS.
     pub plain_http: Vec<String>,
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -124,7 +124,7 @@ impl Registries {
                 RegistryAuth::Basic(user, password)
             });
             let session = Session { client, login };
-            tokio::time::timeout(self.patience, talk(&session)).await.map_err(|_| Error::TooSlow)?
+            tokio::time::timeout(self.timeout, talk(&session)).await.map_err(|_| Error::TooSlow)?
         })
     }
 }

@@ -18,7 +18,7 @@ pub use self::images::{Freshness, Image, Platform};
 use self::session::Session;
 use crate::http::{self, Http};
 use crate::shared::Shared;
-use crate::{Pace, Window};
+use crate::{RateLimiter, Window};
 
 const MAX_TAG_PAGES: usize = 10_000;
 
@@ -47,7 +47,7 @@ pub struct Client {
     http: Arc<Http>,
     requests_per_second: f64,
     /// By registry.
-    paces: Mutex<HashMap<String, Option<Pace>>>,
+    limiters: Mutex<HashMap<String, Option<RateLimiter>>>,
     sessions: Shared<Session, Error>,
     tags: Shared<Arc<[String]>, Error>,
     /// By tag, and by digest.
@@ -67,7 +67,7 @@ impl Client {
         Self {
             http,
             requests_per_second,
-            paces: Mutex::default(),
+            limiters: Mutex::default(),
             sessions,
             tags,
             images: Shared::new(images),

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{Client, Error, Repository, manifest, parse};
 use crate::http::{self, Incoming, Request, Response, Transport};
-use crate::{Pace, Window};
+use crate::{RateLimiter, Window};
 
 /// Of a manifest, a configuration or a page of tags.
 const MAX_DOCUMENT: u64 = 16 << 20;
@@ -171,12 +171,15 @@ impl Access<'_> {
     }
 
     fn wait_for_turn(&self) {
-        let mut paces = self.client.paces.lock();
-        let pace = paces
+        let mut limiters = self.client.limiters.lock();
+        let rate_limiter = limiters
             .entry(self.repository.registry.clone())
-            .or_insert_with(|| Pace::new(self.client.requests_per_second, 10));
-        let wait = pace.as_ref().map(|pace| pace.reserve(Instant::now())).unwrap_or_default();
-        drop(paces);
+            .or_insert_with(|| RateLimiter::new(self.client.requests_per_second, 10));
+        let wait = rate_limiter
+            .as_ref()
+            .map(|rate_limiter| rate_limiter.reserve(Instant::now()))
+            .unwrap_or_default();
+        drop(limiters);
         std::thread::sleep(wait);
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use axum::Router;
 use clap::{Args, value_parser};
-use strew_engine::{ApiError, Key, Kind, Manner, Next, Pace, Review, Source};
+use strew_engine::{ApiError, Key, Kind, Next, RateLimiter, Review, Source, WriteOptions};
 use strew_policy::{Operator, Options, POLICY, POLICY_SET, Rules, Tuning};
 use tokio::sync::SetOnce;
 use tracing::Level;
@@ -115,8 +115,8 @@ impl Run {
         }
         let process = Process::start(self.process, None).await?;
         let Process { engine, api, writer, namespace, .. } = &process;
-        writer.set_manner(Manner {
-            pace: Pace::new(self.client_qps, self.client_burst),
+        writer.set_options(WriteOptions {
+            rate_limiter: RateLimiter::new(self.client_qps, self.client_burst),
             dry_run: false,
         });
         let rules = match self.disable_placementrule {

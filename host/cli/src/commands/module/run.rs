@@ -11,7 +11,7 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strew_applicationset::{APPLICATION_SET, Options, SetScope};
-use strew_engine::{Cost, Evaluation, Metadata, Object, Store, TEMPLATE_ANNOTATION, Tape};
+use strew_engine::{Cost, Evaluation, Metadata, Object, Recorder, Store, TEMPLATE_ANNOTATION};
 use strew_promotion::Trial;
 use strew_sandbox::{
     Candidate, Dialect, Error, GeneratorName, Row, TemplateRequest, Verdict, World,
@@ -97,14 +97,14 @@ impl Run {
         if !predict::report_input(&fixtures, true) {
             return Ok(ExitCode::from(2));
         }
-        let (tape, store) = (Tape::blank(), Store::of_files(fixtures.objects, None));
+        let (recorder, store) = (Recorder::blank(), Store::of_files(fixtures.objects, None));
         let checkouts =
             self.repositories.into_iter().map(|(url, folder)| Checkout::new(url, folder)).collect();
         let modules = vec![(name.clone(), path.clone())];
         let engine = EngineOptions { modules, limiting: self.limiting, ..EngineOptions::usual()? }
             .build(Setting {
                 checkouts,
-                tape: Some(tape.clone()),
+                recorder: Some(recorder.clone()),
                 ..Setting::new(store, &self.namespace, User::Person)
             })?;
 
@@ -126,7 +126,7 @@ impl Run {
             let evaluation = SetScope::evaluation(
                 &engine,
                 &settings,
-                &engine.glance(Instant::now()),
+                &engine.untracked_reader(Instant::now()),
                 &parent,
                 "",
             );
@@ -137,7 +137,7 @@ impl Run {
 
         let printed: Vec<_> = results.iter().flatten().collect();
         output::print(|out| output::yaml(&printed, out))?;
-        account(&tape);
+        account(&recorder);
         for Error { message, pointer, .. } in
             results.iter().filter_map(|result| result.as_ref().err())
         {
@@ -212,8 +212,8 @@ fn call<'a>(
     Ok(results.unwrap_or_else(|error| vec![Err(error)]))
 }
 
-fn account(tape: &Tape) {
-    for exchange in tape.recording().exchanges {
+fn account(recorder: &Recorder) {
+    for exchange in recorder.recording().exchanges {
         let outcome = match exchange.answer.get("Ok") {
             Some(Value::Array(items)) => format!("{} found", items.len()),
             Some(Value::Null) => "none".to_owned(),
@@ -224,7 +224,7 @@ fn account(tape: &Tape) {
         };
         tracing::info!("read {}: {outcome}", exchange.question);
     }
-    for Cost { module, time, memory } in tape.take_costs() {
+    for Cost { module, time, memory } in recorder.take_costs() {
         tracing::info!("{module} took {time:.1?} and {} of memory", ByteSize(memory as u64));
     }
 }

@@ -110,7 +110,7 @@ impl Push {
     pub fn run(self) -> Result<()> {
         let (wasm, _) = built_code(&ModuleFile::at(&self.module.path))?;
         let plain_http = Vec::from_iter(self.plain_http.then(|| self.image.host().to_owned()));
-        let pushed = Registries { plain_http, patience: PUSH_TIME }.push(
+        let pushed = Registries { plain_http, timeout: PUSH_TIME }.push(
             &self.image,
             login(&self.image)?,
             wasm,

@@ -13,7 +13,7 @@ mod target;
 use std::sync::Arc;
 
 use strew_engine::{
-    Duty, Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, Turn, is_paused,
+    Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, is_paused,
 };
 use strew_sandbox::{Error, ErrorKind};
 
@@ -64,12 +64,12 @@ impl Reconciler for Stages {
         })
     }
 
-    fn duty(&self, key: &Key, reader: &Arc<Reader>) -> Result<Duty, Error> {
+    fn shard_assignment(&self, key: &Key, reader: &Arc<Reader>) -> Result<ShardAssignment, Error> {
         let stage = reader.get(&self.0.territory.all(STAGE), key.clone(), same_spec)?;
         Ok(match stage.map(Stage::parse) {
-            Some(Ok(stage)) => Duty::With(CD_PIPELINE, stage.pipeline()),
-            Some(Err(_)) => Duty::Default,
-            None => Duty::Every,
+            Some(Ok(stage)) => ShardAssignment::With(CD_PIPELINE, stage.pipeline()),
+            Some(Err(_)) => ShardAssignment::Default,
+            None => ShardAssignment::Every,
         })
     }
 }

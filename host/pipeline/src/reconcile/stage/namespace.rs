@@ -52,8 +52,10 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
     namespace.metadata.labels.insert(TENANT_LABEL, stage.tenant());
     let pipeline = pass.lookup().pipeline(&stage.pipeline(), same_spec)?;
     let parameters = json!({"stage": stage.spec.name, "cluster": stage.spec.cluster_name});
-    let judged =
-        pass.blueprint(&pipeline).evaluation().judge_one(namespace, parameters.to_string())?;
+    let judged = pass
+        .blueprint(&pipeline)
+        .evaluation()
+        .apply_transforms_to(namespace, parameters.to_string())?;
     let Some(namespace) = judged else { return Ok(()) };
     let ask = Write::edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, ASKED));
     let asking = ask.map_or(Ok(stage.object.clone()), |write| pass.write_and_read(&write))?;

@@ -43,7 +43,9 @@ pub fn join(
     }
     let joined = revise(pass, &key, |set| {
         let revised = elements::assign(set, &stage.spec.name, &wanted)?;
-        revised.iter().try_for_each(|it| pass.blueprint(pipeline).evaluation().vet(it.clone()))?;
+        revised
+            .iter()
+            .try_for_each(|it| pass.blueprint(pipeline).evaluation().validate(it.clone()))?;
         Ok(revised)
     });
     joined.map_err(|halt| if pass.lookup().reader.is_waiting() { Halt::Waiting } else { halt })
@@ -71,7 +73,7 @@ fn revise(
             Err(Halt::Outdated) => {}
             outcome => return outcome,
         }
-        let fresh = pass.operator.writer.look_up(&APPLICATION_SET, key);
+        let fresh = pass.operator.writer.get_live(&APPLICATION_SET, key);
         latest = fresh.map_err(|error| Halt::refused("read", &set, error))?.map(Arc::new);
     }
     Err(Halt::Outdated)

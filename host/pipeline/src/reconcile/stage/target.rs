@@ -51,7 +51,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn find(&self, object: &Object) -> Result<Presence, Halt> {
-        match self.writer().look_up(&object.kind, &object.key()) {
+        match self.writer().get_live(&object.kind, &object.key()) {
             Ok(Some(live)) => Ok(Presence::Present(live.into())),
             Ok(None) => Ok(Presence::Absent),
             Err(error @ ApiError::Refused { code: 403, .. }) => {

@@ -68,10 +68,12 @@ impl Job<'_> {
         let own = Selector::equals(NAME_LABEL, self.automation.name());
         let source = Source::new(JOB, Some(self.automation.namespace())).labelled(own);
         let (stamps, owner) = (self.stamps(), self.automation.as_controller());
-        Ok(self.operator.glance().list(&source, Filter::All, any_state)?.iter().any(|job| {
-            job.metadata.annotations.get(stamp) == stamps.get(stamp)
-                && job.metadata.controller().is_none_or(|its| its.uid == owner.uid)
-        }))
+        Ok(self.operator.untracked_reader().list(&source, Filter::All, any_state)?.iter().any(
+            |job| {
+                job.metadata.annotations.get(stamp) == stamps.get(stamp)
+                    && job.metadata.controller().is_none_or(|its| its.uid == owner.uid)
+            },
+        ))
     }
 
     pub fn start(&self, mode: &str, targets: &BTreeSet<String>) -> Result<(), Failure> {
@@ -157,6 +159,6 @@ impl Job<'_> {
     }
 
     fn fetch(&self, kind: &Kind, key: Key) -> Result<Option<Object>, ApiError> {
-        self.operator.writer.look_up(kind, &key)
+        self.operator.writer.get_live(kind, &key)
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use strew_engine::{Duty, Key, Next, Object, Reader, Reads, Reconciler, Turn, Write};
+use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
 use strew_sandbox::Error;
 
 use self::events::ClusterEvents;
@@ -79,11 +79,11 @@ impl Reconciler for Automations {
         self.0.pass(turn, reads, |reader| self.automate(&turn.key, reader, scanned))
     }
 
-    fn duty(&self, key: &Key, reader: &Arc<Reader>) -> Result<Duty, Error> {
+    fn shard_assignment(&self, key: &Key, reader: &Arc<Reader>) -> Result<ShardAssignment, Error> {
         let automation = reader.get(&everywhere(AUTOMATION), key.clone(), same_spec)?;
-        let Some(automation) = automation else { return Ok(Duty::Every) };
+        let Some(automation) = automation else { return Ok(ShardAssignment::Every) };
         let root = automation.spec().map(|spec: Spec| Key::new(&key.namespace, &spec.policy_ref));
-        Ok(root.map_or(Duty::Default, |root| Duty::With(POLICY, root)))
+        Ok(root.map_or(ShardAssignment::Default, |root| ShardAssignment::With(POLICY, root)))
     }
 }
 

@@ -7,15 +7,15 @@ use parking_lot::{Condvar, Mutex};
 use strew_sandbox::Error;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::contents::{Contents, Ticket};
-use super::source::Topic;
-use super::{Filter, Source, View};
+use super::contents::{Contents, SubscriptionId};
+use super::source::SubscriptionKey;
+use super::{Filter, Predicate, Source};
 use crate::ApiError;
-use crate::reads::Alarm;
+use crate::reads::Waker;
 use crate::{Key, Object};
 
 /// The objects of one source. A live one is watched for as long as anyone holds it.
-pub struct Collection {
+pub struct Informer {
     pub(crate) source: Source,
     pub(super) watch: OnceLock<AbortOnDropHandle<()>>,
     state: Mutex<State>,
@@ -37,17 +37,17 @@ struct State {
 /// The changes of one update, to be announced once the lock is released.
 #[derive(Default)]
 struct News {
-    woken: Vec<Arc<Alarm>>,
+    woken: Vec<Arc<Waker>>,
     changes: Vec<[Option<Arc<Object>>; 2]>,
 }
 
-/// One read of a collection. Dropping it ends the wake-ups.
+/// One read of an informer. Dropping it ends the wake-ups.
 pub(crate) struct Registration {
-    collection: Arc<Collection>,
-    ticket: Ticket,
+    informer: Arc<Informer>,
+    subscription: SubscriptionId,
 }
 
-impl Collection {
+impl Informer {
     pub(crate) fn new(source: Source) -> Arc<Self> {
         let (watch, state, listed, followers) = Default::default();
         Arc::new(Self { source, watch, state, listed, followers })
@@ -86,22 +86,25 @@ impl Collection {
     pub(crate) fn read(
         self: &Arc<Self>,
         filter: Filter,
-        view: View,
-        alarm: Arc<Alarm>,
+        predicate: Predicate,
+        waker: Arc<Waker>,
         deadline: Instant,
     ) -> (Result<Vec<Arc<Object>>, Error>, Registration) {
         let mut state = self.state.lock();
         self.listed.wait_while_until(&mut state, |state| state.listing.is_none(), deadline);
         let failed =
             |cause| Error::unavailable(format_args!("cannot read {}: {cause}", self.source));
-        let (answer, topic) = match state.listing.clone() {
-            Some(Ok(())) => (Ok(state.contents.select(&filter)), filter.topic()),
-            Some(Err(cause)) => (Err(failed(cause.to_string())), Topic::Recovery),
-            None => (Err(failed("the API server has not listed them yet".into())), Topic::Recovery),
+        let (answer, subscription_key) = match state.listing.clone() {
+            Some(Ok(())) => (Ok(state.contents.select(&filter)), filter.subscription_key()),
+            Some(Err(cause)) => (Err(failed(cause.to_string())), SubscriptionKey::Recovery),
+            None => (
+                Err(failed("the API server has not listed them yet".into())),
+                SubscriptionKey::Recovery,
+            ),
         };
         let labels = if let Filter::Labels(labels) = filter { labels } else { Selector::default() };
-        let ticket = state.contents.register(topic, labels, view, alarm);
-        (answer, Registration { collection: self.clone(), ticket })
+        let subscription = state.contents.register(subscription_key, labels, predicate, waker);
+        (answer, Registration { informer: self.clone(), subscription })
     }
 
     /// Takes a complete listing, made at `version`. Its objects are already trimmed.
@@ -190,7 +193,7 @@ impl Collection {
         change(&mut self.state.lock(), &mut news);
         if !news.woken.is_empty() {
             let cause = news.cause(&self.source);
-            news.woken.iter().for_each(|alarm| alarm.ring(&cause));
+            news.woken.iter().for_each(|waker| waker.wake(&cause));
         }
         for [old, new] in &news.changes {
             followers.iter().for_each(|follower| follower(old.as_deref(), new.as_deref()));
@@ -216,7 +219,7 @@ impl State {
             let already = news.woken.len();
             self.contents.put(key, new.clone(), &mut news.woken);
             // Whoever sees the change must also see that earlier reads are stale.
-            news.woken[already..].iter().for_each(|alarm| alarm.mark());
+            news.woken[already..].iter().for_each(|waker| waker.mark());
             news.changes.push([old, new]);
         }
     }
@@ -224,6 +227,6 @@ impl State {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        self.collection.state.lock().contents.forget(self.ticket);
+        self.informer.state.lock().contents.forget(self.subscription);
     }
 }

@@ -16,7 +16,7 @@ use strew_sandbox::{Error, Usage};
 pub use self::redact::redact;
 use crate::{Object, Source};
 
-pub struct Tape {
+pub struct Recorder {
     /// The answers to give. Without them the world is asked.
     script: Option<HashMap<Question, serde_json::Value>>,
     time: i64,
@@ -37,7 +37,7 @@ pub struct Cost {
     pub memory: usize,
 }
 
-impl Tape {
+impl Recorder {
     pub fn blank() -> Arc<Self> {
         Arc::new(Self { script: None, time: now(), log: Mutex::default() })
     }

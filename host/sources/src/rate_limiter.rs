@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// A token bucket, as client-go limits its requests with.
-pub struct Pace {
+pub struct RateLimiter {
     interval: Duration,
     /// How far ahead of the steady rate a burst may run.
     lead: Duration,
@@ -11,7 +11,7 @@ pub struct Pace {
     full: Mutex<Instant>,
 }
 
-impl Pace {
+impl RateLimiter {
     /// None, which is no limit, unless the rate is above zero.
     pub fn new(per_second: f64, burst: u32) -> Option<Self> {
         let interval =
@@ -38,13 +38,13 @@ mod tests {
 
     #[test]
     fn a_burst_passes_at_once_and_the_rest_at_the_steady_rate() {
-        let (pace, now) = (Pace::new(10.0, 3).unwrap(), Instant::now());
-        assert_eq!([(); 5].map(|()| pace.reserve(now).as_millis()), [0, 0, 0, 100, 200]);
-        assert_eq!(pace.reserve(now + Duration::from_secs(1)), Duration::ZERO);
+        let (rate_limiter, now) = (RateLimiter::new(10.0, 3).unwrap(), Instant::now());
+        assert_eq!([(); 5].map(|()| rate_limiter.reserve(now).as_millis()), [0, 0, 0, 100, 200]);
+        assert_eq!(rate_limiter.reserve(now + Duration::from_secs(1)), Duration::ZERO);
     }
 
     #[test]
     fn a_rate_of_zero_or_less_is_no_limit() {
-        assert!(Pace::new(0.0, 1).is_none() && Pace::new(-1.0, 1).is_none());
+        assert!(RateLimiter::new(0.0, 1).is_none() && RateLimiter::new(-1.0, 1).is_none());
     }
 }
