@@ -82,6 +82,20 @@ impl Object {
         pointer::parse("spec", self.raw("spec").unwrap_or("{}"))
     }
 
+    /// The `status`. One that is absent is the type's default, and one that does not parse is an
+    /// error: taken for empty, it would say that nothing has happened yet.
+    pub fn status<'a, T: Deserialize<'a> + Default>(&'a self) -> Result<T, strew_sandbox::Error> {
+        self.get("status").or_else(|_| {
+            // Only a failure pays for tracking the path.
+            pointer::parse("status", self.raw("status").unwrap_or("null")).map_err(|error| {
+                strew_sandbox::Error::invalid(format_args!(
+                    "{self} is malformed: {}",
+                    error.message
+                ))
+            })
+        })
+    }
+
     /// Sets a top-level field. A value that has no JSON form, such as a map whose keys are not
     /// strings, is a mistake in the caller.
     pub fn set(&mut self, field: &str, value: &impl Serialize) {
