@@ -129,7 +129,7 @@ impl Admission {
     }
 
     fn reader(&self) -> Arc<Reader> {
-        Engine::glance(&self.0.site.engine, Instant::now())
+        Engine::untracked_reader(&self.0.site.engine, Instant::now())
     }
 }
 
