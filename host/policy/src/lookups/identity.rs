@@ -109,7 +109,7 @@ impl Identity {
     }
 
     fn query(&self, source: &Source, is_widest: bool) -> Arc<Query> {
-        let asked = Source { trim: None, ..source.clone() };
+        let asked = Source { transform: None, ..source.clone() };
         let mut queries = self.queries.lock();
         queries.get(&asked).unwrap_or_else(|| {
             let any_name = Source { name: None, labels: Selector::default(), ..asked.clone() };
