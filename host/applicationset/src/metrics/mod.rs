@@ -24,7 +24,7 @@ type Histograms = Family<Labels, Histogram>;
 pub struct Timings(Histograms);
 
 /// Describes the sets as they are at each scrape.
-pub struct Collector {
+pub struct SetCollector {
     pub operator: Weak<Operator>,
     /// The keys of the sets' labels that become series' labels.
     pub labels: Vec<String>,
@@ -52,7 +52,7 @@ impl Timings {
     }
 }
 
-impl Collector for Collector {
+impl Collector for SetCollector {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let sets = self.operator.upgrade().map(|operator| operator.all_sets()).unwrap_or_default();
         let sets: Vec<(_, Status)> =
@@ -92,9 +92,9 @@ impl Collector for Collector {
     }
 }
 
-impl fmt::Debug for Collector {
+impl fmt::Debug for SetCollector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Collector")
+        f.write_str("SetCollector")
     }
 }
 

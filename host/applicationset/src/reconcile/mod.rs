@@ -26,7 +26,7 @@ use self::upkeep::{Kept, Upkeep};
 use crate::application::live;
 use crate::argocd::{clusters, projects};
 use crate::expand::{Failure, expand};
-use crate::metrics::{Collector, GitHubMetrics, Timings};
+use crate::metrics::{GitHubMetrics, SetCollector, Timings};
 use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
 use crate::{APPLICATION, APPLICATION_SET, Settings, Tuning};
 
@@ -115,7 +115,7 @@ impl Operator {
             writer,
             sets,
         });
-        let collector = Collector {
+        let collector = SetCollector {
             operator: Arc::downgrade(&operator),
             labels: operator.tuning.metrics_applicationset_labels.clone(),
         };
