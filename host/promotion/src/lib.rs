@@ -2,7 +2,7 @@
 //!
 //! A Warehouse polls repositories, and makes Freight of the newest artifacts. A Stage queues its
 //! Promotions, judges and verifies what they brought, and marks the Freight for the Stages after
-//! it. A Promotion runs steps, which are modules, in a workshop of its own.
+//! it. A Promotion runs steps, which are modules, in a work directory of its own.
 //!
 //! [`Operator`] does all that. Standalone it also looks after Projects, and [`Admission`] does what
 //! Kargo's webhooks do.
@@ -26,9 +26,9 @@ mod scope;
 mod settings;
 mod site;
 mod stage;
+mod step_host;
 mod trial;
 mod warehouse;
-mod workshop;
 
 use strew_engine::Kind;
 

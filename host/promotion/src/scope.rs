@@ -6,13 +6,13 @@ use strew_sandbox::{Error, Query, SecretData};
 
 use crate::lookup::Lookup;
 use crate::site::Site;
-use crate::workshop::Workshop;
+use crate::step_host::StepHost;
 use crate::{APPLICATION, KINDS, Result, keys};
 
 /// What a Project's steps and expressions see.
 pub struct ProjectScope {
     site: Arc<Site>,
-    workshop: Option<Workshop>,
+    step_host: Option<StepHost>,
 }
 
 impl ProjectScope {
@@ -20,9 +20,9 @@ impl ProjectScope {
         site: &Arc<Site>,
         reader: &Arc<Reader>,
         parent: &Object,
-        workshop: Option<Workshop>,
+        step_host: Option<StepHost>,
     ) -> Evaluation {
-        Evaluation::new(&site.engine, reader, parent, Self { site: site.clone(), workshop })
+        Evaluation::new(&site.engine, reader, parent, Self { site: site.clone(), step_host })
     }
 
     fn is_shared(&self, query: &Query) -> bool {
@@ -98,7 +98,7 @@ impl Scope for ProjectScope {
         Some(&self.site.settings.argocd_namespace)
     }
 
-    fn workshop(&self) -> Option<&dyn strew_sandbox::Workshop> {
-        self.workshop.as_ref().map(|workshop| workshop as _)
+    fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {
+        self.step_host.as_ref().map(|step_host| step_host as _)
     }
 }

@@ -11,7 +11,7 @@ use strew_sandbox::step::StepContext;
 use crate::promotion::request;
 use crate::scope::ProjectScope;
 use crate::site::{ArgoCd, Site};
-use crate::workshop::Workshop;
+use crate::step_host::StepHost;
 use crate::{PROMOTION, Result, Settings};
 
 /// Runs steps with no cluster. Files, git and HTTP are real; changes to objects are only logged.
@@ -57,7 +57,7 @@ impl<'a> Trial<'a> {
             self.site.engine.untracked_reader(Instant::now()),
         );
         let parent = Object::blank(PROMOTION, self.project, "trial");
-        let workshop = Workshop::open(&self.site, &reader, self.directory, self.project, &stage)?;
+        let step_host = StepHost::open(&self.site, &reader, self.directory, self.project, &stage)?;
         let context = StepContext {
             project: self.project.to_owned(),
             stage,
@@ -69,7 +69,7 @@ impl<'a> Trial<'a> {
             freight: json!(freight).to_string(),
             previous_output: previous_output.to_string(),
         };
-        let outcome = ProjectScope::evaluation(&self.site, &reader, &parent, Some(workshop))
+        let outcome = ProjectScope::evaluation(&self.site, &reader, &parent, Some(step_host))
             .perform(&request(&self.site, uses, config, context))?;
         let output: Value = serde_json::from_str(outcome.output.as_deref().unwrap_or("{}"))
             .map_err(Error::invalid)?;

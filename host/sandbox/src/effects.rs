@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use crate::bindings::network::Manner;
 use crate::bindings::repositories::{
     Author, Cloning, Comparison, Head, Integration, Remote, Revision,
 };
@@ -12,7 +11,8 @@ use crate::bindings::{changes, network, repositories, steps, tools, workspace};
 use crate::grants::{Access, Tool};
 use crate::imports::{follow_redirects, parse_url};
 use crate::instance::Instance;
-use crate::{Error, HttpRequest, HttpResponse, Query, Workshop};
+use crate::step::RequestOptions;
+use crate::{Error, HttpRequest, HttpResponse, Query, StepHost};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -23,13 +23,13 @@ impl Instance {
     fn effect<T>(
         &mut self,
         needs: &[Access],
-        work: impl FnOnce(&dyn Workshop) -> Result<T>,
+        work: impl FnOnce(&dyn StepHost) -> Result<T>,
     ) -> Result<T> {
         self.nested(|call| {
             needs.iter().try_for_each(|access| call.permit(*access))?;
             work(
                 call.host()
-                    .workshop()
+                    .step_host()
                     .ok_or_else(|| Error::denied("only a promotion step may have effects"))?,
             )
         })
@@ -42,35 +42,35 @@ impl workspace::Host for Instance {
     fn read(&mut self, path: String, offset: u64, limit: u32) -> Result<Vec<u8>> {
         // More could never fit, and the module's memory limit then says so.
         let limit = u64::from(limit).min(self.limits.memory as u64);
-        self.effect(&[], |shop| shop.read(&path, offset, limit))
+        self.effect(&[], |host| host.read(&path, offset, limit))
     }
 
     fn write(&mut self, path: String, content: Vec<u8>, mode: Option<u32>) -> Result<()> {
-        self.effect(&[], |shop| shop.write(&path, &content, mode))
+        self.effect(&[], |host| host.write(&path, &content, mode))
     }
 
     fn inspect(&mut self, path: String) -> Result<Option<Kind>> {
-        self.effect(&[], |shop| shop.inspect(&path))
+        self.effect(&[], |host| host.inspect(&path))
     }
 
     fn list(&mut self, path: String) -> Result<Vec<(String, Kind)>> {
-        self.effect(&[], |shop| shop.list(&path))
+        self.effect(&[], |host| host.list(&path))
     }
 
     fn make_directory(&mut self, path: String) -> Result<()> {
-        self.effect(&[], |shop| shop.make_directory(&path))
+        self.effect(&[], |host| host.make_directory(&path))
     }
 
     fn link(&mut self, path: String, target: String) -> Result<()> {
-        self.effect(&[], |shop| shop.link(&path, &target))
+        self.effect(&[], |host| host.link(&path, &target))
     }
 
     fn copy(&mut self, source: String, destination: String) -> Result<()> {
-        self.effect(&[], |shop| shop.copy(&source, &destination))
+        self.effect(&[], |host| host.copy(&source, &destination))
     }
 
     fn remove(&mut self, path: String) -> Result<()> {
-        self.effect(&[], |shop| shop.remove(&path))
+        self.effect(&[], |host| host.remove(&path))
     }
 }
 
@@ -79,62 +79,62 @@ impl repositories::Host for Instance {
         let url = &cloning.remote.url;
         let may_push =
             cloning.checkouts.iter().any(|it| matches!(it.revision, Revision::BranchOrNew(_)));
-        self.effect(&[if may_push { Access::Push(url) } else { Access::Git(url) }], |shop| {
-            shop.check_out(&cloning)
+        self.effect(&[if may_push { Access::Push(url) } else { Access::Git(url) }], |host| {
+            host.check_out(&cloning)
         })
     }
 
     fn describe(&mut self, path: String) -> Result<Head> {
-        self.effect(&[], |shop| shop.describe(&path))
+        self.effect(&[], |host| host.describe(&path))
     }
 
     fn clear(&mut self, path: String) -> Result<()> {
-        self.effect(&[], |shop| shop.clear(&path))
+        self.effect(&[], |host| host.clear(&path))
     }
 
     fn commit(&mut self, path: String, message: String, author: Option<Author>) -> Result<bool> {
-        self.effect(&[], |shop| shop.commit(&path, &message, author))
+        self.effect(&[], |host| host.commit(&path, &message, author))
     }
 
     fn tag(&mut self, path: String, name: String, message: String, force: bool) -> Result<()> {
-        self.effect(&[], |shop| shop.tag(&path, &name, &message, force))
+        self.effect(&[], |host| host.tag(&path, &name, &message, force))
     }
 
     fn integrate(&mut self, path: String, branch: String) -> Result<Integration> {
         let url = self.describe(path.clone())?.url;
-        self.effect(&[Access::Git(&url)], |shop| shop.integrate(&path, &branch))
+        self.effect(&[Access::Git(&url)], |host| host.integrate(&path, &branch))
     }
 
     fn follow(&mut self, path: String, branch: String, discard: bool) -> Result<bool> {
         let url = self.describe(path.clone())?.url;
-        self.effect(&[Access::Git(&url)], |shop| shop.follow(&path, &branch, discard))
+        self.effect(&[Access::Git(&url)], |host| host.follow(&path, &branch, discard))
     }
 
     fn push(&mut self, path: String, reference: String, force: bool) -> Result<bool> {
         let url = self.describe(path.clone())?.url;
-        self.effect(&[Access::Push(&url)], |shop| shop.push(&path, &reference, force))
+        self.effect(&[Access::Push(&url)], |host| host.push(&path, &reference, force))
     }
 
     fn signer(&mut self, path: String, commit: String) -> Result<Option<String>> {
-        self.effect(&[], |shop| shop.signer(&path, &commit))
+        self.effect(&[], |host| host.signer(&path, &commit))
     }
 
     fn compare(&mut self, remote: Remote, branch: String, other: String) -> Result<Comparison> {
-        self.effect(&[Access::Git(&remote.url)], |shop| shop.compare(&remote, &branch, &other))
+        self.effect(&[Access::Git(&remote.url)], |host| host.compare(&remote, &branch, &other))
     }
 }
 
 impl tools::Host for Instance {
     fn helm_template(&mut self, release: Release) -> Result<String> {
-        self.effect(&[Access::Tool(Tool::Helm)], |shop| shop.helm_template(&release))
+        self.effect(&[Access::Tool(Tool::Helm)], |host| host.helm_template(&release))
     }
 
     fn helm_dependencies(&mut self, chart: String, update: bool) -> Result<()> {
-        self.effect(&[Access::Tool(Tool::Helm)], |shop| shop.helm_dependencies(&chart, update))
+        self.effect(&[Access::Tool(Tool::Helm)], |host| host.helm_dependencies(&chart, update))
     }
 
     fn kustomize_build(&mut self, path: String, platform: Platform) -> Result<String> {
-        self.effect(&[Access::Tool(Tool::Kustomize)], |shop| shop.kustomize_build(&path, &platform))
+        self.effect(&[Access::Tool(Tool::Kustomize)], |host| host.kustomize_build(&path, &platform))
     }
 
     fn oci_download(
@@ -144,8 +144,8 @@ impl tools::Host for Instance {
         path: String,
         insecure: bool,
     ) -> Result<()> {
-        self.effect(&[Access::Tool(Tool::Oci)], |shop| {
-            shop.oci_download(&reference, media_type.as_deref(), &path, insecure)
+        self.effect(&[Access::Tool(Tool::Oci)], |host| {
+            host.oci_download(&reference, media_type.as_deref(), &path, insecure)
         })
     }
 
@@ -156,24 +156,24 @@ impl tools::Host for Instance {
         annotations: Vec<(String, String)>,
         insecure: bool,
     ) -> Result<String> {
-        self.effect(&[Access::Tool(Tool::Oci)], |shop| {
-            shop.oci_copy(&source, &destination, &annotations, insecure)
+        self.effect(&[Access::Tool(Tool::Oci)], |host| {
+            host.oci_copy(&source, &destination, &annotations, insecure)
         })
     }
 }
 
 impl network::Host for Instance {
-    fn call(&mut self, request: HttpRequest, manner: Manner) -> Result<HttpResponse> {
+    fn call(&mut self, request: HttpRequest, options: RequestOptions) -> Result<HttpResponse> {
         if request.session.is_some() {
             return Err(Error::invalid("a step logs in with as-repository, not with a session"));
         }
-        let proxy = manner.proxy.as_deref().map(parse_url).transpose()?;
+        let proxy = options.proxy.as_deref().map(parse_url).transpose()?;
         let login =
-            manner.as_repository.iter().flat_map(|url| [Access::Credentials, Access::Push(url)]);
+            options.as_repository.iter().flat_map(|url| [Access::Credentials, Access::Push(url)]);
         let needs: Vec<_> = login.chain(proxy.iter().map(Access::Http)).collect();
         follow_redirects(request, |url, request| {
-            self.effect(&[&[Access::Http(url)], &needs[..]].concat(), |shop| {
-                shop.call(request, &manner)
+            self.effect(&[&[Access::Http(url)], &needs[..]].concat(), |host| {
+                host.call(request, &options)
             })
         })
     }
@@ -186,6 +186,6 @@ impl network::Host for Instance {
 
 impl changes::Host for Instance {
     fn patch(&mut self, query: Query, name: String, patch: String) -> Result<()> {
-        self.effect(&[Access::Patch(&query)], |shop| shop.patch(&query, &name, &patch))
+        self.effect(&[Access::Patch(&query)], |host| host.patch(&query, &name, &patch))
     }
 }

@@ -36,7 +36,7 @@ pub trait Host: Send + Sync {
     fn protect(&self, plain: &[u8]) -> Result<String, Error>;
 
     /// None unless the module is a step that is being performed.
-    fn workshop(&self) -> Option<&dyn crate::Workshop> {
+    fn step_host(&self) -> Option<&dyn crate::StepHost> {
         None
     }
 

@@ -45,7 +45,7 @@ impl Instance {
         if thread_cpu_time() > self.cpu_deadline {
             Err(Exceeded::Cpu(self.limits.cpu))
         } else if Instant::now() > self.call.deadline() {
-            Err(match self.call.host().workshop() {
+            Err(match self.call.host().step_host() {
                 Some(_) => Exceeded::StepDeadline(self.limits.step_deadline),
                 None => Exceeded::Deadline(self.limits.deadline),
             })

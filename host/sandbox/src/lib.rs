@@ -20,20 +20,20 @@ mod limits;
 mod load;
 mod module;
 mod outline;
+mod step_host;
 mod ticker;
 mod wasi;
-mod workshop;
 
 /// What steps exchange with the host.
 pub mod step {
-    pub use crate::bindings::network::Manner;
+    pub use crate::bindings::network::Manner as RequestOptions;
     pub use crate::bindings::repositories::{
         Author, Checkout, Cloning, Comparison, Head, Integration, Remote, Revision,
     };
     pub use crate::bindings::steps::{Application, Outcome, Status, StepContext, StepRequest};
     pub use crate::bindings::tools::{Platform, Release};
     pub use crate::bindings::workspace::Kind as FileKind;
-    pub use crate::workshop::{Repositories, Tools, Workspace};
+    pub use crate::step_host::{Repositories, Tools, Workspace};
 }
 
 pub use bindings::WIT_VERSION;
@@ -53,4 +53,4 @@ pub use limits::{Limits, THREAD_STACK};
 pub use load::{LoadError, Sandbox, decompress};
 pub use module::Module;
 pub use outline::{Outline, World};
-pub use workshop::Workshop;
+pub use step_host::StepHost;

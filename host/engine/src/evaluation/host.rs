@@ -99,8 +99,8 @@ impl Host for Evaluating {
         )
     }
 
-    fn workshop(&self) -> Option<&dyn strew_sandbox::Workshop> {
-        self.scope.workshop()
+    fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {
+        self.scope.step_host()
     }
 
     fn fleet_namespace(&self) -> String {

@@ -64,7 +64,7 @@ pub trait Scope: Send + Sync {
     }
 
     /// Where a step has its effects.
-    fn workshop(&self) -> Option<&dyn strew_sandbox::Workshop> {
+    fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {
         None
     }
 
@@ -252,7 +252,7 @@ impl Evaluation {
     }
 
     /// Runs a step: a built-in, what the operator has put in its place, or else a custom one.
-    /// This is the one kind of call that has effects, in the scope's workshop.
+    /// This is the one kind of call that has effects, through the scope's step host.
     pub fn perform(&self, request: &StepRequest) -> Result<Outcome, Error> {
         let loaded = match self.host.engine.modules.is_built_in_step(&request.uses) {
             true => (self.host.replacement(&self.call, &request.uses)?)

@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::scope::ProjectScope;
 use crate::site::Site;
-use crate::workshop::Workshop;
+use crate::step_host::StepHost;
 use crate::{Result, keys};
 
 const USUAL_POLL: Duration = Duration::from_secs(300);
@@ -104,7 +104,7 @@ impl Attempt<'_> {
         if is_first && self.step.r#if.is_empty() && progress.status.has_failures() {
             return Ok(None);
         }
-        let workshop = Workshop::open(
+        let step_host = StepHost::open(
             self.site,
             self.reader,
             self.directory,
@@ -112,7 +112,7 @@ impl Attempt<'_> {
             self.stage.name(),
         )?;
         let evaluation =
-            ProjectScope::evaluation(self.site, self.reader, self.promotion, Some(workshop));
+            ProjectScope::evaluation(self.site, self.reader, self.promotion, Some(step_host));
         let environment = self.environment(&evaluation, progress, &record.alias)?;
         if is_first && !self.step.r#if.is_empty() {
             match environment

@@ -7,11 +7,11 @@ use cap_std::fs::{Dir, File, FileType, OpenOptions, OpenOptionsExt, Permissions,
 use strew_sandbox::Error;
 use strew_sandbox::step::{FileKind, Workspace};
 
-use super::{Workshop, about};
+use super::{StepHost, about};
 use crate::Result;
 use crate::names::clean_path;
 
-impl Workspace for Workshop {
+impl Workspace for StepHost {
     fn read(&self, path: &str, offset: u64, limit: u64) -> Result<Vec<u8>> {
         let mut content = Vec::new();
         let mut file = self.work.open(inside(path)).map_err(about(path))?;
@@ -88,7 +88,7 @@ impl Workspace for Workshop {
     }
 }
 
-impl Workshop {
+impl StepHost {
     pub(super) fn create(&self, path: &str, mode: Option<u32>) -> Result<File> {
         let file = self
             .work

@@ -9,7 +9,7 @@ use strew_sandbox::step::{Checkout, Cloning, Remote, Revision, Workspace};
 use strew_sources::git::{self, Invocation, User};
 
 use super::committer::Committer;
-use super::{Workshop, about};
+use super::{StepHost, about};
 use crate::Result;
 
 /// A working tree, or a clone that has none.
@@ -27,7 +27,7 @@ pub struct Tree {
 
 /// git, in one tree.
 pub struct Git<'a> {
-    workshop: &'a Workshop,
+    step_host: &'a StepHost,
     remote: git::Remote,
     pub tree: Tree,
 }
@@ -38,7 +38,7 @@ impl Git<'_> {
     }
 
     pub fn feed(&self, arguments: &[&str], input: &str) -> Result<String> {
-        let (Self { workshop, tree, .. }, home) = (self, self.workshop.root.join("home"));
+        let (Self { step_host, tree, .. }, home) = (self, self.step_host.root.join("home"));
         let mut git =
             Invocation::isolated("git", &home, tree.here.as_ref().unwrap_or(&tree.top), arguments);
         git.env("GIT_DIR", &tree.metadata)
@@ -49,8 +49,8 @@ impl Git<'_> {
             .config("core.hooksPath", "/dev/null");
         tree.committer.act_in(&mut git);
         let output = git::connect(&mut git, &self.remote, User::Tenants)
-            .and_then(|_keys| git.bytes(input.as_bytes(), workshop.reader.window()));
-        Ok(String::from_utf8_lossy(&output.map_err(|error| workshop.complaint(error))?)
+            .and_then(|_keys| git.bytes(input.as_bytes(), step_host.reader.window()));
+        Ok(String::from_utf8_lossy(&output.map_err(|error| step_host.complaint(error))?)
             .trim_end()
             .to_owned())
     }
@@ -131,7 +131,7 @@ impl Git<'_> {
     }
 }
 
-impl Workshop {
+impl StepHost {
     pub(super) fn clone_into_trees(&self, cloning: &Cloning) -> Result<()> {
         let clone = self.empty_clone(&cloning.remote, self.committer(cloning.author.clone())?)?;
         let filter = if cloning.blobless { "--filter=blob:none" } else { "--no-filter" };
@@ -237,7 +237,7 @@ impl Workshop {
 
     fn git(&self, tree: Tree) -> Result<Git<'_>> {
         Ok(Git {
-            workshop: self,
+            step_host: self,
             remote: self.keyring().remote(&tree.remote.url, tree.remote.insecure)?,
             tree,
         })

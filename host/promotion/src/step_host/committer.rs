@@ -12,7 +12,7 @@ use strew_sandbox::Error;
 use strew_sandbox::step::Author;
 use strew_sources::git::Invocation;
 
-use super::{Workshop, about};
+use super::{StepHost, about};
 use crate::lookup::{Lookup, existence};
 use crate::model::Reference;
 use crate::{CLUSTER_CONFIG, Result};
@@ -44,7 +44,7 @@ impl Committer {
     }
 }
 
-impl Workshop {
+impl StepHost {
     pub(super) fn committer(&self, author: Option<Author>) -> Result<Committer> {
         let Author { name, email, signing_key } = author.map_or_else(|| self.usual_author(), Ok)?;
         let key =

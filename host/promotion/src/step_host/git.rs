@@ -5,7 +5,7 @@ use strew_sandbox::step::{
     Author, Cloning, Comparison, Head, Integration, Remote, Repositories, Workspace,
 };
 
-use super::Workshop;
+use super::StepHost;
 use super::checkouts::Git;
 use crate::Result;
 use crate::settings::Integrating;
@@ -14,7 +14,7 @@ use crate::settings::Integrating;
 const OVERTAKEN: [&str; 4] =
     ["(fetch first)", "(non-fast-forward)", "cannot lock ref", "incorrect old value"];
 
-impl Repositories for Workshop {
+impl Repositories for StepHost {
     fn check_out(&self, cloning: &Cloning) -> Result<()> {
         self.clone_into_trees(cloning)
     }

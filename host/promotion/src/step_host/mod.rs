@@ -18,14 +18,14 @@ use std::sync::Arc;
 
 use cap_std::fs::Dir;
 use strew_engine::Reader;
-use strew_sandbox::step::Manner;
+use strew_sandbox::step::RequestOptions;
 use strew_sandbox::{Error, HttpRequest, HttpResponse, Query};
 
 use crate::Result;
 use crate::credentials::Keyring;
 use crate::site::Site;
 
-pub struct Workshop {
+pub struct StepHost {
     site: Arc<Site>,
     reader: Arc<Reader>,
     project: String,
@@ -34,7 +34,7 @@ pub struct Workshop {
     work: Dir,
 }
 
-impl Workshop {
+impl StepHost {
     pub fn open(
         site: &Arc<Site>,
         reader: &Arc<Reader>,
@@ -66,16 +66,16 @@ impl Workshop {
         Keyring { site: &self.site, reader: &self.reader, project: &self.project }
     }
 
-    /// What a program said, without secrets and without where the workshop is.
+    /// What a program said, without secrets and without where the work directory is.
     fn complaint(&self, error: impl std::fmt::Display) -> Error {
         let work = format!("{}/", self.root.join("work").display());
         Error::unavailable(self.reader.mask(&error.to_string().replace(&work, "")))
     }
 }
 
-impl strew_sandbox::Workshop for Workshop {
-    fn call(&self, request: &HttpRequest, manner: &Manner) -> Result<HttpResponse> {
-        self.send(request, manner)
+impl strew_sandbox::StepHost for StepHost {
+    fn call(&self, request: &HttpRequest, options: &RequestOptions) -> Result<HttpResponse> {
+        self.send(request, options)
     }
 
     fn patch(&self, query: &Query, name: &str, patch: &str) -> Result<()> {

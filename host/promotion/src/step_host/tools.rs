@@ -12,7 +12,7 @@ use strew_sources::git::Invocation;
 use strew_sources::registry::Repository;
 
 use super::confinement::confined;
-use super::{Workshop, about};
+use super::{StepHost, about};
 use crate::Result;
 use crate::credentials::Use;
 
@@ -23,7 +23,7 @@ go_structs! {
     struct Dependency { name: String, repository: String }
 }
 
-impl Tools for Workshop {
+impl Tools for StepHost {
     fn helm_template(&self, release: &Release) -> Result<String> {
         let mut arguments =
             vec!["template".to_owned(), format!("--namespace={}", release.namespace)];
@@ -147,7 +147,7 @@ impl Tools for Workshop {
     }
 }
 
-impl Workshop {
+impl StepHost {
     fn artifact(&self, reference: &str, insecure: bool) -> Result<(Repository, String)> {
         let kind = if reference.starts_with("oci://") { Use::Helm } else { Use::Image };
         let (repository, version) = self.keyring().repository(kind, reference, insecure)?;

@@ -1,16 +1,16 @@
-use crate::bindings::network::Manner;
 use crate::bindings::repositories::{Author, Cloning, Comparison, Head, Integration, Remote};
 use crate::bindings::tools::{Platform, Release};
 use crate::bindings::workspace::Kind;
+use crate::step::RequestOptions;
 use crate::{Error, HttpRequest, HttpResponse, Query};
 
 type Result<T> = std::result::Result<T, Error>;
 
 /// Where a step has its effects. Each part is an interface of `steps.wit`, which describes it.
 /// Grants are checked before any is asked.
-pub trait Workshop: Workspace + Repositories + Tools {
+pub trait StepHost: Workspace + Repositories + Tools {
     /// It must not follow a redirect: the next origin needs a grant too.
-    fn call(&self, request: &HttpRequest, manner: &Manner) -> Result<HttpResponse>;
+    fn call(&self, request: &HttpRequest, options: &RequestOptions) -> Result<HttpResponse>;
     fn patch(&self, query: &Query, name: &str, patch: &str) -> Result<()>;
 }
 

@@ -2,35 +2,39 @@ use std::io::{self, Seek};
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use strew_sandbox::step::Manner;
+use strew_sandbox::step::RequestOptions;
 use strew_sandbox::{Error, HttpRequest, HttpResponse};
 use strew_sources::Window;
 use strew_sources::http::{self, Request, Response, Transport};
 use url::Url;
 
-use super::{Workshop, about};
+use super::{StepHost, about};
 use crate::Result;
 use crate::credentials::{Use, api_beside};
 
-impl Workshop {
-    pub(super) fn send(&self, request: &HttpRequest, manner: &Manner) -> Result<HttpResponse> {
+impl StepHost {
+    pub(super) fn send(
+        &self,
+        request: &HttpRequest,
+        options: &RequestOptions,
+    ) -> Result<HttpResponse> {
         let HttpRequest { method, url, headers, body, .. } = request.clone();
         let mut request = Request { method, url, headers, body };
-        if let Some(repository) = &manner.as_repository {
+        if let Some(repository) = &options.as_repository {
             request.headers.extend(
                 self.login(repository, &request.url)?
                     .map(|login| ("Authorization".to_owned(), login)),
             );
         }
-        let proxy = manner.proxy.clone().map(|url| (url, String::new()));
+        let proxy = options.proxy.clone().map(|url| (url, String::new()));
         let transport = Transport {
-            insecure: manner.insecure,
+            insecure: options.insecure,
             proxy,
             avoid_link_local: true,
             ..Transport::default()
         };
         let (window, timeout) =
-            (self.reader.window(), Duration::from_millis(manner.timeout_milliseconds.into()));
+            (self.reader.window(), Duration::from_millis(options.timeout_milliseconds.into()));
         let window = Window { deadline: window.deadline.min(Instant::now() + timeout), ..window };
 
         let failed = |error: http::Error| {
@@ -39,7 +43,7 @@ impl Workshop {
         };
         let incoming =
             self.site.engine.http.open(&transport, &request, None, window).map_err(failed)?;
-        let Response { status, headers, body } = match manner
+        let Response { status, headers, body } = match options
             .save_to
             .as_ref()
             .filter(|_| (200..300).contains(&incoming.head.status))
@@ -47,7 +51,8 @@ impl Workshop {
             Some(path) => {
                 // Half a download must not pass for the file.
                 let mut whole = tempfile::tempfile_in(&self.root).map_err(about(path))?;
-                let response = incoming.copy_to(&mut whole, manner.limit.into()).map_err(failed)?;
+                let response =
+                    incoming.copy_to(&mut whole, options.limit.into()).map_err(failed)?;
                 let mut file = self.create(path, None)?;
                 whole
                     .rewind()
@@ -56,7 +61,7 @@ impl Workshop {
                 response
             }
             None => incoming
-                .read(u64::from(manner.limit).min(self.site.engine.modules.limits().output as u64))
+                .read(u64::from(options.limit).min(self.site.engine.modules.limits().output as u64))
                 .map_err(failed)?,
         };
         Ok(HttpResponse { status, headers, body })

@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 use strew_engine::{ApiError, EventApi, Events, Kind, Object, Write};
 use strew_sandbox::{Error, Query};
 
-use super::Workshop;
+use super::StepHost;
 use crate::{APPLICATION, Result};
 
-impl Workshop {
+impl StepHost {
     pub(super) fn change(&self, query: &Query, name: &str, patch: &str) -> Result<()> {
         let fields: Map<String, Value> = serde_json::from_str(patch)
             .map_err(|_| Error::invalid("a patch must be a JSON object"))?;
