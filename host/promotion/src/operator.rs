@@ -6,7 +6,7 @@ use strew_engine::{
 };
 
 use crate::lookup::everywhere;
-use crate::promotion::Promotions;
+use crate::promotion::{Promotions, sweeper};
 use crate::site::{ArgoCd, Site};
 use crate::stage::Stages;
 use crate::warehouse::Warehouses;
@@ -53,6 +53,9 @@ impl Operator {
 
         let caches = [WAREHOUSE, STAGE, PROMOTION, FREIGHT, PROJECT_CONFIG]
             .map(|kind| engine.store.open(&everywhere(kind)));
+        if !writer.is_dry_run() {
+            sweeper::start(&engine);
+        }
         let mut site = Site { writer: Some(writer.clone()), ..Site::new(engine, settings) };
         if site.settings.local_cluster_creds_fallback == Some(true) {
             site.fallback = local.as_ref().map(|local| local.store().clone());

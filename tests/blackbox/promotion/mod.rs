@@ -6,6 +6,7 @@ mod stages;
 mod standalone;
 mod steps;
 mod warehouses;
+mod work_directories;
 
 use serde_json::{Value, json};
 use strew_test_support::kargo::*;

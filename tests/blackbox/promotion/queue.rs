@@ -40,15 +40,14 @@ fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
       - {uses: git-push, as: push, config: {path: out, generateTargetBranch: true}}
       - {uses: git-open-pr, as: open, config: {repoURL: $GIT, provider: github, sourceBranch: '${{ outputs.push.branch }}', targetBranch: out/test}}";
     let promotion = attempt(&project, "test", &format!("{steps}\n      - {SYNC}"));
+    let work_dir = project.work_dir(&promotion);
 
     for (loses_disk, beginnings) in [(false, 1), (true, 2)] {
         project.await_words("Promotion", &promotion, "/status/message", "argocd-update");
         controller.await_idle(1);
         drop(controller);
         if loses_disk {
-            let uid = project.await_text("Promotion", &promotion, "/metadata/uid");
-            std::fs::remove_dir_all(project.scratch.path().join(format!("strew-promotion-{uid}")))
-                .unwrap();
+            std::fs::remove_dir_all(&work_dir).unwrap();
         }
         controller = project.start();
         becomes(|| world.echoes.lock().len(), beginnings);
@@ -59,8 +58,5 @@ fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
     let log =
         world.repository.git(&["log", "--format=%s", &format!("kargo/promotion/{promotion}")]);
     assert_eq!(log, "Proposed\nPushed\nInitial commit");
-    let is_desk = |entry: std::fs::DirEntry| {
-        entry.file_name().to_string_lossy().starts_with("strew-promotion")
-    };
-    becomes(|| std::fs::read_dir(project.scratch.path()).unwrap().flatten().any(is_desk), false);
+    becomes(|| work_dir.exists(), false);
 }

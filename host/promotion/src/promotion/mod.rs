@@ -1,8 +1,9 @@
 //! Takes a Promotion from the queue to its end.
 
 mod compose;
-mod desk;
 mod step;
+pub mod sweeper;
+mod work_dir;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,9 +13,9 @@ use strew_engine::{ApiError, Halt, Key, Next, Object, Reads, Reconciler, Turn, W
 use strew_sandbox::Error;
 
 pub use self::compose::{attach, compose};
-use self::desk::{Desk, Progress};
 use self::step::Attempt;
 pub use self::step::request;
+use self::work_dir::{Progress, WorkDir};
 use crate::events::Event;
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{Collection, Freight, Phase, Promotion, PromotionStatus, Request, Stage};
@@ -26,7 +27,7 @@ pub struct Promotions(pub Arc<Operator>);
 #[derive(Default)]
 pub struct State {
     watching: Option<Reads>,
-    desk: Option<Desk>,
+    work_dir: Option<WorkDir>,
     pause: Option<Pause>,
 }
 
@@ -49,7 +50,7 @@ impl Reconciler for Promotions {
     type Key = Key;
     type State = State;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, desk, pause }: &mut State) -> Next {
+    fn reconcile(&self, turn: &Turn<Key>, State { watching, work_dir, pause }: &mut State) -> Next {
         Pass::run(&self.0, turn, &everywhere(PROMOTION), watching, |pass, object| {
             let promotion = Promotion::parse(object)
                 .inspect_err(|error| tracing::error!("{}", error.message))?;
@@ -57,14 +58,14 @@ impl Reconciler for Promotions {
                 || promotion.metadata.is_terminating()
                 || !self.0.settings().serves(&promotion)
             {
-                (*desk, *pause) = (None, None);
+                (*work_dir, *pause) = (None, None);
                 return Ok(());
             }
-            let path = Desk::path_of(&promotion);
-            desk.take_if(|desk| desk.path() != path);
+            let path = WorkDir::path_of(&promotion);
+            work_dir.take_if(|work_dir| work_dir.path() != path);
             let lookup = Lookup { reader: &pass.reader, project: &turn.key.namespace };
             let outcome = Course { pass, lookup, promotion }
-                .run(desk.get_or_insert_with(|| Desk::new(path)), pause);
+                .run(work_dir.get_or_insert_with(|| WorkDir::new(path)), pause);
             if let Err(Halt::Failed(error)) = &outcome {
                 tracing::warn!("{}", error.message);
             }
@@ -74,7 +75,7 @@ impl Reconciler for Promotions {
 }
 
 impl Course<'_> {
-    fn run(&mut self, desk: &Desk, pause: &mut Option<Pause>) -> Result<(), Halt> {
+    fn run(&mut self, work_dir: &mut WorkDir, pause: &mut Option<Pause>) -> Result<(), Halt> {
         if let Some(request) = self.abort_request() {
             return self.abort(request);
         }
@@ -129,7 +130,7 @@ impl Course<'_> {
             )
         });
         match found.and_then(|freight| stage.admits(&freight).map(|()| freight)) {
-            Ok(freight) => self.run_steps(stage, &freight, desk, pause),
+            Ok(freight) => self.run_steps(stage, &freight, work_dir, pause),
             Err(message) => self.finish(
                 PromotionStatus { phase: Phase::Errored, message, ..self.promotion.status.clone() },
                 Some(stage),
@@ -161,18 +162,16 @@ impl Course<'_> {
         &mut self,
         stage: &Stage,
         freight: &Freight,
-        desk: &Desk,
+        work_dir: &mut WorkDir,
         pause: &mut Option<Pause>,
     ) -> Result<(), Halt> {
-        let on_disk = |error| {
-            Error::unavailable(error)
-                .context(format_args!("work directory {}", desk.path().display()))
-        };
-        let mut progress = match desk.progress() {
+        let directory = format!("work directory {}", work_dir.path().display());
+        let on_disk = |error| Error::unavailable(error).context(&directory);
+        let mut progress = match work_dir.resume() {
             Some(progress) => progress,
             None => {
                 let progress = self.beginning(stage, freight);
-                desk.start_over().and_then(|()| desk.save(&progress)).map_err(on_disk)?;
+                work_dir.start_over().and_then(|()| work_dir.save(&progress)).map_err(on_disk)?;
                 progress
             }
         };
@@ -189,12 +188,12 @@ impl Course<'_> {
                 promotion: &self.promotion,
                 stage,
                 freight,
-                directory: desk.path(),
+                directory: work_dir.path(),
                 step,
             };
-            desk.begin_step().map_err(on_disk)?;
+            work_dir.begin_step().map_err(on_disk)?;
             let wait = attempt.run(&mut progress);
-            desk.save(&progress).map_err(on_disk)?;
+            work_dir.save(&progress).map_err(on_disk)?;
             if let Some(wait) = wait {
                 self.publish(progress.status)?;
                 *pause = Some(Pause { until: Instant::now() + wait, reads: reader.finish() });

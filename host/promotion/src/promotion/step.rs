@@ -10,7 +10,7 @@ use strew_engine::{Evaluation, Reader, now};
 use strew_sandbox::step::{Outcome, Status, StepContext, StepRequest};
 use strew_sandbox::{Error, ErrorKind};
 
-use super::desk::Progress;
+use super::work_dir::Progress;
 use crate::expressions::Environment;
 use crate::model::{
     Freight, HealthCheck, Phase, Promotion, Span, Stage, Step, StepRecord, Watched,

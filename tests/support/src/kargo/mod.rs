@@ -5,6 +5,7 @@ mod pulls;
 pub mod quickstart;
 mod world;
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock};
@@ -19,6 +20,8 @@ use crate::*;
 pub const VERSION: &str = "kargo.akuity.io/v1alpha1";
 /// How [`Namespace`] tells Kargo's from KubeRocketCI's.
 pub const STAGE: &str = "Stage.kargo";
+/// Steps that the validating webhook refuses.
+const RESERVED_ALIAS: &str = "[{uses: fail, as: step-1}]";
 
 /// Its namespace also stands for Kargo's own and for Argo CD's.
 pub struct Project<'a> {
@@ -169,10 +172,7 @@ impl<'a> Project<'a> {
 
     pub fn register_webhooks(&self) {
         let (port, _, certificate) = self.hooks.get().unwrap();
-        for mut configuration in standalone_chart(&self.namespace.name)
-            .into_iter()
-            .filter(|object| object["webhooks"].is_array())
-        {
+        for mut configuration in self.webhook_configurations() {
             for hook in configuration["webhooks"].as_array_mut().unwrap() {
                 let url = format!(
                     "https://127.0.0.1:{port}{}",
@@ -186,19 +186,30 @@ impl<'a> Project<'a> {
             }
             self.namespace.apply(&[configuration]);
         }
-        let probe = |steps| {
-            let probe = with(stage("probe", "{direct: true}", steps), "spec: {shard: probe}");
+        becomes(|| self.probe("")["metadata"]["labels"]["kargo.akuity.io/shard"].take(), "probe");
+        becomes(|| self.probe(RESERVED_ALIAS).to_string().contains("reserved"), true);
+    }
+
+    /// Returns once the API server lets in what the webhooks would refuse.
+    pub fn unregister_webhooks(&self) {
+        for configuration in self.webhook_configurations() {
             self.namespace
-                .plane
-                .request(
-                    Method::POST,
-                    &format!("{}?dryRun=All", self.namespace.path(STAGE)),
-                    &probe,
-                )
-                .1
-        };
-        becomes(|| probe("")["metadata"]["labels"]["kargo.akuity.io/shard"].take(), "probe");
-        becomes(|| probe("[{uses: fail, as: step-1}]").to_string().contains("reserved"), true);
+                .delete(configuration["kind"].as_str().unwrap(), &name_of(&configuration));
+        }
+        becomes(|| self.probe(RESERVED_ALIAS)["kind"].take(), "Stage");
+        becomes(|| self.probe("")["metadata"]["labels"].take(), Value::Null);
+    }
+
+    fn webhook_configurations(&self) -> impl Iterator<Item = Value> {
+        let chart = standalone_chart(&self.namespace.name);
+        chart.into_iter().filter(|object| object["webhooks"].is_array())
+    }
+
+    /// The API server's answer to a dry run that creates a Stage of these steps.
+    fn probe(&self, steps: &str) -> Value {
+        let probe = with(stage("probe", "{direct: true}", steps), "spec: {shard: probe}");
+        let path = format!("{}?dryRun=All", self.namespace.path(STAGE));
+        self.namespace.plane.request(Method::POST, &path, &probe).1
     }
 
     /// With the world's addresses in place of their names, and in this Project's shard.
@@ -292,6 +303,12 @@ impl<'a> Project<'a> {
             Outcome { code: 0, stdout, .. } => Ok(stdout.trim_end().to_owned()),
             refused => Err(refused.stderr),
         })
+    }
+
+    /// Where this Project's controller keeps a Promotion's files.
+    pub fn work_dir(&self, promotion: &str) -> PathBuf {
+        let uid = self.await_text("Promotion", promotion, "/metadata/uid");
+        self.scratch.path().join(format!("strew-promotion-{uid}"))
     }
 
     /// The status of a Promotion, once it is over.
