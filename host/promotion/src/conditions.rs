@@ -8,7 +8,7 @@ pub struct Conditions(Vec<Condition>);
 #[serde(default, rename_all = "camelCase")]
 pub struct Condition {
     r#type: String,
-    pub status: Truth,
+    pub status: ConditionStatus,
     pub reason: String,
     pub message: String,
     last_transition_time: String,
@@ -17,7 +17,7 @@ pub struct Condition {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Truth {
+pub enum ConditionStatus {
     True,
     False,
     #[default]
@@ -33,10 +33,10 @@ impl Conditions {
     }
 
     pub fn holds(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|condition| condition.status == Truth::True)
+        self.get(name).is_some_and(|condition| condition.status == ConditionStatus::True)
     }
 
-    pub fn set(&mut self, name: &str, status: Truth, reason: &str, message: &str) {
+    pub fn set(&mut self, name: &str, status: ConditionStatus, reason: &str, message: &str) {
         let (reason, message) =
             (reason.to_owned(), message[..message.floor_char_boundary(MESSAGE_BYTES)].to_owned());
         let new =

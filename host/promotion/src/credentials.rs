@@ -12,7 +12,7 @@ use strew_sandbox::Error;
 use strew_sources::http::{self, Aws, CloudIdentity, GitHubApp, Service};
 use strew_sources::{git, registry};
 
-use crate::site::Site;
+use crate::services::Services;
 use crate::{Result, keys};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Use {
 /// One Project's credentials. Whatever it hands out, its reader masks from then on.
 #[derive(Clone, Copy)]
 pub struct Keyring<'a> {
-    pub site: &'a Site,
+    pub services: &'a Services,
     pub reader: &'a Reader,
     pub project: &'a str,
 }
@@ -77,7 +77,7 @@ impl Keyring<'_> {
 
     pub fn password(self, kind: Use, url: &str) -> Result<Option<Password>> {
         let (credential, normal) = (self.find(kind, url)?, kind.normalize(url));
-        let (http, window) = (&self.site.engine.http, self.reader.window());
+        let (http, window) = (&self.services.engine.http, self.reader.window());
         let refused = |error: http::Error| {
             Error::unavailable(error).context(format_args!("cannot get a password for {normal}"))
         };
@@ -102,11 +102,11 @@ impl Keyring<'_> {
     }
 
     fn find(self, kind: Use, url: &str) -> Result<Credential> {
-        let settings = &self.site.settings;
+        let settings = &self.services.settings;
         if url.starts_with("http://") && settings.allow_credentials_over_http != Some(true) {
             return Ok(Credential::default());
         }
-        for store in [&self.site.engine.store].into_iter().chain(&self.site.fallback) {
+        for store in [&self.services.engine.store].into_iter().chain(&self.services.fallback) {
             for namespace in
                 [self.project].into_iter().chain(settings.shared_resources_namespace.as_deref())
             {

@@ -4,7 +4,7 @@ use serde_json::json;
 use strew_engine::{Events, Object, StringMap};
 
 use crate::keys;
-use crate::model::{Freight, Verdict, Verification, created};
+use crate::model::{Freight, Verification, VerificationPhase, created};
 
 pub struct Event<'a> {
     about: &'a Object,
@@ -55,16 +55,16 @@ impl<'a> Event<'a> {
         events.annotated(self.about, reason, message.into(), &self.details);
     }
 
-    pub fn send_verdict(self, events: &Events, verification: &Verification) {
+    pub fn send_verification(self, events: &Events, verification: &Verification) {
         let message = verification.message.as_str();
         let (reason, message) = match verification.phase {
-            Verdict::Successful => {
+            VerificationPhase::Successful => {
                 ("FreightVerificationSucceeded", "Freight verification succeeded")
             }
-            Verdict::Failed => ("FreightVerificationFailed", message),
-            Verdict::Error => ("FreightVerificationErrored", message),
-            Verdict::Aborted => ("FreightVerificationAborted", message),
-            Verdict::Inconclusive => ("FreightVerificationInconclusive", message),
+            VerificationPhase::Failed => ("FreightVerificationFailed", message),
+            VerificationPhase::Error => ("FreightVerificationErrored", message),
+            VerificationPhase::Aborted => ("FreightVerificationAborted", message),
+            VerificationPhase::Inconclusive => ("FreightVerificationInconclusive", message),
             _ => ("FreightVerificationUnknown", message),
         };
         (self

@@ -73,13 +73,13 @@ pub fn test(
     expression: &str,
     inputs: &[String],
 ) -> Result<Vec<Result<bool>>> {
-    let truth = |json: Result<Vec<String>>| {
+    let to_bool = |json: Result<Vec<String>>| {
         let json = json?.concat();
         go_strconv::parse_bool(json.trim_matches('"')).map_err(|_| {
             Error::invalid(format_args!("the expression gives {json}, which is no boolean"))
         })
     };
-    Ok(evaluation.evaluate("expr", expression, inputs)?.into_iter().map(truth).collect())
+    Ok(evaluation.evaluate("expr", expression, inputs)?.into_iter().map(to_bool).collect())
 }
 
 fn evaluate(evaluation: &Evaluation, expression: &str, input: &[String; 1]) -> Result<Vec<String>> {

@@ -7,7 +7,7 @@ use strew_engine::{
 
 use crate::lookup::everywhere;
 use crate::promotion::{Promotions, sweeper};
-use crate::site::{ArgoCd, Site};
+use crate::services::{ArgoCd, Services};
 use crate::stage::Stages;
 use crate::warehouse::Warehouses;
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 pub(crate) type Pass<'a> = strew_engine::Pass<'a, Operator>;
 
 pub struct Operator {
-    pub(crate) site: Arc<Site>,
+    pub(crate) services: Arc<Services>,
     pub(crate) writer: Arc<Writer>,
     pub(crate) events: Events,
     pub(crate) has_rollouts: bool,
@@ -56,25 +56,26 @@ impl Operator {
         if !writer.is_dry_run() {
             sweeper::start(&engine);
         }
-        let mut site = Site { writer: Some(writer.clone()), ..Site::new(engine, settings) };
-        if site.settings.local_cluster_creds_fallback == Some(true) {
-            site.fallback = local.as_ref().map(|local| local.store().clone());
+        let mut services =
+            Services { writer: Some(writer.clone()), ..Services::new(engine, settings) };
+        if services.settings.local_cluster_creds_fallback == Some(true) {
+            services.fallback = local.as_ref().map(|local| local.store().clone());
         }
         if has_argocd {
             let writer = local.unwrap_or_else(|| writer.clone());
-            site.argocd = Some(ArgoCd {
-                applications: writer.store().open(&site.application_source()),
+            services.argocd = Some(ArgoCd {
+                applications: writer.store().open(&services.application_source()),
                 writer: Some(writer),
             });
         }
         let events = Events::start(writer.clone(), EventApi::Core, "strew");
-        Ok(Arc::new(Self { site: Arc::new(site), writer, events, has_rollouts, caches }))
+        Ok(Arc::new(Self { services: Arc::new(services), writer, events, has_rollouts, caches }))
     }
 
     pub fn is_ready(&self) -> bool {
         self.caches
             .iter()
-            .chain(self.site.argocd.iter().map(|argocd| &argocd.applications))
+            .chain(self.services.argocd.iter().map(|argocd| &argocd.applications))
             .all(|cache| cache.is_synced())
     }
 
@@ -84,8 +85,8 @@ impl Operator {
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
-        let ([warehouses, stages, promotions, ..], Site { engine, settings, .. }) =
-            (&self.caches, &*self.site);
+        let ([warehouses, stages, promotions, ..], Services { engine, settings, .. }) =
+            (&self.caches, &*self.services);
         Controller::serve(
             Warehouses(self.clone()),
             std::slice::from_ref(warehouses),
@@ -108,7 +109,7 @@ impl Operator {
             )?;
             let own = self.clone();
             std::thread::Builder::new()
-                .spawn(move || heartbeat::beat_forever(&own.writer, &own.site.settings))?;
+                .spawn(move || heartbeat::beat_forever(&own.writer, &own.services.settings))?;
         }
         if settings.manages() {
             management::start(&self)?;
@@ -117,13 +118,13 @@ impl Operator {
     }
 
     pub(crate) fn settings(&self) -> &Settings {
-        &self.site.settings
+        &self.services.settings
     }
 }
 
 impl Operating for Operator {
     fn engine(&self) -> &Engine {
-        &self.site.engine
+        &self.services.engine
     }
 
     fn writer(&self) -> &Writer {

@@ -5,29 +5,34 @@ use strew_engine::{Evaluation, Filter, Key, Kind, Object, OnlyObjects, Reader, S
 use strew_sandbox::{Error, Query, SecretData};
 
 use crate::lookup::Lookup;
-use crate::site::Site;
+use crate::services::Services;
 use crate::step_host::StepHost;
 use crate::{APPLICATION, KINDS, Result, keys};
 
 /// What a Project's steps and expressions see.
 pub struct ProjectScope {
-    site: Arc<Site>,
+    services: Arc<Services>,
     step_host: Option<StepHost>,
 }
 
 impl ProjectScope {
     pub fn evaluation(
-        site: &Arc<Site>,
+        services: &Arc<Services>,
         reader: &Arc<Reader>,
         parent: &Object,
         step_host: Option<StepHost>,
     ) -> Evaluation {
-        Evaluation::new(&site.engine, reader, parent, Self { site: site.clone(), step_host })
+        Evaluation::new(
+            &services.engine,
+            reader,
+            parent,
+            Self { services: services.clone(), step_host },
+        )
     }
 
     fn is_shared(&self, query: &Query) -> bool {
         query.namespace.is_some()
-            && query.namespace == self.site.settings.shared_resources_namespace
+            && query.namespace == self.services.settings.shared_resources_namespace
     }
 }
 
@@ -42,7 +47,7 @@ impl Scope for ProjectScope {
         let kind = Kind::new(&query.api_version, &query.kind);
         let found = match query.namespace.as_deref() {
             Some(namespace) if kind == APPLICATION => {
-                self.site.application(reader, namespace, name)?
+                self.services.application(reader, namespace, name)?
             }
             Some(project) if KINDS.contains(&kind) => {
                 Lookup { reader, project }.get(kind, name, Object::same_content)?
@@ -81,7 +86,7 @@ impl Scope for ProjectScope {
                     Error::invalid("say which namespace's Applications are meant")
                 })?;
                 Ok(self
-                    .site
+                    .services
                     .applications(reader, namespace, Filter::Labels(labels))?
                     .iter()
                     .map(|it| it.to_json())
@@ -95,7 +100,7 @@ impl Scope for ProjectScope {
     }
 
     fn fleet_namespace(&self) -> Option<&str> {
-        Some(&self.site.settings.argocd_namespace)
+        Some(&self.services.settings.argocd_namespace)
     }
 
     fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {

@@ -133,7 +133,7 @@ pub struct Settings {
 
     /// How a push takes in commits that the remote has gained
     #[arg(long, default_value = "AlwaysRebase", env = "GIT_PUSH_INTEGRATION_POLICY")]
-    pub(crate) git_push_integration_policy: Integrating,
+    pub(crate) git_push_integration_policy: IntegrationPolicy,
 
     /// The most commits that github-push replays
     #[arg(long, value_name = "N", default_value_t = 10, env = "GITHUB_PUSH_MAX_REVISIONS")]
@@ -201,7 +201,7 @@ pub(crate) enum CacheByTag {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "verbatim")]
-pub(crate) enum Integrating {
+pub(crate) enum IntegrationPolicy {
     AlwaysRebase,
     RebaseOrMerge,
     RebaseOrFail,

@@ -10,13 +10,13 @@ use strew_sandbox::step::StepContext;
 
 use crate::promotion::request;
 use crate::scope::ProjectScope;
-use crate::site::{ArgoCd, Site};
+use crate::services::{ArgoCd, Services};
 use crate::step_host::StepHost;
 use crate::{PROMOTION, Result, Settings};
 
 /// Runs steps with no cluster. Files, git and HTTP are real; changes to objects are only logged.
 pub struct Trial<'a> {
-    site: Arc<Site>,
+    services: Arc<Services>,
     project: &'a str,
     directory: &'a Path,
 }
@@ -40,12 +40,12 @@ impl<'a> Trial<'a> {
         project: &'a str,
         directory: &'a Path,
     ) -> Self {
-        let mut site = Site::new(engine, settings);
-        site.argocd = Some(ArgoCd {
-            applications: site.engine.store.open(&site.application_source()),
+        let mut services = Services::new(engine, settings);
+        services.argocd = Some(ArgoCd {
+            applications: services.engine.store.open(&services.application_source()),
             writer: None,
         });
-        Self { site: Arc::new(site), project, directory }
+        Self { services: Arc::new(services), project, directory }
     }
 
     pub fn perform(&self, uses: &str, input: Value) -> Result<Value> {
@@ -54,10 +54,11 @@ impl<'a> Trial<'a> {
                 .map_err(|error| Error::invalid(error).context("the input"))?;
         let (stage, reader) = (
             stage.unwrap_or_else(|| "test".into()),
-            self.site.engine.untracked_reader(Instant::now()),
+            self.services.engine.untracked_reader(Instant::now()),
         );
         let parent = Object::blank(PROMOTION, self.project, "trial");
-        let step_host = StepHost::open(&self.site, &reader, self.directory, self.project, &stage)?;
+        let step_host =
+            StepHost::open(&self.services, &reader, self.directory, self.project, &stage)?;
         let context = StepContext {
             project: self.project.to_owned(),
             stage,
@@ -69,8 +70,8 @@ impl<'a> Trial<'a> {
             freight: json!(freight).to_string(),
             previous_output: previous_output.to_string(),
         };
-        let outcome = ProjectScope::evaluation(&self.site, &reader, &parent, Some(step_host))
-            .perform(&request(&self.site, uses, config, context))?;
+        let outcome = ProjectScope::evaluation(&self.services, &reader, &parent, Some(step_host))
+            .perform(&request(&self.services, uses, config, context))?;
         let output: Value = serde_json::from_str(outcome.output.as_deref().unwrap_or("{}"))
             .map_err(Error::invalid)?;
         Ok(json!({"status": outcome.status, "message": outcome.message, "output": output}))

@@ -4,7 +4,7 @@ use go_kargo::urls;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
-use super::{Admission, actor, is_janitor, refuse_unless};
+use super::{Admission, actor, is_garbage_collector, refuse_unless};
 use crate::events::Event;
 use crate::lookup::{Lookup, existence};
 use crate::model::{Freight, Subscription, Warehouse};
@@ -65,7 +65,7 @@ impl Admission {
                 }
                 Ok(())
             }
-            (Some(old), None) if !is_janitor(review) => {
+            (Some(old), None) if !is_garbage_collector(review) => {
                 let stages =
                     Lookup { reader: &self.reader(), project: old.namespace() }.stages()?;
                 let users: Vec<_> = stages
@@ -113,10 +113,10 @@ impl Admission {
             .collect();
         for subscription in Warehouse::parse(warehouse)?.spec.subscriptions {
             let wanted = match subscription {
-                Subscription::Git(git) => ("git", urls::git(&git.feed.repo_url)),
-                Subscription::Image(image) => ("image", image.feed.repo_url),
+                Subscription::Git(git) => ("git", urls::git(&git.common.repo_url)),
+                Subscription::Image(image) => ("image", image.common.repo_url),
                 Subscription::Chart(chart) => {
-                    ("chart", names::chart(&chart.feed.repo_url, &chart.name))
+                    ("chart", names::chart(&chart.common.repo_url, &chart.name))
                 }
             };
             let (count, url) =

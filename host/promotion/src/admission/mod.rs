@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use go_labels::Selector;
 use serde_json::json;
-use strew_engine::{Engine, Key, Kind, Object, Reader, Review, Source, User};
+use strew_engine::{Key, Kind, Object, Reader, Review, Source, User};
 use strew_sandbox::Error;
 
 use crate::model::Request;
@@ -62,7 +62,7 @@ impl Admission {
     /// For a copy of a shared Secret or ConfigMap.
     pub fn guard_replica(&self, review: &Review) -> Result<()> {
         let is_trusted = self.is_control_plane(review)
-            || is_janitor(review)
+            || is_garbage_collector(review)
             || review.user.groups.iter().any(|group| group == "system:masters");
         refuse_unless(
             is_trusted,
@@ -129,7 +129,7 @@ impl Admission {
     }
 
     fn reader(&self) -> Arc<Reader> {
-        Engine::untracked_reader(&self.0.site.engine, Instant::now())
+        self.0.services.engine.untracked_reader(Instant::now())
     }
 }
 
@@ -138,7 +138,7 @@ fn actor(user: &User) -> String {
 }
 
 /// Kubernetes itself, as it clears away what belonged to a deleted owner or namespace.
-fn is_janitor(review: &Review) -> bool {
+fn is_garbage_collector(review: &Review) -> bool {
     let account = review.user.username.strip_prefix("system:serviceaccount:kube-system:");
     review.user.username == "system:kube-controller-manager"
         || matches!(account, Some("generic-garbage-collector" | "namespace-controller"))

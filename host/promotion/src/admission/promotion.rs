@@ -2,7 +2,7 @@ use serde_json::json;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
-use super::{Admission, actor, is_janitor, refuse_unless};
+use super::{Admission, actor, is_garbage_collector, refuse_unless};
 use crate::events::Event;
 use crate::lookup::Lookup;
 use crate::model::{Freight, PromotionSpec, Stage};
@@ -93,7 +93,7 @@ impl Admission {
     pub(super) fn check_promotion(&self, promotion: &Object, review: &Review) -> Result<()> {
         let (spec, user): (PromotionSpec, _) = (promotion.spec()?, &review.user);
         let action = json!({"group": STAGE.group(), "resource": "stages", "verb": "promote", "namespace": promotion.namespace(), "name": spec.stage});
-        let may = is_janitor(review)
+        let may = is_garbage_collector(review)
             || self.0.writer.permits(user, action).map_err(Error::unavailable)?;
         refuse_unless(
             may,

@@ -11,10 +11,10 @@ use strew_sandbox::Error;
 use super::refuse_unless;
 use crate::lookup::ProjectConfig;
 use crate::model::{
-    Feed, Procedure, SelectionPolicy, StageSpec, Step, Subscription, WarehouseSpec,
+    CommonFields, SelectionPolicy, StageSpec, Step, Subscription, TemplateSpec, WarehouseSpec,
 };
 use crate::pattern::Pattern;
-use crate::warehouse::{Sieve, check_chart, check_image};
+use crate::warehouse::{CommitFilter, check_chart, check_image};
 use crate::{Result, Settings, keys, names};
 
 go_structs! {
@@ -45,7 +45,7 @@ pub fn complete_subscriptions(warehouse: &mut Object) -> Result<()> {
             fields.entry(field).or_insert(json!(usual));
             fields.entry("strictSemvers").or_insert(json!(true));
         }
-        fields.entry("discoveryLimit").or_insert(json!(Feed::USUAL_LIMIT));
+        fields.entry("discoveryLimit").or_insert(json!(CommonFields::DEFAULT_LIMIT));
     }
     warehouse.set("spec", &spec);
     Ok(())
@@ -56,7 +56,7 @@ pub fn check(object: &Object, settings: &Settings) -> Result<()> {
         "Stage" => check_stage(&object.spec()?),
         "Warehouse" => check_warehouse(&object.spec()?, settings),
         "PromotionTask" | "ClusterPromotionTask" => {
-            check_steps("spec.steps", &object.spec::<Procedure>()?.steps)
+            check_steps("spec.steps", &object.spec::<TemplateSpec>()?.steps)
         }
         "ProjectConfig" => {
             refuse_unless(
@@ -125,26 +125,26 @@ fn check_steps(path: &str, steps: &[Step]) -> Result<()> {
 fn check_warehouse(spec: &WarehouseSpec, settings: &Settings) -> Result<()> {
     let mut sources = Vec::new();
     for (index, subscription) in spec.subscriptions.iter().enumerate() {
-        let (kind, feed, source, checked) = match subscription {
+        let (kind, common, source, checked) = match subscription {
             Subscription::Git(it) => {
-                ("git", &it.feed, urls::git(&it.feed.repo_url), Sieve::new(it).map(drop))
+                ("git", &it.common, urls::git(&it.common.repo_url), CommitFilter::new(it).map(drop))
             }
             Subscription::Image(it) => (
                 "image",
-                &it.feed,
-                urls::image(&it.feed.repo_url),
+                &it.common,
+                urls::image(&it.common.repo_url),
                 check_image(it, settings).map(drop),
             ),
             Subscription::Chart(it) => (
                 "chart",
-                &it.feed,
-                names::chart(&it.feed.repo_url, &it.name),
+                &it.common,
+                names::chart(&it.common.repo_url, &it.name),
                 check_chart(it).map(drop),
             ),
         };
         let checked = checked.and_then(|()| {
             refuse_unless(
-                (0..=100).contains(&feed.discovery_limit),
+                (0..=100).contains(&common.discovery_limit),
                 "discoveryLimit must be from 1 to 100",
             )
         });

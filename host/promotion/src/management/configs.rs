@@ -7,7 +7,7 @@ use serde_json::Value;
 use strew_engine::{Key, Next, Reads, Reconciler, Turn, Write};
 use strew_sandbox::Error;
 
-use crate::conditions::{Conditions, Truth};
+use crate::conditions::{ConditionStatus, Conditions};
 use crate::lookup::everywhere;
 use crate::model::status_of;
 use crate::operator::{Operator, Pass};
@@ -39,13 +39,13 @@ impl Reconciler for Configs {
             match config.get::<Spec>("spec").map_err(Error::invalid)?.webhook_receivers.is_empty() {
                 true => status.conditions.set(
                     "Ready",
-                    Truth::True,
+                    ConditionStatus::True,
                     "Synced",
                     &format!("{} is synced and ready for use", config.kind.name),
                 ),
                 false => status.conditions.set(
                     "Ready",
-                    Truth::False,
+                    ConditionStatus::False,
                     "WebhookReceiversNotServed",
                     "strew does not serve webhookReceivers; all else applies",
                 ),

@@ -20,7 +20,7 @@ use crate::lookup::everywhere;
 use crate::{CLUSTER_CONFIG, Operator, PROJECT, PROJECT_CONFIG, keys};
 
 pub fn start(operator: &Arc<Operator>) -> io::Result<()> {
-    let engine = &operator.site.engine;
+    let engine = &operator.services.engine;
     let open = |source: &Source| engine.store.open(source);
     Controller::serve(Projects(operator.clone()), &[open(&everywhere(PROJECT))], 2, engine)?;
     Controller::serve(

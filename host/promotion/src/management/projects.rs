@@ -9,7 +9,7 @@ use strew_engine::{Halt, Key, Memo, Next, Object, Reads, Reconciler, Source, Tur
 use strew_sandbox::Error;
 
 use super::{pruning, roles};
-use crate::conditions::{Conditions, Truth};
+use crate::conditions::{ConditionStatus, Conditions};
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{WarehouseStatus, status_of};
 use crate::operator::{Operator, Pass};
@@ -24,15 +24,15 @@ pub struct Projects(pub Arc<Operator>);
 #[derive(Default)]
 pub struct State {
     watching: Option<Reads>,
-    furnished: Memo<Result<(), Halt>>,
+    roles_ensured: Memo<Result<(), Halt>>,
     pruned: Option<Instant>,
 }
 
 go_structs! {
     struct Status { conditions: Conditions, stats: Stats }
-    struct Stats { warehouses: Tally, stages: Tally }
-    struct Tally { count: usize, health: Wellness }
-    struct Wellness { healthy: usize }
+    struct Stats { warehouses: Count, stages: Count }
+    struct Count { count: usize, health: HealthStats }
+    struct HealthStats { healthy: usize }
 }
 
 impl Reconciler for Projects {
@@ -43,7 +43,7 @@ impl Reconciler for Projects {
     fn reconcile(
         &self,
         turn: &Turn<Key>,
-        State { watching, furnished, pruned }: &mut State,
+        State { watching, roles_ensured, pruned }: &mut State,
     ) -> Next {
         Pass::run(&self.0, turn, &everywhere(PROJECT), watching, |pass, project| {
             let labelled =
@@ -51,7 +51,7 @@ impl Reconciler for Projects {
             let namespace =
                 pass.reader.get(&labelled, Key::new("", project.name()), Object::same_content)?;
             if project.metadata.is_terminating() {
-                return dismantle(pass, &project);
+                return finalize(pass, &project);
             }
             if !project.metadata.has_finalizer(keys::FINALIZER) {
                 return pass
@@ -66,11 +66,11 @@ impl Reconciler for Projects {
                 }
                 None => claim_namespace(&self.0.writer, project.name()).map_err(Halt::from),
             };
-            let furnish = |pass: &Pass| match roles::furnish(pass, &project) {
+            let ensure_roles = |pass: &Pass| match roles::ensure_all(pass, &project) {
                 Ok(()) => (Ok(()), Some(ROLES_INTERVAL)),
                 failed => (failed, None),
             };
-            let outcome = outcome.and_then(|()| pass.keep(furnished, furnish));
+            let outcome = outcome.and_then(|()| pass.keep(roles_ensured, ensure_roles));
             report(pass, &project, &outcome)?;
             outcome?;
             if pruned.is_none_or(|last| last.elapsed() >= PRUNING_INTERVAL) {
@@ -110,28 +110,28 @@ fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Res
     match outcome {
         Ok(()) => status.conditions.set(
             "Ready",
-            Truth::True,
+            ConditionStatus::True,
             "Synced",
             "Project is synced and ready for use",
         ),
         Err(Halt::Failed(error)) => {
-            status.conditions.set("Ready", Truth::False, "SyncFailed", &error.message)
+            status.conditions.set("Ready", ConditionStatus::False, "SyncFailed", &error.message)
         }
         Err(_) => return Ok(()),
     }
-    let tally = |all: Vec<Conditions>| Tally {
+    let count = |all: Vec<Conditions>| Count {
         count: all.len(),
-        health: Wellness { healthy: all.iter().filter(|it| it.holds("Healthy")).count() },
+        health: HealthStats { healthy: all.iter().filter(|it| it.holds("Healthy")).count() },
     };
     let warehouses = lookup.all(WAREHOUSE, Object::same_content)?;
     status.stats = Stats {
-        warehouses: tally(
+        warehouses: count(
             warehouses
                 .iter()
                 .map(|it| status_of::<WarehouseStatus>(it).unwrap_or_default().conditions)
                 .collect(),
         ),
-        stages: tally(
+        stages: count(
             lookup
                 .stages()?
                 .into_iter()
@@ -144,11 +144,11 @@ fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Res
     Write::status(project, &before, &status).iter().try_for_each(|write| pass.write(write))
 }
 
-fn dismantle(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
+fn finalize(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
     if !project.metadata.has_finalizer(keys::FINALIZER) {
         return Ok(());
     }
-    roles::withdraw(pass, project.name())?;
+    roles::delete_cluster_wide(pass, project.name())?;
     let namespace = pass
         .operator
         .writer

@@ -18,7 +18,7 @@ struct Entry {
 
 pub fn prune(pass: &Pass, project: &str) -> Result<(), Halt> {
     let (settings, reader) =
-        (pass.operator.settings(), pass.operator.site.engine.untracked_reader(pass.turn.since));
+        (pass.operator.settings(), pass.operator.services.engine.untracked_reader(pass.turn.since));
     let lookup = Lookup { reader: &reader, project };
     let (stages, mut promised) = (lookup.stages()?, Vec::new());
     for stage in &stages {

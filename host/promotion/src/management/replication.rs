@@ -33,7 +33,7 @@ impl<const OF_SECRETS: bool> Reconciler for Replication<OF_SECRETS> {
                     pass.edit(&original, |it| it.metadata.add_finalizer(keys::FINALIZER))
                 }
                 (true, true) => each_project(pass, &original, |project, live| {
-                    spread(pass, &original, project, live)
+                    replicate(pass, &original, project, live)
                 }),
                 (false, true) => {
                     each_project(pass, &original, |_, live| {
@@ -69,7 +69,7 @@ fn each_project(
     outcomes.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn spread(
+fn replicate(
     pass: &Pass,
     original: &Object,
     project: &str,

@@ -15,7 +15,7 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 const ACCOUNT: Kind = Kind::known("v1", "ServiceAccount");
 const READ: &str = "get list watch";
 
-pub fn furnish(pass: &Pass, project: &Object) -> Result<(), Halt> {
+pub fn ensure_all(pass: &Pass, project: &Object) -> Result<(), Halt> {
     let (project, home) = (project.name(), &pass.operator.settings().kargo_namespace);
     let controllers = Source::new(ACCOUNT, Some(home))
         .labelled(Selector::equals("app.kubernetes.io/component", "controller"));
@@ -43,7 +43,7 @@ pub fn furnish(pass: &Pass, project: &Object) -> Result<(), Halt> {
 }
 
 /// The rest goes with the namespace.
-pub fn withdraw(pass: &Pass, project: &str) -> Result<(), Halt> {
+pub fn delete_cluster_wide(pass: &Pass, project: &str) -> Result<(), Halt> {
     cluster_wide(project).iter().try_for_each(|object| {
         live(pass, object)?.map_or(Ok(()), |live| pass.write(&Write::Delete(live)))
     })

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use strew_engine::{Object, Write};
 use strew_sandbox::Error;
 
-use super::{Span, age, created, status_of};
+use super::{GoDuration, age, created, status_of};
 use crate::{FREIGHT, Result, keys, names};
 
 /// It has no spec: its fields are at the top.
@@ -25,12 +25,12 @@ pub struct Freight {
 go_structs! {
     /// Each is by the name of a Stage.
     pub struct FreightStatus {
-        currently_in: BTreeMap<String, Stay>,
+        currently_in: BTreeMap<String, CurrentStage>,
         verified_in: BTreeMap<String, Verified>,
         approved_for: BTreeMap<String, Approved>,
     }
-    pub struct Stay { since: String }
-    pub struct Verified { verified_at: String, longest_soak: Option<Span> }
+    pub struct CurrentStage { since: String }
+    pub struct Verified { verified_at: String, longest_soak: Option<GoDuration> }
     pub struct Approved { approved_at: String }
 }
 
@@ -104,7 +104,7 @@ impl Freight {
     /// How much longer it must stay in a Stage. None if no amount of waiting is enough.
     pub(crate) fn soak_left(&self, stage: &str, required: Duration) -> Option<Duration> {
         match self.status.verified_in.get(stage)?.longest_soak.unwrap_or_default() {
-            Span(longest) if longest >= required => Some(Duration::ZERO),
+            GoDuration(longest) if longest >= required => Some(Duration::ZERO),
             _ => Some(required.saturating_sub(age(&self.status.currently_in.get(stage)?.since))),
         }
     }
@@ -116,7 +116,7 @@ impl FreightStatus {
             self.currently_in.remove(stage).zip(self.verified_in.get_mut(stage))
         {
             verified.longest_soak =
-                Some(Span(age(&stay.since).max(verified.longest_soak.unwrap_or_default().0)));
+                Some(GoDuration(age(&stay.since).max(verified.longest_soak.unwrap_or_default().0)));
         }
     }
 }

@@ -80,9 +80,9 @@ impl Request {
 /// A length of time, as Go writes it. A negative one is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Span(pub Duration);
+pub struct GoDuration(pub Duration);
 
-impl TryFrom<String> for Span {
+impl TryFrom<String> for GoDuration {
     type Error = go_time::DurationError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -90,8 +90,8 @@ impl TryFrom<String> for Span {
     }
 }
 
-impl From<Span> for String {
-    fn from(Span(length): Span) -> Self {
+impl From<GoDuration> for String {
+    fn from(GoDuration(length): GoDuration) -> Self {
         go_time::Duration(length.as_nanos().try_into().unwrap_or(i64::MAX)).to_string()
     }
 }

@@ -4,7 +4,7 @@ use go_kargo::{FreightReference, Origin, go_structs};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Collection, Reference, Span, Typed, Variable};
+use super::{FreightCollection, GoDuration, Reference, Typed, Variable};
 
 pub type Promotion = Typed<PromotionSpec, PromotionStatus>;
 
@@ -12,7 +12,7 @@ go_structs! {
     pub struct PromotionSpec { stage: String, freight: String, origin: Option<Origin>, vars: Vec<Variable>, steps: Vec<Step> }
 
     /// The spec of a Stage's template, or of a task.
-    pub struct Procedure { vars: Vec<Variable>, steps: Vec<Step> }
+    pub struct TemplateSpec { vars: Vec<Variable>, steps: Vec<Step> }
     pub struct Step {
         uses: String,
         task: Option<Reference>,
@@ -23,14 +23,14 @@ go_structs! {
         vars: Vec<Variable>,
         config: Option<Value>,
     }
-    pub struct Retry { timeout: Option<Span>, error_threshold: u32 }
+    pub struct Retry { timeout: Option<GoDuration>, error_threshold: u32 }
 
     pub struct PromotionStatus {
         last_handled_refresh: String,
         phase: Phase,
         message: String,
         freight: Option<FreightReference>,
-        freight_collection: Option<Collection>,
+        freight_collection: Option<FreightCollection>,
         health_checks: Vec<HealthCheck>,
         started_at: String,
         finished_at: String,
@@ -40,9 +40,9 @@ go_structs! {
         state: BTreeMap<String, Value>,
     }
     pub struct StepRecord { alias: String, started_at: String, finished_at: String, error_count: u32, status: Phase, message: String, continue_on_error: bool }
-    pub struct HealthCheck { uses: String, config: Watched }
-    pub struct Watched { apps: Vec<WatchedApplication> }
-    pub struct WatchedApplication { name: String, namespace: String, desired_revisions: Vec<String> }
+    pub struct HealthCheck { uses: String, config: HealthCheckConfig }
+    pub struct HealthCheckConfig { apps: Vec<ApplicationCheck> }
+    pub struct ApplicationCheck { name: String, namespace: String, desired_revisions: Vec<String> }
 }
 
 /// Of a Promotion or a step. A later one is worse.

@@ -5,7 +5,7 @@ use go_kargo::{FreightReference, Origin, go_structs};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Freight, Procedure, PromotionStatus, Reference, Span, Typed, Variable};
+use super::{Freight, GoDuration, PromotionStatus, Reference, TemplateSpec, Typed, Variable};
 use crate::conditions::Conditions;
 
 pub type Stage = Typed<StageSpec, StageStatus>;
@@ -21,13 +21,13 @@ go_structs! {
         promotion_template: Template,
         verification: Option<VerificationSpec>,
     }
-    pub struct Template { spec: Procedure }
+    pub struct Template { spec: TemplateSpec }
     pub struct FreightRequest { origin: Origin, sources: Sources }
     pub struct Sources {
         direct: bool,
         stages: Vec<String>,
-        required_soak_time: Span,
-        availability_strategy: Availability,
+        required_soak_time: GoDuration,
+        availability_strategy: AvailabilityStrategy,
         auto_promotion_options: AutoPromotionOptions,
     }
     pub struct AutoPromotionOptions { selection_policy: SelectionPolicy }
@@ -38,7 +38,7 @@ go_structs! {
         conditions: Conditions,
         last_handled_refresh: String,
         /// The current collection is the first.
-        freight_history: Vec<Collection>,
+        freight_history: Vec<FreightCollection>,
         freight_summary: String,
         health: Option<Health>,
         observed_generation: Option<i64>,
@@ -51,13 +51,13 @@ go_structs! {
         effective_auto_promotion_holds: BTreeMap<String, Hold>,
     }
     /// One piece of Freight for each origin.
-    pub struct Collection { id: String, items: BTreeMap<String, FreightReference>, verification_history: Vec<Verification> }
+    pub struct FreightCollection { id: String, items: BTreeMap<String, FreightReference>, verification_history: Vec<Verification> }
     pub struct Verification {
         id: String,
         actor: String,
         start_time: String,
         finish_time: String,
-        phase: Verdict,
+        phase: VerificationPhase,
         message: String,
         analysis_run: Option<RunReference>,
     }
@@ -70,11 +70,11 @@ go_structs! {
 pub struct RunReference {
     pub namespace: String,
     pub name: String,
-    pub phase: Verdict,
+    pub phase: VerificationPhase,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Availability {
+pub enum AvailabilityStrategy {
     All,
     #[default]
     #[serde(alias = "")]
@@ -90,7 +90,7 @@ pub enum SelectionPolicy {
 
 /// The phase of a verification, or of its AnalysisRun.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Verdict {
+pub enum VerificationPhase {
     #[default]
     #[serde(rename = "")]
     New,
@@ -116,7 +116,7 @@ pub enum HealthState {
     Unhealthy,
 }
 
-impl Verdict {
+impl VerificationPhase {
     pub fn is_final(self) -> bool {
         !matches!(self, Self::New | Self::Pending | Self::Running)
     }
@@ -139,8 +139,8 @@ impl Stage {
             .iter()
             .map(|stage| freight.soak_left(stage, sources.required_soak_time.0));
         match sources.availability_strategy {
-            Availability::OneOf => waits.flatten().min(),
-            Availability::All => {
+            AvailabilityStrategy::OneOf => waits.flatten().min(),
+            AvailabilityStrategy::All => {
                 waits.try_fold(Duration::ZERO, |longest, wait| Some(longest.max(wait?)))
             }
         }
@@ -153,7 +153,7 @@ impl Stage {
             (Some(Duration::ZERO), _) => return Ok(()),
             (Some(wait), _) => format!(
                 "it must soak for {} more",
-                String::from(Span(Duration::from_secs(wait.as_secs() + 1)))
+                String::from(GoDuration(Duration::from_secs(wait.as_secs() + 1)))
             ),
             (None, Some(request)) => format!(
                 "it is neither approved, nor verified and soaked upstream ({})",

@@ -1,7 +1,7 @@
 use go_kargo::{Discovered, go_structs};
 use serde::{Deserialize, Serialize};
 
-use super::{Span, Typed};
+use super::{GoDuration, Typed};
 use crate::conditions::Conditions;
 
 pub type Warehouse = Typed<WarehouseSpec, WarehouseStatus>;
@@ -10,7 +10,7 @@ pub type Warehouse = Typed<WarehouseSpec, WarehouseStatus>;
 #[serde(default, rename_all = "camelCase")]
 pub struct WarehouseSpec {
     pub shard: String,
-    pub interval: Option<Span>,
+    pub interval: Option<GoDuration>,
     pub freight_creation_policy: Creation,
     pub freight_creation_criteria: Criteria,
     pub subscriptions: Vec<Subscription>,
@@ -35,7 +35,7 @@ pub enum Subscription {
 go_structs! {
     pub struct Criteria { expression: String }
 
-    pub struct Feed {
+    pub struct CommonFields {
         #[serde(rename = "repoURL")]
         repo_url: String,
         #[serde(rename = "insecureSkipTLSVerify")]
@@ -49,7 +49,7 @@ go_structs! {
     }
     pub struct GitSubscription {
         #[serde(flatten)]
-        feed: Feed,
+        common: CommonFields,
         commit_selection_strategy: CommitStrategy,
         branch: String,
         since: String,
@@ -61,7 +61,7 @@ go_structs! {
     }
     pub struct ImageSubscription {
         #[serde(flatten)]
-        feed: Feed,
+        common: CommonFields,
         image_selection_strategy: ImageStrategy,
         constraint: String,
         platform: String,
@@ -69,7 +69,7 @@ go_structs! {
     }
     pub struct ChartSubscription {
         #[serde(flatten)]
-        feed: Feed,
+        common: CommonFields,
         name: String,
         semver_constraint: String,
     }
@@ -104,13 +104,13 @@ pub enum ImageStrategy {
     NewestBuild,
 }
 
-impl Feed {
-    pub const USUAL_LIMIT: usize = 20;
+impl CommonFields {
+    pub const DEFAULT_LIMIT: usize = 20;
 
     pub fn limit(&self) -> usize {
         usize::try_from(self.discovery_limit)
             .ok()
             .filter(|limit| *limit > 0)
-            .unwrap_or(Self::USUAL_LIMIT)
+            .unwrap_or(Self::DEFAULT_LIMIT)
     }
 }

@@ -18,7 +18,7 @@ pub use self::step::request;
 use self::work_dir::{Progress, WorkDir};
 use crate::events::Event;
 use crate::lookup::{Lookup, everywhere};
-use crate::model::{Collection, Freight, Phase, Promotion, PromotionStatus, Request, Stage};
+use crate::model::{Freight, FreightCollection, Phase, Promotion, PromotionStatus, Request, Stage};
 use crate::operator::{Operator, Pass};
 use crate::{FREIGHT, PROMOTION, STAGE, keys, names};
 
@@ -181,9 +181,9 @@ impl Course<'_> {
             if self.abort_request().is_some() || self.promotion.status.phase.is_over() {
                 return Ok(());
             }
-            let reader = self.pass.operator.site.engine.step_reader(self.pass.turn.wake());
+            let reader = self.pass.operator.services.engine.step_reader(self.pass.turn.wake());
             let attempt = Attempt {
-                site: &self.pass.operator.site,
+                services: &self.pass.operator.services,
                 reader: &reader,
                 promotion: &self.promotion,
                 stage,
@@ -233,7 +233,11 @@ impl Course<'_> {
                 before.started_at.clone()
             },
             freight: Some(freight.reference()),
-            freight_collection: Some(Collection { id, items, verification_history: Vec::new() }),
+            freight_collection: Some(FreightCollection {
+                id,
+                items,
+                verification_history: Vec::new(),
+            }),
             state: before.state.clone(),
             ..PromotionStatus::default()
         };

@@ -13,21 +13,21 @@ use strew_sandbox::{Error, ErrorKind};
 use super::work_dir::Progress;
 use crate::expressions::Environment;
 use crate::model::{
-    Freight, HealthCheck, Phase, Promotion, Span, Stage, Step, StepRecord, Watched,
-    WatchedApplication, age,
+    ApplicationCheck, Freight, GoDuration, HealthCheck, HealthCheckConfig, Phase, Promotion, Stage,
+    Step, StepRecord, age,
 };
 use crate::scope::ProjectScope;
-use crate::site::Site;
+use crate::services::Services;
 use crate::step_host::StepHost;
 use crate::{Result, keys};
 
-const USUAL_POLL: Duration = Duration::from_secs(300);
-const SHORTEST_POLL: Duration = Duration::from_secs(10);
+const DEFAULT_POLL: Duration = Duration::from_secs(300);
+const MIN_POLL: Duration = Duration::from_secs(10);
 const OUTAGE_RETRY: Duration = Duration::from_secs(2);
 const ARGOCD_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Attempt<'a> {
-    pub site: &'a Arc<Site>,
+    pub services: &'a Arc<Services>,
     pub reader: &'a Arc<Reader>,
     pub promotion: &'a Promotion,
     pub stage: &'a Stage,
@@ -58,7 +58,7 @@ impl Attempt<'_> {
             _ if self.reader.is_waiting() => {
                 (record.status, record.message) =
                     (Phase::Running, "waiting for a module to be compiled".into());
-                Some(SHORTEST_POLL)
+                Some(MIN_POLL)
             }
             Err((_, error)) if self.reader.met_outage() => {
                 (record.status, record.message) = (Phase::Running, error.message);
@@ -105,14 +105,14 @@ impl Attempt<'_> {
             return Ok(None);
         }
         let step_host = StepHost::open(
-            self.site,
+            self.services,
             self.reader,
             self.directory,
             self.stage.namespace(),
             self.stage.name(),
         )?;
         let evaluation =
-            ProjectScope::evaluation(self.site, self.reader, self.promotion, Some(step_host));
+            ProjectScope::evaluation(self.services, self.reader, self.promotion, Some(step_host));
         let environment = self.environment(&evaluation, progress, &record.alias)?;
         if is_first && !self.step.r#if.is_empty() {
             match environment
@@ -136,12 +136,12 @@ impl Attempt<'_> {
             promotion: self.promotion.name().to_owned(),
             alias: record.alias.clone(),
             actor: self.actor().to_owned(),
-            ui_url: self.site.settings.api_server_base_url.clone(),
+            ui_url: self.services.settings.api_server_base_url.clone(),
             target: self.freight.name().to_owned(),
             freight: json!(cargo(progress).collect::<Vec<_>>()).to_string(),
             previous_output: json!(progress.outputs.get(&record.alias)).to_string(),
         };
-        Ok(Some((evaluation, request(self.site, &self.step.uses, config, context))))
+        Ok(Some((evaluation, request(self.services, &self.step.uses, config, context))))
     }
 
     fn environment<'e>(
@@ -153,12 +153,17 @@ impl Attempt<'_> {
         let Freight { alias: nickname, origin, .. } = self.freight;
         let context = json!({
             "project": self.stage.namespace(), "stage": self.stage.name(), "promotion": self.promotion.name(),
-            "uiBaseUrl": self.site.settings.api_server_base_url,
+            "uiBaseUrl": self.services.settings.api_server_base_url,
             "targetFreight": {"name": self.freight.name(), "alias": nickname, "origin": {"name": origin.name}},
             "meta": {"promotion": {"actor": self.actor(), "rollback": self.promotion.annotation(keys::ROLLBACK) == Some("true")}, "step": {"alias": alias}},
         });
-        let mut environment =
-            Environment::new(evaluation, &self.site.settings, self.stage, cargo(progress), context);
+        let mut environment = Environment::new(
+            evaluation,
+            &self.services.settings,
+            self.stage,
+            cargo(progress),
+            context,
+        );
         environment.define(&self.promotion.spec.vars)?;
 
         // A step that ran and put out nothing has fields that are all nil.
@@ -233,19 +238,19 @@ impl Attempt<'_> {
             ),
         };
         if record.status == Phase::Succeeded && !outcome.applications.is_empty() {
-            let apps = outcome.applications.into_iter().map(|it| WatchedApplication {
+            let apps = outcome.applications.into_iter().map(|it| ApplicationCheck {
                 name: it.name,
                 namespace: it.namespace,
                 desired_revisions: it.revisions,
             });
             progress.status.health_checks.push(HealthCheck {
                 uses: "argocd-update".into(),
-                config: Watched { apps: apps.collect() },
+                config: HealthCheckConfig { apps: apps.collect() },
             });
         }
         let poll = outcome
             .poll_seconds
-            .map_or(USUAL_POLL, |seconds| Duration::from_secs(seconds.into()).max(SHORTEST_POLL));
+            .map_or(DEFAULT_POLL, |seconds| Duration::from_secs(seconds.into()).max(MIN_POLL));
         (record.status == Phase::Running).then_some(poll)
     }
 
@@ -298,7 +303,7 @@ impl Attempt<'_> {
 
     fn within_timeout(&self, wait: Duration, record: &mut StepRecord) -> Option<Duration> {
         let usual = matches!(&*self.step.uses, "argocd-update" | "argocd-wait")
-            .then_some(Span(ARGOCD_TIMEOUT));
+            .then_some(GoDuration(ARGOCD_TIMEOUT));
         let Some(timeout) = self
             .step
             .retry
@@ -324,11 +329,16 @@ fn cargo(progress: &Progress) -> impl Iterator<Item = &go_kargo::FreightReferenc
     progress.status.freight_collection.iter().flat_map(|collection| collection.items.values())
 }
 
-pub fn request(site: &Site, uses: &str, mut config: Value, context: StepContext) -> StepRequest {
+pub fn request(
+    services: &Services,
+    uses: &str,
+    mut config: Value,
+    context: StepContext,
+) -> StepRequest {
     if let ("github-push", Some(config)) = (uses, config.as_object_mut()) {
         let (most, vouches) = (
-            site.settings.github_push_max_revisions,
-            site.settings.github_push_verify_untrusted_commits,
+            services.settings.github_push_max_revisions,
+            services.settings.github_push_verify_untrusted_commits,
         );
         config.insert(
             "operator".into(),

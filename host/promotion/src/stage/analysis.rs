@@ -71,12 +71,12 @@ impl Round<'_> {
 
     /// One that no template declares is evaluated, and then left out.
     fn supply_arguments(&self, declared: &mut [Argument], given: &[Variable]) -> Result<()> {
-        let (site, reader) = (&self.pass.operator.site, &self.pass.reader);
-        let evaluation = ProjectScope::evaluation(site, reader, self.stage, None);
+        let (services, reader) = (&self.pass.operator.services, &self.pass.reader);
+        let evaluation = ProjectScope::evaluation(services, reader, self.stage, None);
         let context = json!({"project": self.stage.namespace(), "stage": self.stage.name()});
         let mut environment = Environment::new(
             &evaluation,
-            &site.settings,
+            &services.settings,
             self.stage,
             self.status.freight(),
             context,

@@ -8,8 +8,8 @@ use strew_engine::{Halt, Object, Write};
 use strew_sandbox::Error;
 
 use super::Round;
-use crate::conditions::Truth;
-use crate::model::{Health, HealthCheck, HealthState, Phase, WatchedApplication};
+use crate::conditions::ConditionStatus;
+use crate::model::{ApplicationCheck, Health, HealthCheck, HealthState, Phase};
 use crate::{Result, keys};
 
 type Finding = (HealthState, Vec<String>);
@@ -21,7 +21,7 @@ impl Round<'_> {
             None => {
                 self.status.conditions.set(
                     "Healthy",
-                    Truth::Unknown,
+                    ConditionStatus::Unknown,
                     "NoFreight",
                     "Stage has no current Freight",
                 );
@@ -35,17 +35,17 @@ impl Round<'_> {
                 let (health, checks) = (self.check(&last.health_checks), last.health_checks.len());
                 let (truth, message) = match health.status {
                     HealthState::Healthy => (
-                        Truth::True,
+                        ConditionStatus::True,
                         format!("Stage is healthy (performed {checks} health checks)"),
                     ),
                     HealthState::Unhealthy => (
-                        Truth::False,
+                        ConditionStatus::False,
                         format!(
                             "Stage is unhealthy ({} issues in {checks} health checks)",
                             health.issues.len()
                         ),
                     ),
-                    _ => (Truth::Unknown, String::new()),
+                    _ => (ConditionStatus::Unknown, String::new()),
                 };
                 self.status.conditions.set(
                     "Healthy",
@@ -68,7 +68,7 @@ impl Round<'_> {
     }
 
     fn withhold_health(&mut self, reason: &str, message: &str, issue: &str) {
-        self.status.conditions.set("Healthy", Truth::Unknown, reason, message);
+        self.status.conditions.set("Healthy", ConditionStatus::Unknown, reason, message);
         self.status.health = Some(Health {
             status: HealthState::Unknown,
             issues: vec![issue.to_owned()],
@@ -116,15 +116,15 @@ impl Round<'_> {
         }
     }
 
-    fn examine(&self, watched: &WatchedApplication) -> (Finding, Value) {
-        let site = &self.pass.operator.site;
+    fn examine(&self, watched: &ApplicationCheck) -> (Finding, Value) {
+        let services = &self.pass.operator.services;
         let namespace = if watched.namespace.is_empty() {
-            &site.settings.argocd_namespace
+            &services.settings.argocd_namespace
         } else {
             &watched.namespace
         };
         let found =
-            site.application(&self.pass.reader, namespace, &watched.name).and_then(|object| {
+            services.application(&self.pass.reader, namespace, &watched.name).and_then(|object| {
                 let object = object.ok_or_else(|| {
                     Error::invalid(format_args!(
                         "unable to find Argo CD Application {:?} in namespace {namespace:?}",
@@ -158,7 +158,7 @@ impl Round<'_> {
 
     fn ask_for_refresh(&self, live: Arc<Object>) {
         let writer =
-            self.pass.operator.site.argocd.as_ref().and_then(|argocd| argocd.writer.as_ref());
+            self.pass.operator.services.argocd.as_ref().and_then(|argocd| argocd.writer.as_ref());
         if let Some(writer) =
             writer.filter(|_| live.annotation("argocd.argoproj.io/refresh").is_none())
             && let Err(error) = writer.write(&Write::Patch { live, patch: refresh_patch() })

@@ -5,7 +5,9 @@ use strew_engine::{Halt, Object};
 use super::Round;
 use crate::FREIGHT;
 use crate::events::Event;
-use crate::model::{Freight, FreightStatus, Stay, Verdict, Verification, Verified};
+use crate::model::{
+    CurrentStage, Freight, FreightStatus, Verification, VerificationPhase, Verified,
+};
 
 impl Round<'_> {
     pub(super) fn mark_current(&self) -> Result<(), Halt> {
@@ -20,14 +22,14 @@ impl Round<'_> {
                 status
                     .currently_in
                     .entry(name.to_owned())
-                    .or_insert_with(|| Stay { since: strew_engine::now() });
+                    .or_insert_with(|| CurrentStage { since: strew_engine::now() });
             })
         })
     }
 
     pub(super) fn mark_verified(&self) -> Result<(), Halt> {
         match self.status.verification() {
-            Some(success @ Verification { phase: Verdict::Successful, .. })
+            Some(success @ Verification { phase: VerificationPhase::Successful, .. })
                 if self.status.is_healthy() =>
             {
                 self.current_freight()?
@@ -41,7 +43,7 @@ impl Round<'_> {
     pub(super) fn mark_all_verified(&self) -> Result<(), Halt> {
         let now = strew_engine::now();
         let success = Verification {
-            phase: Verdict::Successful,
+            phase: VerificationPhase::Successful,
             start_time: now.clone(),
             finish_time: now,
             ..Verification::default()
@@ -53,7 +55,7 @@ impl Round<'_> {
                 } else if !freight.status.verified_in.contains_key(self.stage.name()) {
                     self.vouch_for(&freight, &success)?;
                     self.announce(&freight, &success)
-                        .send_verdict(&self.pass.operator.events, &success);
+                        .send_verification(&self.pass.operator.events, &success);
                 }
             }
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use strew_engine::{Halt, Key, Next, Object, Reads, Reconciler, Turn, Write};
 
-use crate::conditions::Truth;
+use crate::conditions::ConditionStatus;
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{Phase, Stage, StageStatus};
 use crate::operator::{Operator, Pass};
@@ -60,8 +60,18 @@ impl Round<'_> {
             Ok(()) => self.status.conditions.remove("Reconciling"),
             Err(Halt::Failed(error)) => {
                 tracing::warn!("{}", error.message);
-                self.status.conditions.set("Ready", Truth::False, "ReconcileError", &error.message);
-                self.status.conditions.set("Reconciling", Truth::True, "RetryAfterError", "");
+                self.status.conditions.set(
+                    "Ready",
+                    ConditionStatus::False,
+                    "ReconcileError",
+                    &error.message,
+                );
+                self.status.conditions.set(
+                    "Reconciling",
+                    ConditionStatus::True,
+                    "RetryAfterError",
+                    "",
+                );
             }
             Err(Halt::Outdated | Halt::Waiting) => return outcome,
         }
@@ -99,7 +109,7 @@ impl Round<'_> {
             last_handled_refresh: self.stage.status.last_handled_refresh.clone(),
             ..StageStatus::default()
         };
-        self.status.conditions.set("Ready", Truth::True, "Ready", "");
+        self.status.conditions.set("Ready", ConditionStatus::True, "Ready", "");
         self.list_applications()?;
         self.mark_current()?;
         self.mark_all_verified()
@@ -131,12 +141,12 @@ impl Round<'_> {
             });
         match obstacle {
             Some((reason, message)) => {
-                status.conditions.set("Ready", Truth::False, &reason, &message)
+                status.conditions.set("Ready", ConditionStatus::False, &reason, &message)
             }
             None => {
                 status.conditions.set(
                     "Ready",
-                    Truth::True,
+                    ConditionStatus::True,
                     "Verified",
                     "Freight has been verified",
                 );

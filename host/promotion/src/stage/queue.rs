@@ -1,7 +1,7 @@
 //! A Stage runs one Promotion at a time, and remembers what each brought.
 
 use super::Round;
-use crate::conditions::Truth;
+use crate::conditions::ConditionStatus;
 use crate::model::{HISTORY, Phase, Promotion, PromotionReference, Stage};
 
 impl Round<'_> {
@@ -44,7 +44,7 @@ impl Round<'_> {
             let message = "Waiting for verification to be performed after successful promotion";
             self.status.conditions.set(
                 "Verified",
-                Truth::Unknown,
+                ConditionStatus::Unknown,
                 "WaitingForVerification",
                 message,
             );
@@ -69,7 +69,7 @@ impl Round<'_> {
             next.name(),
             next.status.phase.max(Phase::Pending)
         );
-        self.status.conditions.set("Promoting", Truth::True, "ActivePromotion", &message);
+        self.status.conditions.set("Promoting", ConditionStatus::True, "ActivePromotion", &message);
         self.status.current_promotion = Some(PromotionReference {
             name: next.name().to_owned(),
             freight: next.status.freight.clone(),

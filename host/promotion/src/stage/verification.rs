@@ -9,13 +9,15 @@ use strew_engine::{Halt, Key, Object, Source, Write, now};
 use strew_sandbox::{Error, ErrorKind};
 
 use super::Round;
-use crate::conditions::Truth;
+use crate::conditions::ConditionStatus;
 use crate::lookup::everywhere;
-use crate::model::{HISTORY, Request, RunReference, Verdict, Verification, created, status_of};
+use crate::model::{
+    HISTORY, Request, RunReference, Verification, VerificationPhase, created, status_of,
+};
 use crate::{ANALYSIS_RUN, keys, names};
 
 go_structs! {
-    struct RunStatus { phase: Verdict, message: String, completed_at: Option<String> }
+    struct RunStatus { phase: VerificationPhase, message: String, completed_at: Option<String> }
 }
 
 impl Round<'_> {
@@ -23,7 +25,7 @@ impl Round<'_> {
         if self.status.freight_history.is_empty() {
             self.status.conditions.set(
                 "Verified",
-                Truth::Unknown,
+                ConditionStatus::Unknown,
                 "NoFreight",
                 "Stage has no current Freight to verify",
             );
@@ -60,12 +62,12 @@ impl Round<'_> {
             ..Verification::default()
         };
         let Some(spec) = &self.stage.spec.verification else {
-            return Ok(ended(new, Verdict::Successful, ""));
+            return Ok(ended(new, VerificationPhase::Successful, ""));
         };
         if !self.pass.operator.has_rollouts {
             return Ok(ended(
                 new,
-                Verdict::Error,
+                VerificationPhase::Error,
                 "Rollouts integration is disabled on this controller: cannot start verification",
             ));
         }
@@ -79,7 +81,7 @@ impl Round<'_> {
             Ok(run) => Ok(reflect(new, &run)?),
             Err(Halt::Failed(error)) if error.kind != ErrorKind::Unavailable => Ok(ended(
                 new,
-                Verdict::Error,
+                VerificationPhase::Error,
                 &format!("error building AnalysisRun: {}", error.message),
             )),
             Err(halt) => Err(halt),
@@ -130,7 +132,7 @@ impl Round<'_> {
         else {
             return Ok(ended(
                 running,
-                Verdict::Error,
+                VerificationPhase::Error,
                 "Rollouts integration is disabled on this controller: cannot get verification result",
             ));
         };
@@ -151,7 +153,7 @@ impl Round<'_> {
         match (run, abort) {
             (None, _) => Ok(ended(
                 running,
-                Verdict::Error,
+                VerificationPhase::Error,
                 &format!("AnalysisRun {name:?} in namespace {namespace:?} no longer exists"),
             )),
             (Some(run), None) => Ok(reflect(running, &run)?),
@@ -159,7 +161,7 @@ impl Round<'_> {
                 self.pass
                     .write(&Write::Patch { live, patch: json!({"spec": {"terminate": true}}) })?;
                 running.actor = abort.actor;
-                Ok(ended(running, Verdict::Failed, "Verification aborted by user"))
+                Ok(ended(running, VerificationPhase::Failed, "Verification aborted by user"))
             }
         }
     }
@@ -168,7 +170,7 @@ impl Round<'_> {
         if verification.phase.is_final() {
             for freight in self.current_freight()? {
                 self.announce(&freight, &verification)
-                    .send_verdict(&self.pass.operator.events, &verification);
+                    .send_verification(&self.pass.operator.events, &verification);
             }
         }
         if let Some(current) = self.status.freight_history.first_mut() {
@@ -186,27 +188,34 @@ impl Round<'_> {
             .freight_history
             .first()
             .map_or(&[][..], |current| &current.verification_history);
-        let Some(decisive) = all.iter().find(|it| it.phase == Verdict::Successful).or(all.first())
+        let Some(decisive) =
+            all.iter().find(|it| it.phase == VerificationPhase::Successful).or(all.first())
         else {
             return;
         };
         let reason = format!("Verification{:?}", decisive.phase);
         let (truth, reason, message) = match decisive.phase {
-            Verdict::Successful => (Truth::True, "Verified", "Freight has been verified"),
-            Verdict::New | Verdict::Pending => {
-                (Truth::Unknown, "VerificationPending", "Freight is pending verification")
+            VerificationPhase::Successful => {
+                (ConditionStatus::True, "Verified", "Freight has been verified")
             }
-            Verdict::Running => (Truth::Unknown, &*reason, "Freight is currently being verified"),
-            Verdict::Inconclusive => (Truth::Unknown, &*reason, &*decisive.message),
-            Verdict::Failed | Verdict::Error | Verdict::Aborted => {
-                (Truth::False, &*reason, &*decisive.message)
+            VerificationPhase::New | VerificationPhase::Pending => {
+                (ConditionStatus::Unknown, "VerificationPending", "Freight is pending verification")
+            }
+            VerificationPhase::Running => {
+                (ConditionStatus::Unknown, &*reason, "Freight is currently being verified")
+            }
+            VerificationPhase::Inconclusive => {
+                (ConditionStatus::Unknown, &*reason, &*decisive.message)
+            }
+            VerificationPhase::Failed | VerificationPhase::Error | VerificationPhase::Aborted => {
+                (ConditionStatus::False, &*reason, &*decisive.message)
             }
         };
         self.status.conditions.set("Verified", truth, reason, message);
     }
 }
 
-fn ended(verification: Verification, phase: Verdict, message: &str) -> Verification {
+fn ended(verification: Verification, phase: VerificationPhase, message: &str) -> Verification {
     Verification { phase, message: message.to_owned(), finish_time: now(), ..verification }
 }
 
@@ -218,7 +227,7 @@ fn reflect(verification: Verification, run: &Object) -> crate::Result<Verificati
             name: run.name().to_owned(),
             phase,
         }),
-        phase: if phase == Verdict::New { Verdict::Pending } else { phase },
+        phase: if phase == VerificationPhase::New { VerificationPhase::Pending } else { phase },
         finish_time: completed_at.or_else(|| phase.is_final().then(now)).unwrap_or_default(),
         message,
         ..verification

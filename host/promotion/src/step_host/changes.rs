@@ -21,7 +21,7 @@ impl StepHost {
             query.namespace.as_deref().unwrap_or_default(),
         );
         let (live, writer) = if kind.is(&APPLICATION) {
-            let live = self.site.application(&self.reader, namespace, name)?;
+            let live = self.services.application(&self.reader, namespace, name)?;
             let live = live.ok_or_else(|| {
                 Error::unavailable(format_args!("there is no Application {namespace}/{name}"))
             })?;
@@ -33,9 +33,9 @@ impl StepHost {
                     self.stage, self.project
                 )));
             }
-            (live, &self.site.argocd()?.writer)
+            (live, &self.services.argocd()?.writer)
         } else if namespace == self.project {
-            (Arc::new(Object::blank(kind, namespace, name)), &self.site.writer)
+            (Arc::new(Object::blank(kind, namespace, name)), &self.services.writer)
         } else {
             return Err(Error::denied(format_args!(
                 "a step may change objects only in its own Project, {}",

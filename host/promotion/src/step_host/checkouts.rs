@@ -34,10 +34,10 @@ pub struct Git<'a> {
 
 impl Git<'_> {
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        self.feed(arguments, "")
+        self.common(arguments, "")
     }
 
-    pub fn feed(&self, arguments: &[&str], input: &str) -> Result<String> {
+    pub fn common(&self, arguments: &[&str], input: &str) -> Result<String> {
         let (Self { step_host, tree, .. }, home) = (self, self.step_host.root.join("home"));
         let mut git =
             Invocation::isolated("git", &home, tree.here.as_ref().unwrap_or(&tree.top), arguments);
@@ -50,7 +50,7 @@ impl Git<'_> {
         tree.committer.act_in(&mut git);
         let output = git::connect(&mut git, &self.remote, User::Tenants)
             .and_then(|_keys| git.bytes(input.as_bytes(), step_host.reader.window()));
-        Ok(String::from_utf8_lossy(&output.map_err(|error| step_host.complaint(error))?)
+        Ok(String::from_utf8_lossy(&output.map_err(|error| step_host.sanitize(error))?)
             .trim_end()
             .to_owned())
     }
@@ -119,8 +119,8 @@ impl Git<'_> {
             (Some(commit), _) => commit,
             (None, Revision::BranchOrNew(_)) => {
                 let sign = if self.tree.committer.signs() { "--gpg-sign" } else { "--no-gpg-sign" };
-                let commit =
-                    self.feed(&["commit-tree", sign, &self.run(&["mktree"])?], "Initial commit\n")?;
+                let commit = self
+                    .common(&["commit-tree", sign, &self.run(&["mktree"])?], "Initial commit\n")?;
                 self.run(&["push", "--quiet", "origin", &format!("{commit}:refs/heads/{branch}")])?;
                 self.run(&["update-ref", &known, &commit])?;
                 commit
@@ -197,7 +197,7 @@ impl StepHost {
             ..clone.tree.clone()
         })?;
         if !checkout.sparse.is_empty() {
-            git.feed(
+            git.common(
                 &["sparse-checkout", "set", "--cone", "--stdin"],
                 &checkout.sparse.join("\n"),
             )?;

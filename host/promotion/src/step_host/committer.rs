@@ -46,21 +46,22 @@ impl Committer {
 
 impl StepHost {
     pub(super) fn committer(&self, author: Option<Author>) -> Result<Committer> {
-        let Author { name, email, signing_key } = author.map_or_else(|| self.usual_author(), Ok)?;
+        let Author { name, email, signing_key } =
+            author.map_or_else(|| self.default_author(), Ok)?;
         let key =
             signing_key.filter(|key| !key.is_empty()).map(|key| self.import(&key)).transpose()?;
         let or =
             |given: String, usual: &String| if given.is_empty() { usual.clone() } else { given };
         Ok(Committer {
-            name: or(name, &self.site.settings.git_name),
-            email: or(email, &self.site.settings.git_email),
+            name: or(name, &self.services.settings.git_name),
+            email: or(email, &self.services.settings.git_email),
             key,
         })
     }
 
-    fn usual_author(&self) -> Result<Author> {
+    fn default_author(&self) -> Result<Author> {
         let (settings, lookup) =
-            (&self.site.settings, Lookup { reader: &self.reader, project: &self.project });
+            (&self.services.settings, Lookup { reader: &self.reader, project: &self.project });
         let config = lookup
             .get(CLUSTER_CONFIG, "cluster", existence)?
             .map(|config| config.get::<ClusterConfig>("spec"));
@@ -110,7 +111,7 @@ impl StepHost {
                     .bytes(input.as_bytes(), self.reader.window());
             output
                 .map(|output| String::from_utf8_lossy(&output).into_owned())
-                .map_err(|error| self.complaint(error).context("the signing key"))
+                .map_err(|error| self.sanitize(error).context("the signing key"))
         };
         gpg(&["--import"], key)?;
         let listing = gpg(&["--list-secret-keys", "--with-colons"], "")?;

@@ -8,7 +8,7 @@ use strew_sandbox::step::{
 use super::StepHost;
 use super::checkouts::Git;
 use crate::Result;
-use crate::settings::Integrating;
+use crate::settings::IntegrationPolicy;
 
 /// How git and its servers say that a branch has moved under a push.
 const OVERTAKEN: [&str; 4] =
@@ -44,7 +44,7 @@ impl Repositories for StepHost {
         if author.is_some() {
             git.tree.committer = self.committer(author)?;
         }
-        git.feed(&["commit", "--quiet", "--file=-"], message).map(|_| true)
+        git.common(&["commit", "--quiet", "--file=-"], message).map(|_| true)
     }
 
     fn tag(&self, path: &str, name: &str, message: &str, force: bool) -> Result<()> {
@@ -56,7 +56,7 @@ impl Repositories for StepHost {
         {
             return Ok(());
         }
-        git.feed(
+        git.common(
             &[
                 "tag",
                 "--annotate",
@@ -73,12 +73,12 @@ impl Repositories for StepHost {
     fn integrate(&self, path: &str, branch: &str) -> Result<Integration> {
         let git = self.git_at(path)?;
         let Some(theirs) = git.fetch(branch)? else { return Ok(Integration::Absent) };
-        let rebases = match self.site.settings.git_push_integration_policy {
-            Integrating::AlwaysRebase => true,
-            Integrating::AlwaysMerge => false,
+        let rebases = match self.services.settings.git_push_integration_policy {
+            IntegrationPolicy::AlwaysRebase => true,
+            IntegrationPolicy::AlwaysMerge => false,
             _ if may_rebase(&git, &theirs)? => true,
-            Integrating::RebaseOrMerge => false,
-            Integrating::RebaseOrFail => return Ok(Integration::Unsafe),
+            IntegrationPolicy::RebaseOrMerge => false,
+            IntegrationPolicy::RebaseOrFail => return Ok(Integration::Unsafe),
         };
         let (verb, outcome) = match rebases {
             true => ("rebase", git.run(&["rebase", "--quiet", &theirs])),

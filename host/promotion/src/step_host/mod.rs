@@ -23,10 +23,10 @@ use strew_sandbox::{Error, HttpRequest, HttpResponse, Query};
 
 use crate::Result;
 use crate::credentials::Keyring;
-use crate::site::Site;
+use crate::services::Services;
 
 pub struct StepHost {
-    site: Arc<Site>,
+    services: Arc<Services>,
     reader: Arc<Reader>,
     project: String,
     stage: String,
@@ -36,7 +36,7 @@ pub struct StepHost {
 
 impl StepHost {
     pub fn open(
-        site: &Arc<Site>,
+        services: &Arc<Services>,
         reader: &Arc<Reader>,
         root: &Path,
         project: &str,
@@ -53,7 +53,7 @@ impl StepHost {
         };
         let (root, work) = open().map_err(about("the work directory"))?;
         Ok(Self {
-            site: site.clone(),
+            services: services.clone(),
             reader: reader.clone(),
             project: project.to_owned(),
             stage: stage.to_owned(),
@@ -63,11 +63,11 @@ impl StepHost {
     }
 
     fn keyring(&self) -> Keyring<'_> {
-        Keyring { site: &self.site, reader: &self.reader, project: &self.project }
+        Keyring { services: &self.services, reader: &self.reader, project: &self.project }
     }
 
     /// What a program said, without secrets and without where the work directory is.
-    fn complaint(&self, error: impl std::fmt::Display) -> Error {
+    fn sanitize(&self, error: impl std::fmt::Display) -> Error {
         let work = format!("{}/", self.root.join("work").display());
         Error::unavailable(self.reader.mask(&error.to_string().replace(&work, "")))
     }

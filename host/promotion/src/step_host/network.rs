@@ -38,32 +38,32 @@ impl StepHost {
         let window = Window { deadline: window.deadline.min(Instant::now() + timeout), ..window };
 
         let failed = |error: http::Error| {
-            self.complaint(error)
+            self.sanitize(error)
                 .context(format_args!("a request to {} failed", http::origin(&request.url)))
         };
         let incoming =
-            self.site.engine.http.open(&transport, &request, None, window).map_err(failed)?;
-        let Response { status, headers, body } = match options
-            .save_to
-            .as_ref()
-            .filter(|_| (200..300).contains(&incoming.head.status))
-        {
-            Some(path) => {
-                // Half a download must not pass for the file.
-                let mut whole = tempfile::tempfile_in(&self.root).map_err(about(path))?;
-                let response =
-                    incoming.copy_to(&mut whole, options.limit.into()).map_err(failed)?;
-                let mut file = self.create(path, None)?;
-                whole
-                    .rewind()
-                    .and_then(|()| io::copy(&mut whole, &mut file))
-                    .map_err(about(path))?;
-                response
-            }
-            None => incoming
-                .read(u64::from(options.limit).min(self.site.engine.modules.limits().output as u64))
-                .map_err(failed)?,
-        };
+            self.services.engine.http.open(&transport, &request, None, window).map_err(failed)?;
+        let Response { status, headers, body } =
+            match options.save_to.as_ref().filter(|_| (200..300).contains(&incoming.head.status)) {
+                Some(path) => {
+                    // Half a download must not pass for the file.
+                    let mut whole = tempfile::tempfile_in(&self.root).map_err(about(path))?;
+                    let response =
+                        incoming.copy_to(&mut whole, options.limit.into()).map_err(failed)?;
+                    let mut file = self.create(path, None)?;
+                    whole
+                        .rewind()
+                        .and_then(|()| io::copy(&mut whole, &mut file))
+                        .map_err(about(path))?;
+                    response
+                }
+                None => incoming
+                    .read(
+                        u64::from(options.limit)
+                            .min(self.services.engine.modules.limits().output as u64),
+                    )
+                    .map_err(failed)?,
+            };
         Ok(HttpResponse { status, headers, body })
     }
 

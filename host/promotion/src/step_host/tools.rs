@@ -73,10 +73,10 @@ impl Tools for StepHost {
                     false,
                 )?;
                 is_plain |= self
-                    .site
+                    .services
                     .registries
                     .is_plain_http(&repository, self.reader.window())
-                    .map_err(|error| self.complaint(error))?;
+                    .map_err(|error| self.sanitize(error))?;
                 let auth = repository.login.map(|(user, password)| json!({"auth": BASE64_STANDARD.encode(format!("{user}:{password}"))}));
                 logins.extend(auth.map(|auth| (repository.registry, auth)));
             } else if url.starts_with("http") {
@@ -120,13 +120,13 @@ impl Tools for StepHost {
         insecure: bool,
     ) -> Result<()> {
         let (repository, version) = self.artifact(reference, insecure)?;
-        let layer = self.site.registries.download(
+        let layer = self.services.registries.download(
             (&repository, &version),
             media_type,
             DOWNLOAD_LIMIT,
             self.reader.window(),
         );
-        io::copy(&mut layer.map_err(|error| self.complaint(error))?, &mut self.create(path, None)?)
+        io::copy(&mut layer.map_err(|error| self.sanitize(error))?, &mut self.create(path, None)?)
             .map(drop)
             .map_err(about(path))
     }
@@ -139,11 +139,12 @@ impl Tools for StepHost {
         insecure: bool,
     ) -> Result<String> {
         let (from, to) = (self.artifact(source, insecure)?, self.artifact(destination, insecure)?);
-        let limit = self.site.settings.max_oci_push_artifact_size.try_into().unwrap_or(u64::MAX);
-        self.site
+        let limit =
+            self.services.settings.max_oci_push_artifact_size.try_into().unwrap_or(u64::MAX);
+        self.services
             .registries
             .copy((&from.0, &from.1), (&to.0, &to.1), annotations, limit, self.reader.window())
-            .map_err(|error| self.complaint(error))
+            .map_err(|error| self.sanitize(error))
     }
 }
 
@@ -170,7 +171,7 @@ impl StepHost {
         invocation.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
         let window = self.reader.window();
         let mut run = move || invocation.text(window);
-        let output = if self.site.settings.confine_tools == Some(false) {
+        let output = if self.services.settings.confine_tools == Some(false) {
             run()
         } else {
             let search = env::var_os("PATH").unwrap_or_default();
@@ -186,7 +187,7 @@ impl StepHost {
                 Error::denied(format_args!("{program} cannot be kept inside the work directory: {cause}. --confine-tools=false runs it anyway"))
             })?
         };
-        output.map_err(|error| self.complaint(error))
+        output.map_err(|error| self.sanitize(error))
     }
 }
 

@@ -19,7 +19,7 @@ const MOST_OBSERVED_TAGS: usize = 1000;
 const BATCH: usize = 200;
 
 /// A subscription's filters.
-pub struct Sieve<'a> {
+pub struct CommitFilter<'a> {
     subscription: &'a GitSubscription,
     /// None if it follows a branch.
     tags: Option<TagFilter>,
@@ -33,16 +33,19 @@ pub fn discover(
     evaluation: &Evaluation,
     subscription: &GitSubscription,
 ) -> Result<DiscoveredCommits> {
-    let (sieve, feed) = (Sieve::new(subscription)?, &subscription.feed);
-    let remote = keyring.remote(&feed.repo_url, feed.insecure)?;
-    let history =
-        keyring.site.engine.git.history(&remote, subscription.blobless, keyring.reader.window());
+    let (filter, common) = (CommitFilter::new(subscription)?, &subscription.common);
+    let remote = keyring.remote(&common.repo_url, common.insecure)?;
+    let history = keyring.services.engine.git.history(
+        &remote,
+        subscription.blobless,
+        keyring.reader.window(),
+    );
     let references = history.references().map_err(Error::unavailable)?;
-    let (mut entries, observed_refs) = match &sieve.tags {
-        Some(filter) => sieve.tagged(evaluation, &history, &references, filter)?,
-        None => sieve.on_branch(evaluation, &history, &references)?,
+    let (mut entries, observed_refs) = match &filter.tags {
+        Some(tags) => filter.tagged(evaluation, &history, &references, tags)?,
+        None => filter.on_branch(evaluation, &history, &references)?,
     };
-    entries.truncate(feed.limit());
+    entries.truncate(common.limit());
     let describe = |entry: Entry| DiscoveredCommit {
         branch: if entry.tag.is_empty() { subscription.branch.clone() } else { String::new() },
         subject: match entry.subject {
@@ -58,7 +61,7 @@ pub fn discover(
         committer: entry.committer,
     };
     Ok(DiscoveredCommits {
-        repo_url: feed.repo_url.clone(),
+        repo_url: common.repo_url.clone(),
         commits: entries.into_iter().map(describe).collect(),
         observed_refs,
     })
@@ -66,12 +69,12 @@ pub fn discover(
 
 type Findings = (Vec<Entry>, Option<ObservedRefs>);
 
-impl<'a> Sieve<'a> {
+impl<'a> CommitFilter<'a> {
     pub fn new(subscription: &'a GitSubscription) -> Result<Self> {
-        let GitSubscription { feed, since, .. } = subscription;
-        let is_remote = match feed.repo_url.split_once("://") {
+        let GitSubscription { common, since, .. } = subscription;
+        let is_remote = match common.repo_url.split_once("://") {
             Some((scheme, _)) => matches!(scheme, "http" | "https" | "ssh"),
-            None => feed.repo_url.contains('@') && feed.repo_url.contains(':'),
+            None => common.repo_url.contains('@') && common.repo_url.contains(':'),
         };
         if !is_remote {
             return Err(Error::invalid("repoURL must be a valid Git repository URL"));
@@ -79,7 +82,7 @@ impl<'a> Sieve<'a> {
         let tags = match subscription.commit_selection_strategy {
             CommitStrategy::NewestFromBranch => None,
             strategy => Some(TagFilter::new(
-                feed,
+                common,
                 (strategy == CommitStrategy::SemVer).then_some(&subscription.semver_constraint),
             )?),
         };
@@ -112,7 +115,7 @@ impl<'a> Sieve<'a> {
             .0
             .get(&name)
             .ok_or_else(|| Error::unavailable(format_args!("the repository has no {name}")))?;
-        let limit = self.subscription.feed.limit();
+        let limit = self.subscription.common.limit();
         let (mut kept, mut seen, mut batch) = (Vec::new(), 0, limit);
         while kept.len() < limit {
             let commits = history
@@ -177,7 +180,7 @@ impl<'a> Sieve<'a> {
                 batch.iter().filter(|_| minds_paths).map(|entry| entry.commit.as_str()).collect();
             let changes = history.changed_paths(&commits).map_err(Error::unavailable)?;
             for (entry, verdict) in batch.iter().zip(verdicts) {
-                if kept.len() == self.subscription.feed.limit() {
+                if kept.len() == self.subscription.common.limit() {
                     return Ok(());
                 }
                 let touches = || {

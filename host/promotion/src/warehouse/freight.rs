@@ -6,7 +6,7 @@ use go_kargo::{Artifacts, Chart, Commit, Discovered, Image, Origin};
 use serde_json::json;
 use strew_engine::{Evaluation, Halt, Write};
 
-use crate::conditions::Truth;
+use crate::conditions::ConditionStatus;
 use crate::events::Event;
 use crate::lookup::{Lookup, existence};
 use crate::model::{Creation, Freight, Warehouse, WarehouseStatus};
@@ -17,7 +17,7 @@ const CRITERIA: &str = "FreightCreationCriteriaSatisfied";
 const CREATED: &str = "FreightCreated";
 
 /// Why there is no Freight: the reasons of `Healthy` and of `Ready`, and their message.
-struct Setback([&'static str; 2], String);
+struct Failure([&'static str; 2], String);
 
 /// False if it is worth trying again soon.
 pub fn supply(
@@ -27,11 +27,11 @@ pub fn supply(
     status: &mut WarehouseStatus,
 ) -> Result<bool, Halt> {
     let mut is_settled = true;
-    let setback = match choose(evaluation, warehouse, status) {
+    let failure = match choose(evaluation, warehouse, status) {
         Ok(Some(contents)) => match create(pass, warehouse, &contents, status) {
             Err(Halt::Failed(error)) => {
                 is_settled = false;
-                Some(Setback(["FreightBuildFailure", "FreightCreationFailure"], error.message))
+                Some(Failure(["FreightBuildFailure", "FreightCreationFailure"], error.message))
             }
             other => other.map(|()| None)?,
         },
@@ -40,22 +40,24 @@ pub fn supply(
             other.err()
         }
     };
-    let (truth, [healthy, ready], messages) = match setback {
-        Some(Setback(reasons, message)) => (Truth::False, reasons, [message.clone(), message]),
+    let (condition_status, [healthy, ready], messages) = match failure {
+        Some(Failure(reasons, message)) => {
+            (ConditionStatus::False, reasons, [message.clone(), message])
+        }
         None => {
             let message = format!(
                 "Successfully discovered artifacts from {} subscriptions",
                 warehouse.spec.subscriptions.len()
             );
             (
-                Truth::True,
+                ConditionStatus::True,
                 ["ReconciliationSucceeded", "ArtifactsDiscovered"],
                 [String::new(), message],
             )
         }
     };
-    status.conditions.set("Ready", truth, ready, &messages[1]);
-    status.conditions.set("Healthy", truth, healthy, &messages[0]);
+    status.conditions.set("Ready", condition_status, ready, &messages[1]);
+    status.conditions.set("Healthy", condition_status, healthy, &messages[0]);
     Ok(is_settled)
 }
 
@@ -63,7 +65,7 @@ fn choose(
     evaluation: &Evaluation,
     warehouse: &Warehouse,
     status: &mut WarehouseStatus,
-) -> Result<Option<Artifacts>, Setback> {
+) -> Result<Option<Artifacts>, Failure> {
     let verdict = newest(&status.discovered_artifacts).and_then(|contents| {
         let is_automatic = warehouse.spec.freight_creation_policy == Creation::Automatic;
         is_automatic
@@ -75,13 +77,13 @@ fn choose(
     match verdict {
         Ok(Some((true, _))) => status.conditions.set(
             CRITERIA,
-            Truth::True,
+            ConditionStatus::True,
             "CriteriaSatisfied",
             "Freight creation criteria satisfied",
         ),
         Ok(Some((false, _))) => status.conditions.set(
             CRITERIA,
-            Truth::False,
+            ConditionStatus::False,
             "CriteriaNotSatisfied",
             "Freight creation criteria were not satisfied",
         ),
@@ -94,7 +96,7 @@ fn meets_criteria(
     evaluation: &Evaluation,
     warehouse: &Warehouse,
     discovered: &Discovered,
-) -> Result<bool, Setback> {
+) -> Result<bool, Failure> {
     match warehouse.spec.freight_creation_criteria.expression.trim() {
         "" => Ok(true),
         expression => expressions::test(
@@ -104,7 +106,7 @@ fn meets_criteria(
         )
         .and_then(|mut verdicts| verdicts.pop().unwrap_or(Ok(false)))
         .map_err(|error| {
-            Setback(
+            Failure(
                 ["CriteriaEvaluationFailed"; 2],
                 format!("Evaluation of Freight creation criteria failed: {}", error.message),
             )
@@ -112,12 +114,12 @@ fn meets_criteria(
     }
 }
 
-fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Setback> {
+fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Failure> {
     let mut all = Artifacts::default();
     for found in git {
         let repo_url = found.repo_url.clone();
         let none = || {
-            Setback(
+            Failure(
                 ["NoCommitsDiscovered", "MissingCommits"],
                 format!("No commits discovered for Git repository {repo_url:?}"),
             )
@@ -136,7 +138,7 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
     for found in images {
         let repo_url = found.repo_url.clone();
         let none = || {
-            Setback(
+            Failure(
                 ["NoImageReferencesDiscovered", "MissingImageReferences"],
                 format!("No references discovered for image repository {repo_url:?}"),
             )
@@ -152,7 +154,7 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
     for found in charts {
         let (repo_url, name) = (found.repo_url.clone(), found.name.clone());
         let none = || {
-            Setback(
+            Failure(
                 ["NoChartVersionsDiscovered", "MissingChartVersions"],
                 format!("No versions discovered for chart {name:?} from repository {repo_url:?}"),
             )
@@ -161,7 +163,7 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
         all.charts.push(Chart { repo_url, name, version });
     }
     match all == Artifacts::default() {
-        true => Err(Setback(["MissingArtifacts"; 2], "No artifacts discovered".into())),
+        true => Err(Failure(["MissingArtifacts"; 2], "No artifacts discovered".into())),
         false => Ok(all),
     }
 }
@@ -174,7 +176,7 @@ fn create(
 ) -> Result<(), Halt> {
     let (operator, project, origin) =
         (pass.operator, warehouse.namespace(), Origin::warehouse(warehouse.name()));
-    let reader = operator.site.engine.untracked_reader(pass.turn.since);
+    let reader = operator.services.engine.untracked_reader(pass.turn.since);
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
         // To say now that it is old would be a write that tells nothing.
@@ -185,7 +187,7 @@ fn create(
         }
         status.conditions.set(
             CREATED,
-            Truth::False,
+            ConditionStatus::False,
             "AlreadyExists",
             "Freight composed of the newest artifacts already exists",
         );
@@ -203,7 +205,7 @@ fn create(
         );
         status.conditions.set(
             CREATED,
-            Truth::True,
+            ConditionStatus::True,
             "NewFreight",
             "No Freight composed of the newest artifacts already existed",
         );

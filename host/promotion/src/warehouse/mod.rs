@@ -12,9 +12,9 @@ use go_kargo::Discovered;
 use strew_engine::{Evaluation, Halt, Key, Next, Object, Reader, Reads, Reconciler, Turn};
 use strew_sandbox::Error;
 
-pub use self::commits::Sieve;
+pub use self::commits::CommitFilter;
 pub use self::registries::{check_chart, check_image};
-use crate::conditions::Truth;
+use crate::conditions::ConditionStatus;
 use crate::credentials::Keyring;
 use crate::lookup::everywhere;
 use crate::model::{Subscription, Warehouse, WarehouseStatus, status_of};
@@ -22,8 +22,8 @@ use crate::operator::{Operator, Pass};
 use crate::scope::ProjectScope;
 use crate::{Result, WAREHOUSE, keys};
 
-const USUAL_INTERVAL: Duration = Duration::from_secs(300);
-const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Warehouses(pub Arc<Operator>);
 
@@ -35,7 +35,7 @@ pub struct State {
 
 struct Poll {
     /// The UID, the generation and the request for a refresh that it answered.
-    occasion: (Option<Box<str>>, Option<i64>, Option<String>),
+    trigger: (Option<Box<str>>, Option<i64>, Option<String>),
     /// Of credentials and modules.
     reads: Reads,
     next: Instant,
@@ -60,33 +60,32 @@ impl Reconciler for Warehouses {
 
 fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Result<(), Halt> {
     let refresh = object.annotation(keys::REFRESH).map(str::to_owned);
-    let occasion = (object.metadata.uid.clone(), object.metadata.generation, refresh.clone());
-    let (not_before, failures) =
-        match last.as_ref().filter(|last| last.occasion == occasion && !last.reads.is_stale()) {
-            Some(last) if Instant::now() < last.next => {
-                pass.revisit_in(last.next - Instant::now());
-                return Ok(());
-            }
-            // Those that are due together differ by how late each read the clock.
-            Some(last) => {
-                (last.next.checked_sub(SHORTEST_INTERVAL / 2).unwrap_or(last.next), last.failures)
-            }
-            None => (pass.turn.since, 0),
-        };
+    let trigger = (object.metadata.uid.clone(), object.metadata.generation, refresh.clone());
+    let (not_before, failures) = match last
+        .as_ref()
+        .filter(|last| last.trigger == trigger && !last.reads.is_stale())
+    {
+        Some(last) if Instant::now() < last.next => {
+            pass.revisit_in(last.next - Instant::now());
+            return Ok(());
+        }
+        // Those that are due together differ by how late each read the clock.
+        Some(last) => (last.next.checked_sub(MIN_INTERVAL / 2).unwrap_or(last.next), last.failures),
+        None => (pass.turn.since, 0),
+    };
 
     let before: WarehouseStatus = status_of(&object)?;
     let mut status = before.clone();
     status.last_handled_refresh = refresh.unwrap_or(status.last_handled_refresh);
-    let reader = pass.operator.site.engine.reader(not_before, pass.turn.wake());
+    let reader = pass.operator.services.engine.reader(not_before, pass.turn.wake());
     let warehouse = Warehouse::parse(object.clone());
     let interval = warehouse
         .as_ref()
         .ok()
         .and_then(|it| it.spec.interval)
-        .map_or(USUAL_INTERVAL, |span| span.0);
-    let interval =
-        interval.max(pass.operator.settings().min_warehouse_interval).max(SHORTEST_INTERVAL);
-    let has_failed = !survey(pass, &reader, warehouse, &mut status)?;
+        .map_or(DEFAULT_INTERVAL, |span| span.0);
+    let interval = interval.max(pass.operator.settings().min_warehouse_interval).max(MIN_INTERVAL);
+    let has_failed = !poll(pass, &reader, warehouse, &mut status)?;
     status.conditions.stamp(&before.conditions, &object);
     strew_engine::Write::status(&object, &before, &status)
         .iter()
@@ -94,11 +93,11 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
 
     let failures = if has_failed { failures + 1 } else { 0 };
     let wait = until_next_multiple(if has_failed {
-        interval.min(SHORTEST_INTERVAL * (1 << failures.min(12)))
+        interval.min(MIN_INTERVAL * (1 << failures.min(12)))
     } else {
         interval
     });
-    *last = Some(Poll { occasion, reads: reader.finish(), next: Instant::now() + wait, failures });
+    *last = Some(Poll { trigger, reads: reader.finish(), next: Instant::now() + wait, failures });
     pass.revisit_in(wait);
     Ok(())
 }
@@ -111,16 +110,16 @@ fn until_next_multiple(interval: Duration) -> Duration {
 }
 
 /// False if it is worth trying again soon. A failure leaves what was discovered before.
-fn survey(
+fn poll(
     pass: &Pass,
     reader: &Arc<Reader>,
     warehouse: Result<Warehouse>,
     status: &mut WarehouseStatus,
 ) -> Result<bool, Halt> {
-    let site = &pass.operator.site;
+    let services = &pass.operator.services;
     let found = warehouse.and_then(|warehouse| {
-        let evaluation = ProjectScope::evaluation(site, reader, &warehouse, None);
-        let keyring = Keyring { site, reader, project: warehouse.namespace() };
+        let evaluation = ProjectScope::evaluation(services, reader, &warehouse, None);
+        let keyring = Keyring { services, reader, project: warehouse.namespace() };
         Ok((discover(keyring, &evaluation, &warehouse)?, evaluation, warehouse))
     });
     status.conditions.remove("Reconciling");
@@ -140,13 +139,13 @@ fn survey(
             tracing::warn!("discovery failed: {message}");
             status.conditions.set(
                 "Healthy",
-                Truth::False,
+                ConditionStatus::False,
                 "DiscoveryFailed",
                 &format!("Unable to discover artifacts: {message}"),
             );
             status.conditions.set(
                 "Ready",
-                Truth::False,
+                ConditionStatus::False,
                 "DiscoveryFailure",
                 &format!("Artifact discovery failed: {message}"),
             );
@@ -162,22 +161,22 @@ fn discover(
 ) -> Result<Discovered> {
     let mut found = Discovered::default();
     for (index, subscription) in warehouse.spec.subscriptions.iter().enumerate() {
-        let (feed, outcome) = match subscription {
+        let (common, outcome) = match subscription {
             Subscription::Git(git) => (
-                &git.feed,
+                &git.common,
                 commits::discover(keyring, evaluation, git).map(|it| found.git.push(it)),
             ),
             Subscription::Image(image) => {
-                (&image.feed, registries::images(keyring, image).map(|it| found.images.push(it)))
+                (&image.common, registries::images(keyring, image).map(|it| found.images.push(it)))
             }
             Subscription::Chart(chart) => {
-                (&chart.feed, registries::charts(keyring, chart).map(|it| found.charts.push(it)))
+                (&chart.common, registries::charts(keyring, chart).map(|it| found.charts.push(it)))
             }
         };
         outcome.map_err(|error| {
             error.context(format_args!(
                 "subscriptions[{index}] ({})",
-                strew_sources::git::redact(&feed.repo_url)
+                strew_sources::git::redact(&common.repo_url)
             ))
         })?;
     }

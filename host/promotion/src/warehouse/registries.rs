@@ -20,9 +20,9 @@ pub struct ImageFilter {
 }
 
 pub fn check_image(subscription: &ImageSubscription, settings: &Settings) -> Result<ImageFilter> {
-    let ImageSubscription { feed, image_selection_strategy: strategy, constraint, .. } =
+    let ImageSubscription { common, image_selection_strategy: strategy, constraint, .. } =
         subscription;
-    if ImageName::parse(&feed.repo_url.to_lowercase()).is_none_or(|name| name.version.is_some()) {
+    if ImageName::parse(&common.repo_url.to_lowercase()).is_none_or(|name| name.version.is_some()) {
         return Err(Error::invalid(
             "repoURL must be a valid image repository URL, with no scheme, tag or digest",
         ));
@@ -53,18 +53,18 @@ pub fn check_image(subscription: &ImageSubscription, settings: &Settings) -> Res
         _ => return Err(Error::invalid("platform must be in format <os>/<arch>")),
     };
     Ok(ImageFilter {
-        tags: TagFilter::new(feed, (*strategy == ImageStrategy::SemVer).then_some(constraint))?,
+        tags: TagFilter::new(common, (*strategy == ImageStrategy::SemVer).then_some(constraint))?,
         platform,
         freshness,
     })
 }
 
 pub fn images(keyring: Keyring, subscription: &ImageSubscription) -> Result<DiscoveredImages> {
-    let ImageSubscription { feed, image_selection_strategy: strategy, .. } = subscription;
-    let filter = check_image(subscription, &keyring.site.settings)?;
+    let ImageSubscription { common, image_selection_strategy: strategy, .. } = subscription;
+    let filter = check_image(subscription, &keyring.services.settings)?;
     let (repository, _) =
-        keyring.repository(Use::Image, &feed.repo_url.to_lowercase(), feed.insecure)?;
-    let (client, window) = (&keyring.site.registries, keyring.reader.window());
+        keyring.repository(Use::Image, &common.repo_url.to_lowercase(), common.insecure)?;
+    let (client, window) = (&keyring.services.registries, keyring.reader.window());
     let listed = match strategy {
         ImageStrategy::Digest => [subscription.constraint.clone()].into(),
         _ => client.tags(&repository, window).map_err(Error::unavailable)?,
@@ -89,14 +89,15 @@ pub fn images(keyring: Keyring, subscription: &ImageSubscription) -> Result<Disc
         }
     });
     let mut found: Vec<_> = described
-        .take(if *strategy == ImageStrategy::NewestBuild { usize::MAX } else { feed.limit() })
+        .take(if *strategy == ImageStrategy::NewestBuild { usize::MAX } else { common.limit() })
         .collect::<Result<_>>()?;
     if *strategy == ImageStrategy::NewestBuild {
         found.sort_by_key(|(created, _)| Reverse(*created));
     }
-    let references = found.into_iter().take(feed.limit()).map(|(_, described)| described).collect();
+    let references =
+        found.into_iter().take(common.limit()).map(|(_, described)| described).collect();
     Ok(DiscoveredImages {
-        repo_url: feed.repo_url.clone(),
+        repo_url: common.repo_url.clone(),
         platform: subscription.platform.clone(),
         references,
     })
@@ -120,9 +121,9 @@ impl ImageFilter {
 }
 
 pub fn check_chart(
-    ChartSubscription { feed, name, semver_constraint }: &ChartSubscription,
+    ChartSubscription { common, name, semver_constraint }: &ChartSubscription,
 ) -> Result<TagFilter> {
-    match (feed.repo_url.split_once("://").unwrap_or_default().0, name.is_empty()) {
+    match (common.repo_url.split_once("://").unwrap_or_default().0, name.is_empty()) {
         ("oci", true) | ("http" | "https", false) => {
             Ok(Versions::new(semver_constraint, false)?.into())
         }
@@ -135,12 +136,13 @@ pub fn check_chart(
 }
 
 pub fn charts(keyring: Keyring, subscription: &ChartSubscription) -> Result<DiscoveredCharts> {
-    let (filter, ChartSubscription { feed, name, semver_constraint }) =
+    let (filter, ChartSubscription { common, name, semver_constraint }) =
         (check_chart(subscription)?, subscription.clone());
-    let (client, window, url) = (&keyring.site.registries, keyring.reader.window(), &feed.repo_url);
+    let (client, window, url) =
+        (&keyring.services.registries, keyring.reader.window(), &common.repo_url);
     let mut versions = if url.starts_with("oci://") {
         let tags = client
-            .tags(&keyring.repository(Use::Helm, url, feed.insecure)?.0, window)
+            .tags(&keyring.repository(Use::Helm, url, common.insecure)?.0, window)
             .map_err(Error::unavailable)?;
         // A tag cannot hold a plus.
         tags.iter()
@@ -153,13 +155,13 @@ pub fn charts(keyring: Keyring, subscription: &ChartSubscription) -> Result<Disc
                 url,
                 &name,
                 keyring.password(Use::Helm, url)?.as_ref(),
-                feed.insecure,
+                common.insecure,
                 window,
             )
             .map_err(Error::unavailable)?
     };
     versions.retain(|version| filter.admits(version));
     filter.sort(&mut versions, |version| version);
-    versions.truncate(feed.limit());
-    Ok(DiscoveredCharts { repo_url: feed.repo_url, name, semver_constraint, versions })
+    versions.truncate(common.limit());
+    Ok(DiscoveredCharts { repo_url: common.repo_url, name, semver_constraint, versions })
 }

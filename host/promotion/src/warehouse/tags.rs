@@ -7,7 +7,7 @@ use go_semver::{Constraints, Version};
 use strew_sandbox::Error;
 
 use crate::Result;
-use crate::model::Feed;
+use crate::model::CommonFields;
 
 pub struct TagFilter {
     allowed: Vec<Regexp>,
@@ -23,10 +23,10 @@ pub struct Versions {
 
 impl TagFilter {
     /// With a constraint, even an empty one, only versions pass.
-    pub fn new(feed: &Feed, constraint: Option<&str>) -> Result<Self> {
+    pub fn new(common: &CommonFields, constraint: Option<&str>) -> Result<Self> {
         for (field, is_set) in [
-            ("allowTags", !feed.allow_tags.is_empty()),
-            ("ignoreTags", !feed.ignore_tags.is_empty()),
+            ("allowTags", !common.allow_tags.is_empty()),
+            ("ignoreTags", !common.ignore_tags.is_empty()),
         ] {
             if is_set {
                 return Err(Error::invalid(format_args!(
@@ -42,10 +42,10 @@ impl TagFilter {
                 .map_err(|error| Error::invalid(error).context(field))
         };
         Ok(Self {
-            allowed: compile("allowTagsRegexes", &feed.allow_tags_regexes)?,
-            ignored: compile("ignoreTagsRegexes", &feed.ignore_tags_regexes)?,
+            allowed: compile("allowTagsRegexes", &common.allow_tags_regexes)?,
+            ignored: compile("ignoreTagsRegexes", &common.ignore_tags_regexes)?,
             versions: constraint
-                .map(|text| Versions::new(text, feed.strict_semvers != Some(false)))
+                .map(|text| Versions::new(text, common.strict_semvers != Some(false)))
                 .transpose()?,
         })
     }

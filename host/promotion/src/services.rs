@@ -25,7 +25,7 @@ static WITHOUT_INVENTORY: CacheTransform = CacheTransform {
 };
 
 /// What Warehouses and steps work with, in a controller or in a trial.
-pub struct Site {
+pub struct Services {
     pub engine: Arc<Engine>,
     pub settings: Settings,
     pub registries: registry::Client,
@@ -41,7 +41,7 @@ pub struct ArgoCd {
     pub writer: Option<Arc<Writer>>,
 }
 
-impl Site {
+impl Services {
     pub fn new(engine: Arc<Engine>, settings: Settings) -> Self {
         let registries = registry::Client::new(
             engine.http.clone(),
