@@ -1,5 +1,16 @@
+//! Kubernetes' status conditions, and the types that Kargo gives them.
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strew_engine::Object;
+
+use crate::model::Time;
+
+pub const HEALTHY: &str = "Healthy";
+pub const PROMOTING: &str = "Promoting";
+pub const READY: &str = "Ready";
+pub const RECONCILING: &str = "Reconciling";
+pub const VERIFIED: &str = "Verified";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conditions(Vec<Condition>);
@@ -11,7 +22,8 @@ pub struct Condition {
     pub status: ConditionStatus,
     pub reason: String,
     pub message: String,
-    last_transition_time: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_transition_time: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     observed_generation: Option<i64>,
 }
@@ -24,7 +36,7 @@ pub enum ConditionStatus {
     Unknown,
 }
 
-/// What the CRDs allow.
+/// The longest message that the CRDs allow.
 const MESSAGE_BYTES: usize = 32768;
 
 impl Conditions {
@@ -32,7 +44,7 @@ impl Conditions {
         self.0.iter().find(|condition| condition.r#type == name)
     }
 
-    pub fn holds(&self, name: &str) -> bool {
+    pub fn is_true(&self, name: &str) -> bool {
         self.get(name).is_some_and(|condition| condition.status == ConditionStatus::True)
     }
 
@@ -52,11 +64,11 @@ impl Conditions {
     }
 
     /// Dates what has been set. Whatever is as it was `before` keeps its time, and so needs no write.
-    pub fn stamp(&mut self, before: &Self, object: &Object) {
-        for new in self.0.iter_mut().filter(|condition| condition.last_transition_time.is_empty()) {
+    pub fn stamp(&mut self, before: &Self, object: &Object, now: Timestamp) {
+        for new in self.0.iter_mut().filter(|condition| condition.last_transition_time.is_none()) {
             let old = before.get(&new.r#type).filter(|old| old.status == new.status);
             new.last_transition_time =
-                old.map_or_else(strew_engine::now, |old| old.last_transition_time.clone());
+                old.and_then(|old| old.last_transition_time).or(Some(now.into()));
             new.observed_generation = object.metadata.generation;
         }
     }

@@ -4,7 +4,7 @@ use serde_json::json;
 use strew_engine::{Events, Object, StringMap};
 
 use crate::keys;
-use crate::model::{Freight, Verification, VerificationPhase, created};
+use crate::model::{Freight, Time, Verification, VerificationPhase, created};
 
 pub struct Event<'a> {
     about: &'a Object,
@@ -23,7 +23,7 @@ impl<'a> Event<'a> {
         actor: &str,
     ) -> Self {
         let event = (Self::new(promotion, stage, actor).with("promotion-name", promotion.name()))
-            .with("promotion-create-time", created(promotion))
+            .with_time("promotion-create-time", created(promotion))
             .with("rollback", promotion.annotation(keys::ROLLBACK).unwrap_or_default());
         freight.into_iter().fold(event, Self::carrying)
     }
@@ -40,7 +40,7 @@ impl<'a> Event<'a> {
             self = self.with(&format!("freight-{kind}"), &list.to_string());
         }
         (self.with("freight-name", freight.name()).with("freight-alias", &freight.alias))
-            .with("freight-create-time", &freight.discovered_at)
+            .with_time("freight-create-time", freight.discovered_at)
             .with("freight-warehouse-name", &freight.origin.name)
     }
 
@@ -49,6 +49,10 @@ impl<'a> Event<'a> {
             self.details.insert(&format!("event.kargo.akuity.io/{detail}"), value);
         }
         self
+    }
+
+    fn with_time(self, detail: &str, time: Option<Time>) -> Self {
+        self.with(detail, &time.map(String::from).unwrap_or_default())
     }
 
     pub fn send(self, events: &Events, reason: &'static str, message: impl Into<String>) {
@@ -67,11 +71,11 @@ impl<'a> Event<'a> {
             VerificationPhase::Inconclusive => ("FreightVerificationInconclusive", message),
             _ => ("FreightVerificationUnknown", message),
         };
-        (self
-            .with("actor", &verification.actor)
-            .with("verification-start-time", &verification.start_time))
-        .with("verification-finish-time", &verification.finish_time)
-        .with("analysis-run-name", verification.analysis_run.as_ref().map_or("", |run| &run.name))
-        .send(events, reason, message);
+        let run = verification.analysis_run.as_ref().map_or("", |run| &run.name);
+        self.with("actor", &verification.actor)
+            .with_time("verification-start-time", verification.start_time)
+            .with_time("verification-finish-time", verification.finish_time)
+            .with("analysis-run-name", run)
+            .send(events, reason, message);
     }
 }

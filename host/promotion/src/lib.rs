@@ -1,16 +1,20 @@
 //! Kargo's Warehouses, Stages and Promotions.
 //!
 //! A Warehouse polls repositories, and makes Freight of the newest artifacts. A Stage queues its
-//! Promotions, judges and verifies what they brought, and marks the Freight for the Stages after
+//! Promotions, checks and verifies what they brought, and marks the Freight for the Stages after
 //! it. A Promotion runs steps, which are modules, in a work directory of its own.
 //!
-//! [`Operator`] does all that. Standalone it also looks after Projects, and [`Admission`] does what
+//! `model` has the objects' types, and `decisions` the rules, which need no cluster. `warehouse`,
+//! `stage` and `promotion` are the reconcilers around them, and `step_host` is what steps act through.
+//!
+//! [`Operator`] runs all that. Standalone it also looks after Projects, and [`Admission`] does what
 //! Kargo's webhooks do.
 
 mod admission;
 mod conditions;
 mod crds;
 mod credentials;
+mod decisions;
 mod events;
 mod expressions;
 mod heartbeat;
@@ -34,7 +38,7 @@ use strew_engine::Kind;
 
 pub use crate::admission::Admission;
 pub use crate::crds::crds;
-pub use crate::model::{Freight, Phase, Promotion, Stage};
+pub use crate::model::{Freight, Promotion, PromotionPhase, Stage};
 pub use crate::operator::{Neighbours, Operator};
 pub use crate::settings::Settings;
 pub use crate::trial::Trial;
@@ -67,3 +71,12 @@ const ANALYSIS_RUN: Kind = Kind::known(ARGO_VERSION, "AnalysisRun");
 const NAMESPACE: Kind = Kind::known("v1", "Namespace");
 
 type Result<T, E = strew_sandbox::Error> = std::result::Result<T, E>;
+
+/// Does work on every item and then gives the first error, so that one bad item spoils only itself.
+fn try_all<T, E>(
+    items: impl IntoIterator<Item = T>,
+    work: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    let results: Vec<_> = items.into_iter().map(work).collect();
+    results.into_iter().collect()
+}

@@ -1,19 +1,22 @@
 //! Finds Kargo's objects, for the controllers and for admission alike.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use go_kargo::Origin;
-use go_labels::{LabelSelector, Selector};
+use go_kargo::{Origin, go_structs};
+use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use strew_engine::{Filter, Index, Key, Kind, Object, Predicate, Reader, Source};
 use strew_sandbox::Error;
 
-use crate::model::{
-    Freight, FreightRequest, FreightStatus, Phase, Promotion, SelectionPolicy, Stage,
-};
-use crate::pattern::Pattern;
+use crate::decisions::auto_promotion::{self, Offer};
+use crate::model::{Freight, FreightRequest, Promotion, PromotionStatus, Stage, spec_of};
 use crate::{FREIGHT, PROJECT_CONFIG, PROMOTION, Result, STAGE, WAREHOUSE};
+
+// An index reads only the field that it files by. So an object that is malformed elsewhere is still
+// found by whoever depends on it, and is an error there. One whose very key is malformed belongs to
+// nobody, and is reported on its own.
 
 static BY_PROJECT: Index =
     Index { name: "project", values: |object| vec![object.namespace().to_owned()] };
@@ -21,56 +24,38 @@ static BY_PROJECT: Index =
 static BY_WAREHOUSE: Index = Index {
     name: "warehouse",
     values: |freight| {
-        vec![within(freight.namespace(), &freight.get::<Origin>("origin").unwrap_or_default().name)]
+        let origin = freight.get::<Origin>("origin");
+        origin.iter().map(|origin| within(freight.namespace(), &origin.name)).collect()
     },
 };
 
 static BY_CURRENT_STAGE: Index = Index {
     name: "current stage",
     values: |freight| {
-        let status: FreightStatus = freight.get("status").unwrap_or_default();
-        status.currently_in.keys().map(|stage| within(freight.namespace(), stage)).collect()
+        let status = freight.status::<CurrentStages>();
+        let stages = status.iter().flat_map(|status| status.currently_in.keys());
+        stages.map(|stage| within(freight.namespace(), stage)).collect()
     },
 };
 
 static BY_STAGE: Index = Index {
     name: "stage",
     values: |promotion| {
-        vec![within(
-            promotion.namespace(),
-            &promotion.get::<Glimpse>("spec").unwrap_or_default().stage,
-        )]
+        let spec = promotion.spec::<TargetStage>();
+        spec.iter().map(|spec| within(promotion.namespace(), &spec.stage)).collect()
     },
 };
 
-/// Of a Promotion's spec or status, what can be read without its steps.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Glimpse {
-    stage: String,
-    phase: Phase,
-}
-
+/// Of Freight's status, only the names of the Stages that it is in.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct ProjectConfig {
-    pub promotion_policies: Vec<Policy>,
+struct CurrentStages {
+    currently_in: BTreeMap<String, IgnoredAny>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Policy {
-    stage: String,
-    stage_selector: Option<StageSelector>,
-    auto_promotion_enabled: bool,
-}
-
-#[derive(Deserialize)]
-struct StageSelector {
-    #[serde(default)]
-    name: String,
-    #[serde(flatten)]
-    labels: LabelSelector,
+go_structs! {
+    /// Of a Promotion's spec, only the name of its Stage.
+    pub struct TargetStage { stage: String }
 }
 
 /// One Project, as a reader sees it.
@@ -80,7 +65,7 @@ pub struct Lookup<'a> {
     pub project: &'a str,
 }
 
-/// A view that only an object's coming and going disturb.
+/// A predicate under which only an object's creation and deletion count as changes.
 pub fn existence(_: &Object, _: &Object) -> bool {
     true
 }
@@ -119,115 +104,51 @@ impl Lookup<'_> {
         self.all(STAGE, Object::same_content)?.into_iter().map(Stage::parse).collect()
     }
 
-    /// The newest first.
-    pub fn freight_from(self, warehouse: &str) -> Result<Vec<Freight>> {
-        let mut all = self.freight_by(&BY_WAREHOUSE, warehouse)?;
-        all.sort_by(|left, right| {
-            (&right.discovered_at, right.name()).cmp(&(&left.discovered_at, left.name()))
-        });
-        Ok(all)
+    /// A Warehouse's Freight, the newest first. Each piece that is malformed is an error of its own.
+    pub fn freight_from(self, warehouse: &str) -> Result<Vec<Result<Freight>>> {
+        self.indexed(FREIGHT, &BY_WAREHOUSE, warehouse, Object::same_content)
+            .map(Freight::newest_first)
     }
 
+    /// The Freight that is marked as being in a Stage.
     pub fn freight_in(self, stage: &str) -> Result<Vec<Freight>> {
-        self.freight_by(&BY_CURRENT_STAGE, stage)
+        let found = self.indexed(FREIGHT, &BY_CURRENT_STAGE, stage, Object::same_content)?;
+        found.into_iter().map(Freight::parse).collect()
     }
 
-    fn freight_by(self, index: &'static Index, name: &str) -> Result<Vec<Freight>> {
-        let filter = Filter::Indexed(index, within(self.project, name));
-        self.reader
-            .list(&everywhere(FREIGHT), filter, Object::same_content)?
-            .into_iter()
-            .map(Freight::parse)
-            .collect()
-    }
-
-    /// By name. Their progress within a phase wakes nobody.
+    /// A Stage's Promotions, by name. Their progress within a phase wakes nobody.
     pub fn promotions(self, stage: &str) -> Result<Vec<Promotion>> {
         let same_phase = |old: &Object, new: &Object| {
-            let phase =
-                |promotion: &Object| promotion.get::<Glimpse>("status").unwrap_or_default().phase;
-            phase(old) == phase(new)
+            let phase = |it: &Object| it.status::<PromotionStatus>().map(|status| status.phase);
+            old.raw("spec") == new.raw("spec") && phase(old) == phase(new)
         };
-        let filter = Filter::Indexed(&BY_STAGE, within(self.project, stage));
-        self.reader
-            .list(&everywhere(PROMOTION), filter, same_phase)?
-            .into_iter()
-            .map(Promotion::parse)
-            .collect()
+        let found = self.indexed(PROMOTION, &BY_STAGE, stage, same_phase)?;
+        found.into_iter().map(Promotion::parse).collect()
     }
 
-    /// What a request could bring a Stage, the newest first, and how long each has yet to soak.
-    pub fn offers(
-        self,
-        stage: &Stage,
-        request: &FreightRequest,
-    ) -> Result<Vec<(Freight, Duration)>> {
+    /// What a request could bring a Stage. Its Warehouse must exist.
+    pub fn offer(self, stage: &Stage, request: &FreightRequest, now: Timestamp) -> Result<Offer> {
         self.require(WAREHOUSE, &request.origin.name, existence)?;
-        let mut all = self.freight_from(&request.origin.name)?;
-        if let Some(upstream) = followed(request) {
-            all.retain(|freight| freight.status.currently_in.contains_key(upstream));
-        }
-        Ok(all
-            .into_iter()
-            .filter_map(|freight| stage.wait_for(&freight).map(|wait| (freight, wait)))
-            .collect())
+        Ok(Offer::new(stage, request, self.freight_from(&request.origin.name)?, now))
     }
 
-    /// What auto-promotion would choose now, and how soon the clock alone may change that.
-    pub fn candidate(
-        self,
-        stage: &Stage,
-        request: &FreightRequest,
-    ) -> Result<(Option<Freight>, Option<Duration>)> {
-        let (ready, soaking): (Vec<_>, Vec<_>) =
-            self.offers(stage, request)?.into_iter().partition(|(_, wait)| wait.is_zero());
-        // For a moment, Freight that comes and Freight that goes are both in the upstream Stage.
-        let is_clear = followed(request).is_none() || ready.len() == 1;
-        let newest = ready.into_iter().next().filter(|_| is_clear);
-        Ok((newest.map(|(freight, _)| freight), soaking.into_iter().map(|(_, wait)| wait).min()))
-    }
-
+    /// Whether the Project's configuration turns auto-promotion on for a Stage.
     pub fn auto_promotes(self, stage: &Object) -> Result<bool> {
-        let config =
-            self.get(PROJECT_CONFIG, self.project, |old, new| old.raw("spec") == new.raw("spec"))?;
-        let config = config.filter(|config| config.raw("spec").is_some());
-        let config: ProjectConfig =
-            config.map_or_else(|| Ok(ProjectConfig::default()), |config| config.spec())?;
-        for policy in config.promotion_policies {
-            if policy
-                .selects(stage)
-                .map_err(|error| error.context("a promotion policy of the ProjectConfig"))?
-            {
-                return Ok(policy.auto_promotion_enabled);
-            }
+        let same_spec = |old: &Object, new: &Object| old.raw("spec") == new.raw("spec");
+        match self.get(PROJECT_CONFIG, self.project, same_spec)? {
+            Some(config) => auto_promotion::is_enabled(&spec_of(&config)?, stage),
+            None => Ok(false),
         }
-        Ok(false)
-    }
-}
-
-fn followed(request: &FreightRequest) -> Option<&String> {
-    let sources = &request.sources;
-    sources.stages.first().filter(|_| {
-        !sources.direct
-            && sources.auto_promotion_options.selection_policy == SelectionPolicy::MatchUpstream
-    })
-}
-
-impl Policy {
-    /// A name or a pattern. An empty one is any.
-    pub fn name(&self) -> &str {
-        self.stage_selector.as_ref().map_or(&self.stage, |selector| &selector.name)
     }
 
-    fn selects(&self, stage: &Object) -> Result<bool> {
-        let labels = self
-            .stage_selector
-            .as_ref()
-            .map(|selector| selector.labels.clone())
-            .unwrap_or_default();
-        let is_named =
-            self.name().is_empty() || Pattern::parse(self.name())?.matches_name(stage.name());
-        Ok(is_named
-            && Selector::try_from(labels).map_err(Error::invalid)?.matches(|key| stage.label(key)))
+    fn indexed(
+        self,
+        kind: Kind,
+        index: &'static Index,
+        name: &str,
+        predicate: Predicate,
+    ) -> Result<Vec<Arc<Object>>> {
+        let filter = Filter::Indexed(index, within(self.project, name));
+        self.reader.list(&everywhere(kind), filter, predicate)
     }
 }

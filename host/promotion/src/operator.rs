@@ -5,6 +5,7 @@ use strew_engine::{
     ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Operating, Writer,
 };
 
+use crate::decisions::verification::Rollouts;
 use crate::lookup::everywhere;
 use crate::promotion::{Promotions, sweeper};
 use crate::services::{ArgoCd, Services};
@@ -21,7 +22,7 @@ pub struct Operator {
     pub(crate) services: Arc<Services>,
     pub(crate) writer: Arc<Writer>,
     pub(crate) events: Events,
-    pub(crate) has_rollouts: bool,
+    pub(crate) rollouts: Rollouts,
     /// Watched from the start, so that a replica that takes over is ready at once.
     caches: [Arc<Informer>; 5],
 }
@@ -44,6 +45,7 @@ impl Operator {
     ) -> Result<Arc<Self>, ApiError> {
         let has_rollouts = settings.rollouts_integration_enabled == Some(true)
             && engine.awaited.is_offered(api, &ANALYSIS_RUN).await?;
+        let rollouts = if has_rollouts { Rollouts::Enabled } else { Rollouts::Disabled };
         let has_argocd = settings.argocd_integration_enabled != Some(false)
             && engine
                 .awaited
@@ -69,7 +71,7 @@ impl Operator {
             });
         }
         let events = Events::start(writer.clone(), EventApi::Core, "strew");
-        Ok(Arc::new(Self { services: Arc::new(services), writer, events, has_rollouts, caches }))
+        Ok(Arc::new(Self { services: Arc::new(services), writer, events, rollouts, caches }))
     }
 
     pub fn is_ready(&self) -> bool {

@@ -9,7 +9,7 @@ use go_regexp::Regexp;
 use strew_engine::Object;
 
 use crate::keys;
-use crate::model::duration;
+use crate::model::parse_duration;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Promotions")]
@@ -95,7 +95,7 @@ pub struct Settings {
     pub(crate) rollouts_controller_instance_id: Option<String>,
 
     /// No Warehouse polls more often than this
-    #[arg(long, value_name = "DURATION", default_value = "0s", env = "MIN_WAREHOUSE_RECONCILIATION_INTERVAL", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "0s", env = "MIN_WAREHOUSE_RECONCILIATION_INTERVAL", value_parser = parse_duration)]
     pub(crate) min_warehouse_interval: Duration,
 
     /// Whether a subscription may take it that tags never move
@@ -182,11 +182,11 @@ pub struct Settings {
     pub(crate) max_retained_freight: usize,
 
     /// Standalone: no younger Promotion is pruned
-    #[arg(long, value_name = "DURATION", default_value = "336h", env = "MIN_PROMOTION_DELETION_AGE", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "336h", env = "MIN_PROMOTION_DELETION_AGE", value_parser = parse_duration)]
     pub(crate) min_promotion_deletion_age: Duration,
 
     /// Standalone: no younger Freight is pruned
-    #[arg(long, value_name = "DURATION", default_value = "336h", env = "MIN_FREIGHT_DELETION_AGE", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "336h", env = "MIN_FREIGHT_DELETION_AGE", value_parser = parse_duration)]
     pub(crate) min_freight_deletion_age: Duration,
 }
 

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use jiff::Timestamp;
 use serde_json::json;
 use strew_engine::{ApiServer, Key, Kind, Object, Source, Write, Writer};
-use strew_promotion::{FREIGHT, Freight, PROMOTION, Promotion, STAGE, Stage};
+use strew_promotion::{FREIGHT, Freight, PROMOTION, Promotion, PromotionPhase, STAGE, Stage};
 
 use crate::connect::Connection;
 use crate::output;
@@ -65,17 +66,12 @@ impl Promote {
         let stage = project.stage(&self.stage)?;
         let freight = match &self.freight {
             Some(name) => project.freight(name)?,
-            None => {
-                let available = project
-                    .all(FREIGHT, Freight::parse)?
-                    .into_iter()
-                    .filter(|freight| stage.admits(freight).is_ok());
-                available
-                    .max_by_key(|freight| freight.discovered_at.clone())
-                    .with_context(|| format!("no Freight is available to Stage {}", self.stage))?
-            }
+            None => stage
+                .newest_available(project.list(FREIGHT)?, Timestamp::now())
+                .map_err(plain)?
+                .with_context(|| format!("no Freight is available to Stage {}", self.stage))?,
         };
-        stage.admits(&freight).map_err(anyhow::Error::msg)?;
+        stage.admits(&freight, Timestamp::now()).map_err(plain)?;
         // The admission webhook gives it its name and steps.
         let mut promotion = Object::blank(PROMOTION, &project.name, "");
         promotion.metadata.generate_name = Some("promo-".into());
@@ -97,7 +93,7 @@ impl Approve {
             bail!("Stage {} requests nothing from {}", self.stage, freight.origin);
         }
         freight
-            .approval(&self.stage)
+            .approval(&self.stage, Timestamp::now())
             .iter()
             .try_for_each(|write| project.writer.write(write))
             .context("cannot approve the Freight")?;
@@ -125,7 +121,7 @@ impl Place {
             let note = status
                 .conditions
                 .get("Ready")
-                .filter(|_| !status.conditions.holds("Ready"))
+                .filter(|_| !status.conditions.is_true("Ready"))
                 .map(|ready| ready.message.clone());
             rows.push([
                 stage.name().to_owned(),
@@ -135,14 +131,10 @@ impl Place {
                     .flat_map(|held| held.contents.summaries())
                     .collect::<Vec<_>>()
                     .join(", "),
-                status
-                    .health
-                    .as_ref()
-                    .map(|health| format!("{:?}", health.status))
-                    .unwrap_or_default(),
+                status.health.as_ref().map(|health| health.status.to_string()).unwrap_or_default(),
                 status
                     .verification()
-                    .map(|verification| format!("{:?}", verification.phase))
+                    .map(|verification| verification.phase.to_string())
                     .unwrap_or_default(),
                 note.or_else(|| stage.is_control_flow().then(|| "control flow".into()))
                     .unwrap_or_default(),
@@ -163,6 +155,11 @@ impl Place {
 }
 
 impl Project {
+    fn list(&self, kind: Kind) -> Result<Vec<Arc<Object>>> {
+        let objects = self.writer.list_live(&Source::new(kind, Some(&self.name)))?;
+        Ok(objects.into_iter().map(Arc::new).collect())
+    }
+
     fn all<T>(
         &self,
         kind: Kind,
@@ -212,19 +209,21 @@ impl Project {
             let status = Promotion::parse(Arc::new(promotion))
                 .map_err(|error| anyhow::Error::msg(error.message))?
                 .status;
-            let news = format!("{:?}: {}", status.phase, status.message);
+            let news = format!("{}: {}", status.phase.or_pending(), status.message);
             if said != news {
                 tracing::info!("{}", news.trim_end_matches(": "));
                 said = news;
             }
-            if status.phase.is_over() {
-                return Ok(ExitCode::from(u8::from(
-                    status.phase != strew_promotion::Phase::Succeeded,
-                )));
+            if status.phase.is_terminal() {
+                return Ok(ExitCode::from(u8::from(status.phase != PromotionPhase::Succeeded)));
             }
             std::thread::sleep(POLL);
         }
     }
+}
+
+fn plain(error: strew_sandbox::Error) -> anyhow::Error {
+    anyhow::Error::msg(error.message)
 }
 
 fn label(freight: &Freight) -> String {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use go_kargo::urls;
+use jiff::Timestamp;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
@@ -24,10 +25,7 @@ impl Admission {
                 object.set("alias", &alias);
             }
         }
-        object.set(
-            "discoveredAt",
-            &if discovered_at.is_empty() { strew_engine::now() } else { discovered_at },
-        );
+        object.set("discoveredAt", &discovered_at.unwrap_or_else(|| Timestamp::now().into()));
         match &*alias {
             "" => object.metadata.labels.remove(keys::ALIAS),
             alias => object.metadata.labels.insert(keys::ALIAS, alias),

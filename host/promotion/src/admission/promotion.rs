@@ -1,8 +1,10 @@
+use jiff::Timestamp;
 use serde_json::json;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
 use super::{Admission, actor, is_garbage_collector, refuse_unless};
+use crate::decisions::auto_promotion::Offer;
 use crate::events::Event;
 use crate::lookup::Lookup;
 use crate::model::{Freight, PromotionSpec, Stage};
@@ -41,22 +43,19 @@ impl Admission {
     ) -> Result<()> {
         let reader = self.reader();
         let lookup = Lookup { reader: &reader, project: stage.namespace() };
-        let candidate = |origin: &go_kargo::Origin| match stage
-            .spec
-            .requested_freight
-            .iter()
-            .find(|request| request.origin == *origin)
-        {
-            Some(request) => Ok::<_, Error>(lookup.candidate(stage, request)?.0),
-            None => Ok(None),
+        let offer = |origin: &go_kargo::Origin| {
+            let request = stage.request_for(origin);
+            request.map(|request| lookup.offer(stage, request, Timestamp::now())).transpose()
         };
         let freight = match (&*spec.freight, &spec.origin) {
-            ("", Some(origin)) => candidate(origin)?.ok_or_else(|| {
-                Error::invalid(format_args!(
-                    "no auto-promotion candidate found for origin \"{origin}\" on Stage {:?}",
-                    stage.name()
-                ))
-            })?,
+            ("", Some(origin)) => {
+                offer(origin)?.map_or(Ok(None), Offer::candidate)?.ok_or_else(|| {
+                    Error::invalid(format_args!(
+                        "no auto-promotion candidate found for origin \"{origin}\" on Stage {:?}",
+                        stage.name()
+                    ))
+                })?
+            }
             (name, None) if !name.is_empty() => self.freight_named(stage.namespace(), name)?,
             _ => {
                 return Err(Error::invalid(
@@ -79,8 +78,10 @@ impl Admission {
         {
             [keys::HOLD, keys::RESUME].into_iter().for_each(|key| annotations.remove(key));
             if lookup.auto_promotes(stage)? {
-                let is_newest = candidate(&freight.origin)?
-                    .is_some_and(|newest| newest.name() == freight.name());
+                // Where newer Freight is malformed, this is not the newest.
+                let candidate = offer(&freight.origin)?.map(Offer::candidate);
+                let is_newest =
+                    matches!(candidate, Some(Ok(Some(it))) if it.name() == freight.name());
                 annotations.insert(
                     if is_newest { keys::RESUME } else { keys::HOLD },
                     &freight.origin.to_string(),
@@ -106,7 +107,7 @@ impl Admission {
             return refuse_unless(old.spec::<PromotionSpec>()? == spec, "spec is immutable");
         }
         let freight = self.freight_named(promotion.namespace(), &spec.freight)?;
-        self.stage_of(promotion, &spec)?.admits(&freight).map_err(Error::invalid)?;
+        self.stage_of(promotion, &spec)?.admits(&freight, Timestamp::now())?;
         if !review.dry_run && !self.is_control_plane(review) {
             let (actor, stage) = (actor(user), &spec.stage);
             Event::of_promotion(promotion, stage, Some(&freight), &actor).send(

@@ -9,9 +9,9 @@ use strew_engine::Object;
 use strew_sandbox::Error;
 
 use super::refuse_unless;
-use crate::lookup::ProjectConfig;
 use crate::model::{
-    CommonFields, SelectionPolicy, StageSpec, Step, Subscription, TemplateSpec, WarehouseSpec,
+    CommonFields, ProjectConfigSpec, SelectionPolicy, StageSpec, Step, Subscription, TemplateSpec,
+    WarehouseSpec,
 };
 use crate::pattern::Pattern;
 use crate::warehouse::{CommitFilter, check_chart, check_image};
@@ -67,7 +67,7 @@ pub fn check(object: &Object, settings: &Settings) -> Result<()> {
                     object.namespace()
                 ),
             )?;
-            check_policies(&object.get("spec").map_err(Error::invalid)?)
+            check_policies(&object.spec()?)
         }
         "ClusterConfig" => {
             refuse_unless(object.name() == "cluster", "the name must be \"cluster\"")
@@ -155,7 +155,7 @@ fn check_warehouse(spec: &WarehouseSpec, settings: &Settings) -> Result<()> {
     check_unique("spec.subscriptions", "repository", sources.into_iter())
 }
 
-fn check_policies(config: &ProjectConfig) -> Result<()> {
+fn check_policies(config: &ProjectConfigSpec) -> Result<()> {
     let names = config.promotion_policies.iter().map(|policy| policy.name());
     for name in names.clone().filter(|name| name.contains(':')) {
         let fault = format_args!(

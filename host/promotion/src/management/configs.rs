@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use go_kargo::go_structs;
+use jiff::Timestamp;
 use serde_json::Value;
 use strew_engine::{Key, Next, Reads, Reconciler, Turn, Write};
-use strew_sandbox::Error;
 
-use crate::conditions::{ConditionStatus, Conditions};
+use crate::conditions::{ConditionStatus, Conditions, READY};
 use crate::lookup::everywhere;
-use crate::model::status_of;
+use crate::model::spec_of;
 use crate::operator::{Operator, Pass};
 use crate::{CLUSTER_CONFIG, PROJECT_CONFIG, keys};
 
@@ -28,7 +28,7 @@ impl Reconciler for Configs {
     fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
         let kind = if turn.key.namespace.is_empty() { CLUSTER_CONFIG } else { PROJECT_CONFIG };
         Pass::run(&self.0, turn, &everywhere(kind), watching, |pass, config| {
-            let before: Status = status_of(&config)?;
+            let before: Status = config.status()?;
             let last_handled_refresh =
                 config.annotation(keys::REFRESH).unwrap_or_default().to_owned();
             let mut status = Status {
@@ -36,21 +36,21 @@ impl Reconciler for Configs {
                 last_handled_refresh,
                 ..before.clone()
             };
-            match config.get::<Spec>("spec").map_err(Error::invalid)?.webhook_receivers.is_empty() {
+            match spec_of::<Spec>(&config)?.webhook_receivers.is_empty() {
                 true => status.conditions.set(
-                    "Ready",
+                    READY,
                     ConditionStatus::True,
                     "Synced",
                     &format!("{} is synced and ready for use", config.kind.name),
                 ),
                 false => status.conditions.set(
-                    "Ready",
+                    READY,
                     ConditionStatus::False,
                     "WebhookReceiversNotServed",
                     "strew does not serve webhookReceivers; all else applies",
                 ),
             }
-            status.conditions.stamp(&before.conditions, &config);
+            status.conditions.stamp(&before.conditions, &config, Timestamp::now());
             Write::status(&config, &before, &status).iter().try_for_each(|write| pass.write(write))
         })
     }

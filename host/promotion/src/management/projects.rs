@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use go_kargo::go_structs;
 use go_labels::Selector;
+use jiff::Timestamp;
 use strew_engine::{Halt, Key, Memo, Next, Object, Reads, Reconciler, Source, Turn, Write, Writer};
 use strew_sandbox::Error;
 
 use super::{pruning, roles};
-use crate::conditions::{ConditionStatus, Conditions};
+use crate::conditions::{ConditionStatus, Conditions, HEALTHY, READY};
 use crate::lookup::{Lookup, everywhere};
-use crate::model::{WarehouseStatus, status_of};
+use crate::model::{Stage, WarehouseStatus};
 use crate::operator::{Operator, Pass};
-use crate::{NAMESPACE, PROJECT, Result, WAREHOUSE, keys};
+use crate::{NAMESPACE, PROJECT, Result, STAGE, WAREHOUSE, keys};
 
 const PRUNING_INTERVAL: Duration = Duration::from_secs(3600);
 /// Roles are not watched, so one that was changed is put right this late.
@@ -105,43 +106,39 @@ pub fn claim_namespace(writer: &Writer, name: &str) -> Result<()> {
 
 fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Result<(), Halt> {
     let (before, lookup): (Status, _) =
-        (status_of(project)?, Lookup { reader: &pass.reader, project: project.name() });
+        (project.status()?, Lookup { reader: &pass.reader, project: project.name() });
     let mut status = before.clone();
     match outcome {
         Ok(()) => status.conditions.set(
-            "Ready",
+            READY,
             ConditionStatus::True,
             "Synced",
             "Project is synced and ready for use",
         ),
         Err(Halt::Failed(error)) => {
-            status.conditions.set("Ready", ConditionStatus::False, "SyncFailed", &error.message)
+            status.conditions.set(READY, ConditionStatus::False, "SyncFailed", &error.message)
         }
         Err(_) => return Ok(()),
     }
-    let count = |all: Vec<Conditions>| Count {
-        count: all.len(),
-        health: HealthStats { healthy: all.iter().filter(|it| it.holds("Healthy")).count() },
-    };
-    let warehouses = lookup.all(WAREHOUSE, Object::same_content)?;
+    let (warehouses, stages) =
+        (lookup.all(WAREHOUSE, Object::same_content)?, lookup.all(STAGE, Object::same_content)?);
+    let stages = (stages.into_iter().map(Stage::parse))
+        .filter(|stage| !stage.as_ref().is_ok_and(Stage::is_control_flow));
     status.stats = Stats {
         warehouses: count(
-            warehouses
-                .iter()
-                .map(|it| status_of::<WarehouseStatus>(it).unwrap_or_default().conditions)
-                .collect(),
+            warehouses.iter().map(|it| Ok(it.status::<WarehouseStatus>()?.conditions)),
         ),
-        stages: count(
-            lookup
-                .stages()?
-                .into_iter()
-                .filter(|it| !it.is_control_flow())
-                .map(|it| it.status.conditions)
-                .collect(),
-        ),
+        stages: count(stages.map(|stage| Ok(stage?.status.conditions))),
     };
-    status.conditions.stamp(&before.conditions, project);
+    status.conditions.stamp(&before.conditions, project, Timestamp::now());
     Write::status(project, &before, &status).iter().try_for_each(|write| pass.write(write))
+}
+
+/// Counts objects by their conditions. A malformed one is not healthy; its own reconcile says why.
+fn count(all: impl Iterator<Item = Result<Conditions>>) -> Count {
+    let all: Vec<_> = all.collect();
+    let healthy = all.iter().flatten().filter(|conditions| conditions.is_true(HEALTHY)).count();
+    Count { count: all.len(), health: HealthStats { healthy } }
 }
 
 fn finalize(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {

@@ -1,14 +1,17 @@
 //! Deletes old Promotions and Freight.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use strew_engine::{Halt, Object, Write};
 
-use crate::WAREHOUSE;
 use crate::lookup::{Lookup, existence};
-use crate::model::{age, created};
+use crate::model::{Freight, Stage, age, created};
 use crate::operator::Pass;
+use crate::{Result, STAGE, WAREHOUSE, try_all};
 
 struct Entry {
     object: Arc<Object>,
@@ -16,67 +19,61 @@ struct Entry {
     is_needed: bool,
 }
 
+/// Prunes a Project. While a Stage or Promotion is malformed, nobody can tell which Freight it needs,
+/// and so all Freight stays.
 pub fn prune(pass: &Pass, project: &str) -> Result<(), Halt> {
-    let (settings, reader) =
-        (pass.operator.settings(), pass.operator.services.engine.untracked_reader(pass.turn.since));
-    let lookup = Lookup { reader: &reader, project };
-    let (stages, mut promised) = (lookup.stages()?, Vec::new());
-    for stage in &stages {
-        let mut promotions = lookup.promotions(stage.name())?;
-        promotions.sort_by(|left, right| {
-            (created(right), right.name()).cmp(&(created(left), left.name()))
-        });
-        promised.extend(
-            promotions
-                .iter()
-                .filter(|it| !it.status.phase.is_over())
-                .map(|it| it.spec.freight.clone()),
-        );
-        let is_current =
-            |name: &str| stage.status.current_promotion.iter().any(|current| current.name == name);
-        let entries = promotions.into_iter().map(|it| Entry {
-            age: age(created(&it)),
-            is_needed: !it.status.phase.is_over() || is_current(it.name()),
-            object: it.object,
-        });
-        delete_surplus(
-            pass,
-            entries.collect(),
-            settings.max_retained_promotions,
-            settings.min_promotion_deletion_age,
-        )?;
-    }
-    for warehouse in lookup.all(WAREHOUSE, existence)? {
-        let is_needed = |name: &str| {
-            stages.iter().any(|stage| stage.status.has(name))
-                || promised.iter().any(|it| it == name)
-        };
-        let entries = lookup.freight_from(warehouse.name())?.into_iter().map(|it| Entry {
-            age: age(&it.discovered_at),
-            is_needed: is_needed(it.name()),
-            object: it.object,
-        });
-        delete_surplus(
-            pass,
-            entries.collect(),
-            settings.max_retained_freight,
-            settings.min_freight_deletion_age,
-        )?;
-    }
-    Ok(())
+    let reader = pass.operator.services.engine.untracked_reader(pass.turn.since);
+    let (lookup, mut needed) = (Lookup { reader: &reader, project }, BTreeSet::new());
+    try_all(lookup.all(STAGE, existence)?, |stage| {
+        prune_promotions(pass, lookup, &Stage::parse(stage)?).map(|freight| needed.extend(freight))
+    })?;
+    try_all(lookup.all(WAREHOUSE, existence)?, |warehouse| {
+        let freight = lookup.freight_from(warehouse.name())?.into_iter().collect::<Result<_>>()?;
+        prune_freight(pass, freight, &needed)
+    })
 }
 
-/// The entries are the newest first.
+/// Gives the names of the Freight that the Stage has, or is about to have.
+fn prune_promotions(pass: &Pass, lookup: Lookup, stage: &Stage) -> Result<Vec<String>, Halt> {
+    let (settings, now) = (pass.operator.settings(), Timestamp::now());
+    let mut promotions = lookup.promotions(stage.name())?;
+    promotions.sort_by_cached_key(|it| Reverse((created(it), it.name().to_owned())));
+    let entries = promotions.iter().map(|it| Entry {
+        object: it.object.clone(),
+        age: age(created(it), now),
+        is_needed: !it.status.phase.is_terminal() || stage.status.is_running(it.name()),
+    });
+    let (spare, min_age) = (settings.max_retained_promotions, settings.min_promotion_deletion_age);
+    delete_surplus(pass, entries.collect(), spare, min_age)?;
+    let coming = promotions.iter().filter(|it| !it.status.phase.is_terminal());
+    let current = stage.status.freight().map(|held| held.name.clone());
+    Ok(current.chain(coming.map(|it| it.spec.freight.clone())).collect())
+}
+
+fn prune_freight(
+    pass: &Pass,
+    freight: Vec<Freight>,
+    needed: &BTreeSet<String>,
+) -> Result<(), Halt> {
+    let (settings, now) = (pass.operator.settings(), Timestamp::now());
+    let entries = freight.into_iter().map(|it| Entry {
+        age: age(it.discovered_at, now),
+        is_needed: needed.contains(it.name()),
+        object: it.object,
+    });
+    let (spare, min_age) = (settings.max_retained_freight, settings.min_freight_deletion_age);
+    delete_surplus(pass, entries.collect(), spare, min_age)
+}
+
+/// Keeps all down to the oldest that is needed, and `spare` more. The entries are the newest first.
 fn delete_surplus(
     pass: &Pass,
     entries: Vec<Entry>,
     spare: usize,
-    youngest: Duration,
+    min_age: Duration,
 ) -> Result<(), Halt> {
     let needed = entries.iter().rposition(|entry| entry.is_needed).map_or(0, |oldest| oldest + 1);
-    let mut surplus = entries
-        .into_iter()
-        .skip(needed.saturating_add(spare))
-        .filter(|entry| entry.age >= youngest);
+    let mut surplus =
+        entries.into_iter().skip(needed.saturating_add(spare)).filter(|entry| entry.age >= min_age);
     surplus.try_for_each(|entry| pass.write(&Write::Delete(entry.object)))
 }

@@ -11,7 +11,7 @@ use strew_sandbox::Error;
 
 use crate::lookup::everywhere;
 use crate::operator::{Operator, Pass};
-use crate::{PROJECT, keys};
+use crate::{PROJECT, keys, try_all};
 
 const CONTENT: [&str; 3] = ["data", "binaryData", "type"];
 
@@ -46,27 +46,24 @@ impl<const OF_SECRETS: bool> Reconciler for Replication<OF_SECRETS> {
     }
 }
 
-/// Passes over a Project that has an object of its own under the name.
+/// Visits each Project with its copy, but for one that has an object of its own under the name.
 fn each_project(
     pass: &Pass,
     original: &Object,
     visit: impl Fn(&str, Option<Arc<Object>>) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
     let projects = pass.reader.list(&everywhere(PROJECT), Filter::All, crate::lookup::existence)?;
-    let outcomes =
-        projects.iter().filter(|project| !project.metadata.is_terminating()).map(|project| {
-            match pass
-                .operator
-                .writer
-                .get_live(&original.kind, &Key::new(project.name(), original.name()))
-                .map_err(Error::unavailable)?
-            {
-                Some(own) if own.label(keys::REPLICATED_FROM).is_none() => Ok(()),
-                copy => visit(project.name(), copy.map(Arc::new)),
-            }
-        });
-    // One Project's trouble must not keep the others waiting.
-    outcomes.collect::<Vec<_>>().into_iter().collect()
+    try_all(projects.iter().filter(|project| !project.metadata.is_terminating()), |project| {
+        match pass
+            .operator
+            .writer
+            .get_live(&original.kind, &Key::new(project.name(), original.name()))
+            .map_err(Error::unavailable)?
+        {
+            Some(own) if own.label(keys::REPLICATED_FROM).is_none() => Ok(()),
+            copy => visit(project.name(), copy.map(Arc::new)),
+        }
+    })
 }
 
 fn replicate(

@@ -1,47 +1,44 @@
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Duration;
 
 use go_kargo::{Artifacts, FreightReference, Origin, go_structs};
+use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::json;
 use strew_engine::{Object, Write};
 use strew_sandbox::Error;
 
-use super::{GoDuration, age, created, status_of};
+use super::{GoDuration, Time, created, malformed};
 use crate::{FREIGHT, Result, keys, names};
 
-/// It has no spec: its fields are at the top.
+/// One piece of Freight. It has no spec: its fields are at the top.
 #[derive(Clone)]
 pub struct Freight {
     pub object: Arc<Object>,
     pub alias: String,
     pub origin: Origin,
     pub contents: Artifacts,
-    pub discovered_at: String,
+    /// When it was discovered, or else created.
+    pub discovered_at: Option<Time>,
     pub status: FreightStatus,
 }
 
 go_structs! {
-    /// Each is by the name of a Stage.
+    /// The marks that Stages have put on Freight, each by the Stage's name.
     pub struct FreightStatus {
         currently_in: BTreeMap<String, CurrentStage>,
-        verified_in: BTreeMap<String, Verified>,
-        approved_for: BTreeMap<String, Approved>,
+        verified_in: BTreeMap<String, VerifiedStage>,
+        approved_for: BTreeMap<String, ApprovedStage>,
     }
-    pub struct CurrentStage { since: String }
-    pub struct Verified { verified_at: String, longest_soak: Option<GoDuration> }
-    pub struct Approved { approved_at: String }
+    pub struct CurrentStage { since: Option<Time> }
+    pub struct VerifiedStage { verified_at: Option<Time>, longest_soak: Option<GoDuration> }
+    pub struct ApprovedStage { approved_at: Option<Time> }
 }
 
 impl Freight {
     pub fn parse(object: Arc<Object>) -> Result<Self> {
-        fn field<'a, T: Deserialize<'a> + Default>(object: &'a Object, name: &str) -> Result<T> {
-            object
-                .get(name)
-                .map_err(|error| Error::invalid(format_args!("{object}: {name}: {error}")))
-        }
-        let discovered_at: Option<String> = field(&object, "discoveredAt")?;
         Ok(Self {
             alias: field(&object, "alias")?,
             origin: field(&object, "origin")?,
@@ -51,13 +48,23 @@ impl Freight {
                 charts: field(&object, "charts")?,
                 artifacts: field(&object, "artifacts")?,
             },
-            discovered_at: discovered_at.unwrap_or_else(|| created(&object).to_owned()),
-            status: status_of(&object)?,
+            discovered_at: discovered_at(&object)?,
+            status: object.status()?,
             object,
         })
     }
 
-    /// Complete, so that it needs no webhook.
+    /// Parses each object, the newest first. A malformed one keeps its place in that order, so that
+    /// the caller can tell whether it matters.
+    pub fn newest_first(mut objects: Vec<Arc<Object>>) -> Vec<Result<Self>> {
+        objects.sort_by_cached_key(|object| {
+            let time = discovered_at(object).unwrap_or_else(|_| created(object));
+            Reverse((time, object.name().to_owned()))
+        });
+        objects.into_iter().map(Self::parse).collect()
+    }
+
+    /// Makes Freight that is complete, so that it needs no webhook.
     pub(crate) fn compose(
         project: &str,
         origin: &Origin,
@@ -69,7 +76,7 @@ impl Freight {
         freight.set("alias", &alias);
         freight.set("origin", origin);
         freight.set("discoveredAt", &strew_engine::now());
-        for (kind, list) in serde_json::json!(contents).as_object().into_iter().flatten() {
+        for (kind, list) in json!(contents).as_object().into_iter().flatten() {
             freight.set(kind, list);
         }
         freight
@@ -83,42 +90,29 @@ impl Freight {
         }
     }
 
-    /// The write that makes an edit, if it is one. It touches no other Stage's entries.
-    pub fn status_edit(&self, edit: impl FnOnce(&mut FreightStatus)) -> Option<Write> {
-        let mut status = self.status.clone();
-        edit(&mut status);
+    /// The write that gives it a status, unless it has that one. It touches only the marks that
+    /// differ, since other Stages write theirs at the same time.
+    pub fn status_write(&self, status: &FreightStatus) -> Option<Write> {
         // A map that is left out, or newly there, would be removed or written whole.
-        let whole = |it: &FreightStatus| serde_json::json!({"currentlyIn": it.currently_in, "verifiedIn": it.verified_in, "approvedFor": it.approved_for});
-        Write::status(&self.object, &whole(&self.status), &whole(&status))
+        let whole = |FreightStatus { currently_in, verified_in, approved_for }: &FreightStatus| json!({"currentlyIn": currently_in, "verifiedIn": verified_in, "approvedFor": approved_for});
+        Write::status(&self.object, &whole(&self.status), &whole(status))
     }
 
-    pub fn approval(&self, stage: &str) -> Option<Write> {
-        self.status_edit(|status| {
-            status
-                .approved_for
-                .entry(stage.to_owned())
-                .or_insert_with(|| Approved { approved_at: strew_engine::now() });
-        })
-    }
-
-    /// How much longer it must stay in a Stage. None if no amount of waiting is enough.
-    pub(crate) fn soak_left(&self, stage: &str, required: Duration) -> Option<Duration> {
-        match self.status.verified_in.get(stage)?.longest_soak.unwrap_or_default() {
-            GoDuration(longest) if longest >= required => Some(Duration::ZERO),
-            _ => Some(required.saturating_sub(age(&self.status.currently_in.get(stage)?.since))),
-        }
+    /// The write that approves it for a Stage, unless it is approved already.
+    pub fn approval(&self, stage: &str, now: Timestamp) -> Option<Write> {
+        let mut status = self.status.clone();
+        let approval = ApprovedStage { approved_at: Some(now.into()) };
+        status.approved_for.entry(stage.to_owned()).or_insert(approval);
+        self.status_write(&status)
     }
 }
 
-impl FreightStatus {
-    pub(crate) fn leave(&mut self, stage: &str) {
-        if let Some((stay, verified)) =
-            self.currently_in.remove(stage).zip(self.verified_in.get_mut(stage))
-        {
-            verified.longest_soak =
-                Some(GoDuration(age(&stay.since).max(verified.longest_soak.unwrap_or_default().0)));
-        }
-    }
+fn discovered_at(freight: &Object) -> Result<Option<Time>> {
+    Ok(field::<Option<Time>>(freight, "discoveredAt")?.or_else(|| created(freight)))
+}
+
+fn field<'a, T: Deserialize<'a> + Default>(freight: &'a Object, name: &str) -> Result<T> {
+    freight.get(name).map_err(|error| malformed(freight, Error::invalid(error).context(name)))
 }
 
 impl Deref for Freight {

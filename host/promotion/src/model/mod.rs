@@ -1,24 +1,31 @@
-//! Kargo's objects, and the rules that need nothing else.
+//! Kargo's objects as Rust types.
+//!
+//! An object that does not parse is an error, and never passes for an empty one.
 
 mod freight;
+mod phase;
+mod project;
 mod promotion;
 mod stage;
+mod time;
 mod warehouse;
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Duration;
 
+use go_kargo::application::Application;
 use go_kargo::go_structs;
-use jiff::Timestamp;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use strew_engine::{Object, Write};
 use strew_sandbox::Error;
 
 pub use self::freight::*;
+pub use self::phase::*;
+pub use self::project::*;
 pub use self::promotion::*;
 pub use self::stage::*;
+pub use self::time::*;
 pub use self::warehouse::*;
 use crate::Result;
 
@@ -34,8 +41,7 @@ impl<Spec: DeserializeOwned, Status: DeserializeOwned + Serialize + Default + Pa
     Typed<Spec, Status>
 {
     pub fn parse(object: Arc<Object>) -> Result<Self> {
-        let spec = object.spec().map_err(|error| error.context(&object))?;
-        Ok(Self { spec, status: status_of(&object)?, object })
+        Ok(Self { spec: spec_of(&object)?, status: object.status()?, object })
     }
 
     /// The write that gives it a status, unless it has that one.
@@ -52,10 +58,19 @@ impl<Spec, Status> Deref for Typed<Spec, Status> {
     }
 }
 
-pub fn status_of<T: DeserializeOwned + Default>(object: &Object) -> Result<T> {
-    object.get("status").map_err(|error| {
-        Error::invalid(format_args!("the status of {object} cannot be read: {error}"))
-    })
+/// Reads an object's spec. An error names the object, which may not be the one being reconciled.
+pub fn spec_of<T: DeserializeOwned>(object: &Object) -> Result<T> {
+    object.spec().map_err(|error| malformed(object, error))
+}
+
+pub fn parse_application(object: &Object) -> Result<Application> {
+    let json = object.to_json();
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json))
+        .map_err(|error| malformed(object, Error::invalid(error)))
+}
+
+fn malformed(object: &Object, error: Error) -> Error {
+    error.context(format_args!("{object} is malformed"))
 }
 
 go_structs! {
@@ -67,7 +82,7 @@ go_structs! {
 }
 
 impl Request {
-    /// It is JSON, or else the bare ID or action.
+    /// Reads the request in an annotation, which is JSON, or else the bare ID or action.
     pub fn on(object: &Object, annotation: &str) -> Option<Self> {
         let text = object.annotation(annotation).filter(|text| !text.is_empty())?;
         Some(serde_json::from_str(text).unwrap_or_else(|_| match object.kind == crate::PROMOTION {
@@ -75,37 +90,4 @@ impl Request {
             false => Self { id: text.to_owned(), ..Self::default() },
         }))
     }
-}
-
-/// A length of time, as Go writes it. A negative one is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct GoDuration(pub Duration);
-
-impl TryFrom<String> for GoDuration {
-    type Error = go_time::DurationError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        duration(&text).map(Self)
-    }
-}
-
-impl From<GoDuration> for String {
-    fn from(GoDuration(length): GoDuration) -> Self {
-        go_time::Duration(length.as_nanos().try_into().unwrap_or(i64::MAX)).to_string()
-    }
-}
-
-pub fn duration(text: &str) -> Result<Duration, go_time::DurationError> {
-    Ok(Duration::from_nanos(go_time::Duration::parse(text.as_bytes())?.0.try_into().unwrap_or(0)))
-}
-
-/// How long ago a time was. One that is absent, or still to come, is now.
-pub fn age(time: &str) -> Duration {
-    let elapsed = time.parse::<Timestamp>().map(|time| Timestamp::now().duration_since(time));
-    elapsed.ok().and_then(|elapsed| elapsed.try_into().ok()).unwrap_or_default()
-}
-
-pub fn created(object: &Object) -> &str {
-    object.metadata.creation_timestamp.as_deref().unwrap_or_default()
 }

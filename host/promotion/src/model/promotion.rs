@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use go_kargo::{FreightReference, Origin, go_structs};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{FreightCollection, GoDuration, Reference, Typed, Variable};
+use super::{
+    FreightCollection, GoDuration, PromotionPhase, Reference, StepStatus, Time, Typed, Variable,
+};
 
 pub type Promotion = Typed<PromotionSpec, PromotionStatus>;
 
@@ -27,46 +28,41 @@ go_structs! {
 
     pub struct PromotionStatus {
         last_handled_refresh: String,
-        phase: Phase,
+        phase: PromotionPhase,
         message: String,
         freight: Option<FreightReference>,
         freight_collection: Option<FreightCollection>,
         health_checks: Vec<HealthCheck>,
-        started_at: String,
-        finished_at: String,
+        started_at: Option<Time>,
+        finished_at: Option<Time>,
         current_step: usize,
         step_execution_metadata: Vec<StepRecord>,
         /// The steps' outputs, by alias.
         state: BTreeMap<String, Value>,
     }
-    pub struct StepRecord { alias: String, started_at: String, finished_at: String, error_count: u32, status: Phase, message: String, continue_on_error: bool }
+    /// What has become of one step so far.
+    pub struct StepRecord {
+        alias: String,
+        started_at: Option<Time>,
+        finished_at: Option<Time>,
+        error_count: u32,
+        status: StepStatus,
+        message: String,
+        continue_on_error: bool,
+    }
+    /// What a step asks its Stage to watch once the Promotion has succeeded.
     pub struct HealthCheck { uses: String, config: HealthCheckConfig }
     pub struct HealthCheckConfig { apps: Vec<ApplicationCheck> }
     pub struct ApplicationCheck { name: String, namespace: String, desired_revisions: Vec<String> }
 }
 
-/// Of a Promotion or a step. A later one is worse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Phase {
-    #[default]
-    #[serde(rename = "")]
-    New,
-    Pending,
-    Succeeded,
-    Skipped,
-    Running,
-    Aborted,
-    Failed,
-    Errored,
-}
-
-impl Phase {
-    pub fn is_over(self) -> bool {
-        !matches!(self, Self::New | Self::Pending | Self::Running)
-    }
+impl HealthCheck {
+    /// The one kind of check that Kargo has.
+    pub const ARGOCD: &str = "argocd-update";
 }
 
 impl Step {
+    /// The name by which the step at this index is known.
     pub fn alias(&self, index: usize) -> String {
         match (&*self.r#as, &self.task) {
             ("", Some(_)) => format!("task-{}", index + 1),
@@ -82,7 +78,13 @@ impl PromotionStatus {
         self.step_execution_metadata.iter().filter(|step| !step.continue_on_error)
     }
 
+    /// The Freight that the Stage will have if the Promotion succeeds.
+    pub(crate) fn collected_freight(&self) -> impl Iterator<Item = &FreightReference> {
+        self.freight_collection.iter().flat_map(|collection| collection.items.values())
+    }
+
     pub(crate) fn has_failures(&self) -> bool {
-        self.decisive_steps().any(|step| step.status >= Phase::Failed)
+        self.decisive_steps()
+            .any(|step| matches!(step.status, StepStatus::Failed | StepStatus::Errored))
     }
 }

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use go_kargo::{FreightReference, Origin, go_structs};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Freight, GoDuration, PromotionStatus, Reference, TemplateSpec, Typed, Variable};
+use super::{
+    GoDuration, HealthState, PromotionStatus, Reference, TemplateSpec, Time, Typed, Variable,
+    VerificationPhase,
+};
 use crate::conditions::Conditions;
 
 pub type Stage = Typed<StageSpec, StageStatus>;
@@ -37,7 +39,7 @@ go_structs! {
     pub struct StageStatus {
         conditions: Conditions,
         last_handled_refresh: String,
-        /// The current collection is the first.
+        /// The collections that the Stage has had, the current one first.
         freight_history: Vec<FreightCollection>,
         freight_summary: String,
         health: Option<Health>,
@@ -45,9 +47,9 @@ go_structs! {
         current_promotion: Option<PromotionReference>,
         last_promotion: Option<PromotionReference>,
         auto_promotion_enabled: bool,
-        /// By origin.
+        /// The holds that finished Promotions have left, by origin.
         auto_promotion_holds: BTreeMap<String, Hold>,
-        /// With those of unfinished Promotions.
+        /// The same, with those of unfinished Promotions.
         effective_auto_promotion_holds: BTreeMap<String, Hold>,
     }
     /// One piece of Freight for each origin.
@@ -55,15 +57,17 @@ go_structs! {
     pub struct Verification {
         id: String,
         actor: String,
-        start_time: String,
-        finish_time: String,
+        start_time: Option<Time>,
+        finish_time: Option<Time>,
         phase: VerificationPhase,
         message: String,
         analysis_run: Option<RunReference>,
     }
+    pub struct AnalysisRunStatus { phase: VerificationPhase, message: String, completed_at: Option<Time> }
     pub struct Health { status: HealthState, issues: Vec<String>, output: Value }
-    pub struct PromotionReference { name: String, freight: Option<FreightReference>, status: PromotionStatus, finished_at: String }
-    pub struct Hold { freight_name: String, origin: Origin, promotion_name: String, actor: String, created_at: String }
+    pub struct PromotionReference { name: String, freight: Option<FreightReference>, status: PromotionStatus, finished_at: Option<Time> }
+    /// A person's choice of older Freight, which auto-promotion must not undo.
+    pub struct Hold { freight_name: String, origin: Origin, promotion_name: String, actor: String, created_at: Option<Time> }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,85 +92,15 @@ pub enum SelectionPolicy {
     MatchUpstream,
 }
 
-/// The phase of a verification, or of its AnalysisRun.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum VerificationPhase {
-    #[default]
-    #[serde(rename = "")]
-    New,
-    Pending,
-    Running,
-    Successful,
-    Failed,
-    Error,
-    Aborted,
-    Inconclusive,
-}
-
-/// A later one is worse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum HealthState {
-    #[default]
-    #[serde(rename = "")]
-    Unjudged,
-    Healthy,
-    NotApplicable,
-    Progressing,
-    Unknown,
-    Unhealthy,
-}
-
-impl VerificationPhase {
-    pub fn is_final(self) -> bool {
-        !matches!(self, Self::New | Self::Pending | Self::Running)
-    }
-}
-
 impl Stage {
+    /// Whether the Stage has no steps, and so only passes Freight on.
     pub fn is_control_flow(&self) -> bool {
         self.spec.promotion_template.spec.steps.is_empty()
     }
 
-    /// How long until Freight is available to it. None if that takes more than time.
-    pub(crate) fn wait_for(&self, freight: &Freight) -> Option<Duration> {
-        let FreightRequest { sources, .. } =
-            self.spec.requested_freight.iter().find(|it| it.origin == freight.origin)?;
-        if sources.direct || freight.status.approved_for.contains_key(self.name()) {
-            return Some(Duration::ZERO);
-        }
-        let mut waits = sources
-            .stages
-            .iter()
-            .map(|stage| freight.soak_left(stage, sources.required_soak_time.0));
-        match sources.availability_strategy {
-            AvailabilityStrategy::OneOf => waits.flatten().min(),
-            AvailabilityStrategy::All => {
-                waits.try_fold(Duration::ZERO, |longest, wait| Some(longest.max(wait?)))
-            }
-        }
-    }
-
-    /// Says why not.
-    pub fn admits(&self, freight: &Freight) -> Result<(), String> {
-        let request = self.spec.requested_freight.iter().find(|it| it.origin == freight.origin);
-        let why = match (self.wait_for(freight), request) {
-            (Some(Duration::ZERO), _) => return Ok(()),
-            (Some(wait), _) => format!(
-                "it must soak for {} more",
-                String::from(GoDuration(Duration::from_secs(wait.as_secs() + 1)))
-            ),
-            (None, Some(request)) => format!(
-                "it is neither approved, nor verified and soaked upstream ({})",
-                request.sources.stages.join(", ")
-            ),
-            (None, None) => format!("the Stage requests nothing from {}", freight.origin),
-        };
-        Err(format!(
-            "Freight {:?} is not available to Stage {:?} in namespace {:?}: {why}",
-            freight.name(),
-            self.name(),
-            self.namespace()
-        ))
+    /// What the Stage requests from an origin, if anything.
+    pub fn request_for(&self, origin: &Origin) -> Option<&FreightRequest> {
+        self.spec.requested_freight.iter().find(|request| request.origin == *origin)
     }
 }
 
@@ -176,9 +110,17 @@ impl StageStatus {
         self.freight_history.iter().take(1).flat_map(|current| current.items.values())
     }
 
-    /// The latest one of that Freight.
+    /// The latest verification of that Freight.
     pub fn verification(&self) -> Option<&Verification> {
         self.freight_history.first()?.verification_history.first()
+    }
+
+    pub(crate) fn is_verifying(&self) -> bool {
+        self.verification().is_some_and(|verification| !verification.phase.is_terminal())
+    }
+
+    pub(crate) fn is_running(&self, promotion: &str) -> bool {
+        self.current_promotion.as_ref().is_some_and(|current| current.name == promotion)
     }
 
     pub(crate) fn has(&self, freight: &str) -> bool {

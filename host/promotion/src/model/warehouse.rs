@@ -23,7 +23,7 @@ pub enum Creation {
     Manual,
 }
 
-/// The CRD has no schema for these, so all their defaults are applied as they are read.
+/// A repository to poll. The CRD has no schema for it, so its defaults are applied as it is read.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Subscription {
@@ -35,6 +35,7 @@ pub enum Subscription {
 go_structs! {
     pub struct Criteria { expression: String }
 
+    /// What subscriptions of every kind have.
     pub struct CommonFields {
         #[serde(rename = "repoURL")]
         repo_url: String,

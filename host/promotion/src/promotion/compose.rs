@@ -4,7 +4,7 @@ use strew_engine::Object;
 use strew_sandbox::Error;
 
 use crate::lookup::Lookup;
-use crate::model::{PromotionSpec, Reference, Stage, Step, TemplateSpec, Variable};
+use crate::model::{PromotionSpec, Reference, Stage, Step, TemplateSpec, Variable, spec_of};
 use crate::{CLUSTER_TASK, PROMOTION, Result, TASK, keys, names};
 
 pub fn compose(lookup: Lookup, stage: &Stage, freight: &str) -> Result<Object> {
@@ -64,7 +64,7 @@ fn inflate(
 ) -> Result<Vec<Step>> {
     let kind = if task.kind == CLUSTER_TASK.name { CLUSTER_TASK } else { TASK };
     let TemplateSpec { vars: mut defaults, steps } =
-        lookup.require(kind, &task.name, Object::same_content)?.spec()?;
+        spec_of(&*lookup.require(kind, &task.name, Object::same_content)?)?;
     let sets = |given: &[Variable], name: &str| {
         given.iter().any(|it| it.name == name && !it.value.is_empty())
     };

@@ -1,178 +1,130 @@
-//! One attempt at one step: its condition, its configuration, its module, and what to make of the answer.
+//! Makes one attempt at one step: evaluates its condition and configuration, and calls its module.
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use go_kargo::split_alias;
+use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use strew_engine::{Evaluation, Reader, now};
-use strew_sandbox::step::{Outcome, Status, StepContext, StepRequest};
+use strew_engine::{Evaluation, Reader};
+use strew_sandbox::step::{Outcome, StepContext, StepRequest};
 use strew_sandbox::{Error, ErrorKind};
 
 use super::work_dir::Progress;
+use crate::decisions::steps::{Attempt, Condition, CurrentStep, Next};
 use crate::expressions::Environment;
-use crate::model::{
-    ApplicationCheck, Freight, GoDuration, HealthCheck, HealthCheckConfig, Phase, Promotion, Stage,
-    Step, StepRecord, age,
-};
+use crate::model::{Freight, Promotion, Stage};
 use crate::scope::ProjectScope;
 use crate::services::Services;
 use crate::step_host::StepHost;
 use crate::{Result, keys};
 
-const DEFAULT_POLL: Duration = Duration::from_secs(300);
-const MIN_POLL: Duration = Duration::from_secs(10);
-const OUTAGE_RETRY: Duration = Duration::from_secs(2);
-const ARGOCD_TIMEOUT: Duration = Duration::from_secs(300);
-
-pub struct Attempt<'a> {
+/// What an attempt at a step works with.
+pub struct StepRunner<'a> {
     pub services: &'a Arc<Services>,
+    /// This attempt's own reader, so that only what the step read has it run again.
     pub reader: &'a Arc<Reader>,
     pub promotion: &'a Promotion,
     pub stage: &'a Stage,
     pub freight: &'a Freight,
     pub directory: &'a Path,
-    pub step: &'a Step,
 }
 
-impl Attempt<'_> {
-    /// Moves on to the next step, or else says how long to wait before this one runs again.
-    pub fn run(&self, progress: &mut Progress) -> Option<Duration> {
-        let (index, alias) =
-            (progress.status.current_step, self.step.alias(progress.status.current_step));
-        let fresh = || StepRecord {
-            alias: alias.clone(),
-            continue_on_error: self.step.continue_on_error,
-            ..StepRecord::default()
-        };
-        let mut record =
-            progress.status.step_execution_metadata.get(index).cloned().unwrap_or_else(fresh);
+impl StepRunner<'_> {
+    /// Attempts a step, and records in `progress` what came of it.
+    pub fn run(&self, mut current: CurrentStep, progress: &mut Progress) -> Next {
         progress.secrets.iter().for_each(|secret| self.reader.hide(secret));
-        // An expression that cannot be evaluated is an error, and a step that is refused a failure.
-        let prepared = self.prepare(progress, &mut record).map_err(|error| (Phase::Errored, error));
-        let perform = |(evaluation, request): (Evaluation, StepRequest)| {
-            evaluation.perform(&request).map_err(|error| (Phase::Failed, error))
+        let result = match self.prepare(&mut current, progress) {
+            Ok(None) => Ok(None),
+            Ok(Some((evaluation, request))) => (evaluation.perform(&request).map(Some))
+                .map_err(|error| self.classify(error, Attempt::Refused)),
+            Err(error) => Err(self.classify(error, Attempt::Unevaluable)),
         };
-        let wait = match prepared.and_then(|call| call.map(perform).transpose()) {
-            _ if self.reader.is_waiting() => {
-                (record.status, record.message) =
-                    (Phase::Running, "waiting for a module to be compiled".into());
-                Some(MIN_POLL)
-            }
-            Err((_, error)) if self.reader.met_outage() => {
-                (record.status, record.message) = (Phase::Running, error.message);
-                Some(OUTAGE_RETRY)
-            }
-            Ok(Some(outcome)) => self.accept(outcome, progress, &mut record),
-            Ok(None) => {
-                record.status = Phase::Skipped;
-                None
-            }
-            Err((_, error)) if error.kind == ErrorKind::Unavailable => {
-                self.count_failure(&error.message, &mut record)
-            }
-            Err((phase, error)) => {
-                (record.status, record.message) =
-                    (phase, format!("step {alias:?}: {}", error.message));
-                None
-            }
+        let attempt = match result {
+            _ if self.reader.is_waiting() => Attempt::Compiling,
+            Ok(Some(outcome)) => self.take_output(outcome, &current, progress),
+            Ok(None) => Attempt::Skipped,
+            Err(failure) => failure,
         };
-        let wait = wait.and_then(|wait| self.within_timeout(wait, &mut record));
-        record.message = self.reader.mask(&record.message);
-        let status = &mut progress.status;
-        status.message = match (wait, &*record.message) {
-            (None, _) => String::new(),
-            (_, "") => format!("Waiting for step {alias:?} ({})", self.step.uses),
-            (_, message) => format!("Waiting for step {alias:?} ({}): {message}", self.step.uses),
-        };
-        if wait.is_none() {
-            record.finished_at = if record.started_at.is_empty() { String::new() } else { now() };
-            status.current_step += 1;
-        }
-        status.step_execution_metadata.splice(index.., [record]);
-        wait
+        let mask = |text: &str| self.reader.mask(text);
+        current.settle(attempt, &mut progress.status, mask, Timestamp::now())
     }
 
-    /// None if the step is skipped.
+    /// Makes the call to a step's module ready, unless the step is to be skipped.
     fn prepare(
         &self,
+        current: &mut CurrentStep,
         progress: &Progress,
-        record: &mut StepRecord,
     ) -> Result<Option<(Evaluation, StepRequest)>> {
-        let is_first = record.started_at.is_empty();
-        if is_first && self.step.r#if.is_empty() && progress.status.has_failures() {
+        let condition = current.condition(&progress.status);
+        if condition == Condition::Skip {
             return Ok(None);
         }
-        let step_host = StepHost::open(
-            self.services,
-            self.reader,
-            self.directory,
-            self.stage.namespace(),
-            self.stage.name(),
-        )?;
+        let (project, stage) = (self.stage.namespace(), self.stage.name());
+        let host = StepHost::open(self.services, self.reader, self.directory, project, stage)?;
         let evaluation =
-            ProjectScope::evaluation(self.services, self.reader, self.promotion, Some(step_host));
-        let environment = self.environment(&evaluation, progress, &record.alias)?;
-        if is_first && !self.step.r#if.is_empty() {
-            match environment
-                .fill(self.step.r#if.as_str().into())
-                .map_err(|error| error.context("if"))?
-            {
+            ProjectScope::evaluation(self.services, self.reader, self.promotion, Some(host));
+        let environment = self.environment(&evaluation, current, progress)?;
+        if let Condition::If(expression) = condition {
+            match environment.fill(expression.into()).map_err(|error| error.context("if"))? {
                 Value::Bool(true) => {}
                 Value::Bool(false) => return Ok(None),
                 _ => return Err(Error::invalid("if: the expression must give a boolean")),
             }
         }
-        if is_first {
-            record.started_at = now();
-        }
+        current.start(Timestamp::now());
+        let (step, alias) = (current.step, &current.record.alias);
         let config = environment
-            .fill(self.step.config.clone().unwrap_or_else(|| json!({})))
+            .fill(step.config.clone().unwrap_or_else(|| json!({})))
             .map_err(|error| error.context("config"))?;
         let context = StepContext {
-            project: self.stage.namespace().to_owned(),
-            stage: self.stage.name().to_owned(),
+            project: project.to_owned(),
+            stage: stage.to_owned(),
             promotion: self.promotion.name().to_owned(),
-            alias: record.alias.clone(),
+            alias: alias.clone(),
             actor: self.actor().to_owned(),
             ui_url: self.services.settings.api_server_base_url.clone(),
             target: self.freight.name().to_owned(),
-            freight: json!(cargo(progress).collect::<Vec<_>>()).to_string(),
-            previous_output: json!(progress.outputs.get(&record.alias)).to_string(),
+            freight: json!(progress.status.collected_freight().collect::<Vec<_>>()).to_string(),
+            previous_output: json!(progress.outputs.get(alias)).to_string(),
         };
-        Ok(Some((evaluation, request(self.services, &self.step.uses, config, context))))
+        Ok(Some((evaluation, request(self.services, &step.uses, config, context))))
     }
 
+    /// Gathers what a step's expressions see. Only its own variables see the outputs.
     fn environment<'e>(
         &self,
         evaluation: &'e Evaluation,
+        current: &CurrentStep,
         progress: &Progress,
-        alias: &str,
     ) -> Result<Environment<'e>> {
-        let Freight { alias: nickname, origin, .. } = self.freight;
+        let (settings, status) = (&self.services.settings, &progress.status);
+        let (freight, alias) = (self.freight, &current.record.alias);
+        let is_rollback = self.promotion.annotation(keys::ROLLBACK) == Some("true");
         let context = json!({
-            "project": self.stage.namespace(), "stage": self.stage.name(), "promotion": self.promotion.name(),
-            "uiBaseUrl": self.services.settings.api_server_base_url,
-            "targetFreight": {"name": self.freight.name(), "alias": nickname, "origin": {"name": origin.name}},
-            "meta": {"promotion": {"actor": self.actor(), "rollback": self.promotion.annotation(keys::ROLLBACK) == Some("true")}, "step": {"alias": alias}},
+            "project": self.stage.namespace(),
+            "stage": self.stage.name(),
+            "promotion": self.promotion.name(),
+            "uiBaseUrl": settings.api_server_base_url,
+            "targetFreight": {
+                "name": freight.name(),
+                "alias": freight.alias,
+                "origin": {"name": freight.origin.name},
+            },
+            "meta": {
+                "promotion": {"actor": self.actor(), "rollback": is_rollback},
+                "step": {"alias": alias},
+            },
         });
-        let mut environment = Environment::new(
-            evaluation,
-            &self.services.settings,
-            self.stage,
-            cargo(progress),
-            context,
-        );
+        let mut environment =
+            Environment::new(evaluation, settings, self.stage, status.collected_freight(), context);
         environment.define(&self.promotion.spec.vars)?;
 
         // A step that ran and put out nothing has fields that are all nil.
-        let records = &progress.status.step_execution_metadata;
-        let silent = records
-            .iter()
-            .filter(|it| !it.started_at.is_empty())
-            .map(|it| (it.alias.clone(), json!({})));
-        let outputs: Map<_, _> = silent.chain(progress.outputs.clone()).collect();
+        let records = &status.step_execution_metadata;
+        let started = records.iter().filter(|record| record.started_at.is_some());
+        let empty = started.map(|record| (record.alias.clone(), json!({})));
+        let outputs: Map<_, _> = empty.chain(progress.outputs.clone()).collect();
         let (task, _) = split_alias(alias);
         if !task.is_empty() {
             let siblings = outputs.iter().filter(|(alias, _)| split_alias(alias).0 == task);
@@ -182,95 +134,61 @@ impl Attempt<'_> {
             environment.set("task", json!({"outputs": siblings}));
         }
         environment.set("outputs", outputs);
-        environment.define(&self.step.vars)?;
-        environment.set_progress(
-            alias,
-            progress.status.has_failures(),
-            records.iter().map(|it| (it.alias.clone(), json!(it.status))).collect(),
-        );
+        environment.define(&current.step.vars)?;
+        let statuses = records.iter().map(|it| (it.alias.clone(), json!(it.status))).collect();
+        environment.set_progress(alias, status.has_failures(), statuses);
         Ok(environment)
     }
 
-    /// Without the word that says what kind of name it is.
+    /// Who created the Promotion, without the prefix that says what kind of name that is.
     fn actor(&self) -> &str {
-        let actor = self
-            .promotion
-            .annotation(keys::CREATE_ACTOR)
-            .filter(|actor| *actor != "unknown actor")
-            .unwrap_or_default();
-        actor
-            .split_once(':')
-            .map(|(_, name)| name)
-            .filter(|name| !name.contains(':'))
-            .unwrap_or(actor)
+        let actor = self.promotion.annotation(keys::CREATE_ACTOR);
+        let actor = actor.filter(|actor| *actor != "unknown actor").unwrap_or_default();
+        let name = actor.split_once(':').map(|(_, name)| name);
+        name.filter(|name| !name.contains(':')).unwrap_or(actor)
     }
 
-    fn accept(
+    /// Tells an error that may pass from one that is `terminal`.
+    fn classify(&self, error: Error, terminal: fn(String) -> Attempt) -> Attempt {
+        match error.kind {
+            _ if self.reader.met_outage() => Attempt::Outage(error.message),
+            ErrorKind::Unavailable => Attempt::Unavailable(error.message),
+            _ => terminal(error.message),
+        }
+    }
+
+    /// Keeps a step's output for later steps, and a masked copy in the Promotion's status.
+    fn take_output(
         &self,
         outcome: Outcome,
+        current: &CurrentStep,
         progress: &mut Progress,
-        record: &mut StepRecord,
-    ) -> Option<Duration> {
-        let alias = &record.alias;
-        match outcome.output.as_deref().map(serde_json::from_str::<Map<String, Value>>).transpose()
-        {
-            Ok(output) => {
-                output.into_iter().for_each(|output| self.keep_output(alias, output, progress))
-            }
-            Err(_) => return self.count_failure("its output is not a JSON object", record),
-        }
-        (record.status, record.message) = match outcome.status {
-            Status::Succeeded => (Phase::Succeeded, outcome.message),
-            Status::Skipped => (Phase::Skipped, outcome.message),
-            Status::Running => (Phase::Running, outcome.message),
-            Status::Failed if outcome.poll_seconds.is_some() => {
-                let wait = self.count_failure(&outcome.message, record);
-                record.status = Phase::Failed;
-                return wait;
-            }
-            Status::Failed => (Phase::Failed, format!("step {alias:?}: {}", outcome.message)),
-            Status::Errored => (
-                Phase::Errored,
-                format!(
-                    "an unrecoverable error occurred: error running step {alias:?}: {}",
-                    outcome.message
-                ),
-            ),
+    ) -> Attempt {
+        let Some(output) = &outcome.output else { return Attempt::Answered(outcome) };
+        let Ok(output) = serde_json::from_str::<Map<String, Value>>(output) else {
+            return Attempt::Unavailable("its output is not a JSON object".into());
         };
-        if record.status == Phase::Succeeded && !outcome.applications.is_empty() {
-            let apps = outcome.applications.into_iter().map(|it| ApplicationCheck {
-                name: it.name,
-                namespace: it.namespace,
-                desired_revisions: it.revisions,
-            });
-            progress.status.health_checks.push(HealthCheck {
-                uses: "argocd-update".into(),
-                config: HealthCheckConfig { apps: apps.collect() },
-            });
-        }
-        let poll = outcome
-            .poll_seconds
-            .map_or(DEFAULT_POLL, |seconds| Duration::from_secs(seconds.into()).max(MIN_POLL));
-        (record.status == Phase::Running).then_some(poll)
-    }
-
-    fn keep_output(&self, alias: &str, output: Map<String, Value>, progress: &mut Progress) {
-        let mut keep = |alias: &str, output: Map<String, Value>, adds: bool| {
-            let earlier =
-                progress.outputs.get(alias).filter(|_| adds).and_then(Value::as_object).cloned();
-            let output = Value::Object(earlier.into_iter().flatten().chain(output).collect());
-            progress.status.state.insert(alias.to_owned(), self.masked(&output));
-            progress.outputs.insert(alias.to_owned(), output);
-        };
+        let alias = current.record.alias.as_str();
         let (task, _) = split_alias(alias);
-        if self.step.uses == "compose-output" && !task.is_empty() {
-            keep(task, output.clone(), true);
+        if current.step.uses == "compose-output" && !task.is_empty() {
+            let earlier = progress.outputs.get(task).and_then(Value::as_object).cloned();
+            self.keep(
+                task,
+                earlier.into_iter().flatten().chain(output.clone()).collect(),
+                progress,
+            );
         }
-        keep(alias, output, false);
+        self.keep(alias, output.into(), progress);
         progress.secrets = self.reader.hidden();
+        Attempt::Answered(outcome)
     }
 
-    /// Also without nulls, which a merge patch cannot store.
+    fn keep(&self, alias: &str, output: Value, progress: &mut Progress) {
+        progress.status.state.insert(alias.to_owned(), self.masked(&output));
+        progress.outputs.insert(alias.to_owned(), output);
+    }
+
+    /// A value without secrets, and without nulls, which a merge patch cannot store.
     fn masked(&self, value: &Value) -> Value {
         match value {
             Value::String(text) => self.reader.mask(text).into(),
@@ -283,52 +201,9 @@ impl Attempt<'_> {
             other => other.clone(),
         }
     }
-
-    fn count_failure(&self, message: &str, record: &mut StepRecord) -> Option<Duration> {
-        let alias = &record.alias;
-        record.error_count += 1;
-        let (threshold, cause) = (
-            self.step.retry.as_ref().map_or(1, |retry| retry.error_threshold.max(1)),
-            format!("error running step {alias:?}: {message}"),
-        );
-        let is_spent = record.error_count >= threshold;
-        record.status = Phase::Errored;
-        record.message = if is_spent {
-            format!("step {alias:?} met error threshold of {threshold}: {cause}")
-        } else {
-            format!("{cause}; step will be retried")
-        };
-        (!is_spent).then(|| Duration::from_millis(250 << record.error_count.min(8)))
-    }
-
-    fn within_timeout(&self, wait: Duration, record: &mut StepRecord) -> Option<Duration> {
-        let usual = matches!(&*self.step.uses, "argocd-update" | "argocd-wait")
-            .then_some(GoDuration(ARGOCD_TIMEOUT));
-        let Some(timeout) = self
-            .step
-            .retry
-            .as_ref()
-            .and_then(|retry| retry.timeout)
-            .or(usual)
-            .filter(|it| !it.0.is_zero())
-        else {
-            return Some(wait);
-        };
-        let left = timeout.0.checked_sub(age(&record.started_at));
-        if left.is_none() {
-            (record.status, record.message) = (
-                Phase::Errored,
-                format!("step {:?} timed out after {}", record.alias, String::from(timeout)),
-            );
-        }
-        left.map(|left| left.min(wait))
-    }
 }
 
-fn cargo(progress: &Progress) -> impl Iterator<Item = &go_kargo::FreightReference> {
-    progress.status.freight_collection.iter().flat_map(|collection| collection.items.values())
-}
-
+/// The request for a step's module, with the operator's settings for the one step that needs them.
 pub fn request(
     services: &Services,
     uses: &str,
@@ -336,14 +211,12 @@ pub fn request(
     context: StepContext,
 ) -> StepRequest {
     if let ("github-push", Some(config)) = (uses, config.as_object_mut()) {
-        let (most, vouches) = (
-            services.settings.github_push_max_revisions,
-            services.settings.github_push_verify_untrusted_commits,
-        );
-        config.insert(
-            "operator".into(),
-            json!({"maxRevisions": most, "verifyUntrustedCommits": vouches == Some(true)}),
-        );
+        let settings = &services.settings;
+        let operator = json!({
+            "maxRevisions": settings.github_push_max_revisions,
+            "verifyUntrustedCommits": settings.github_push_verify_untrusted_commits == Some(true),
+        });
+        config.insert("operator".into(), operator);
     }
     StepRequest { uses: uses.to_owned(), config: config.to_string(), context }
 }

@@ -14,7 +14,7 @@ use strew_engine::{Engine, Filter, Object};
 use super::work_dir::{self, WorkDir};
 use crate::PROMOTION;
 use crate::lookup::everywhere;
-use crate::model::{PromotionStatus, status_of};
+use crate::model::PromotionStatus;
 
 /// Starts a thread that runs until each leftover directory's Promotion has ended or gone.
 pub fn start(engine: &Arc<Engine>) {
@@ -55,7 +55,7 @@ fn run(engine: &Arc<Engine>, mut leftovers: BTreeSet<PathBuf>) {
 /// A Promotion whose status cannot be read is not known to have ended.
 fn may_resume(promotion: &Object) -> bool {
     !promotion.metadata.is_terminating()
-        && !status_of::<PromotionStatus>(promotion).is_ok_and(|status| status.phase.is_over())
+        && !promotion.status::<PromotionStatus>().is_ok_and(|status| status.phase.is_terminal())
 }
 
 /// A directory that is in use is left to the process that uses it.

@@ -30,13 +30,20 @@ pub struct WorkDir {
 }
 
 /// What a checkpoint holds. A later version of strew must be able to resume from it.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Progress {
     pub status: PromotionStatus,
     /// The steps' outputs, as in `status.state`, but with the secrets that later steps may need.
     pub outputs: BTreeMap<String, Value>,
     /// The secrets that may be in those outputs, which later steps must not show either.
     pub secrets: BTreeSet<Vec<u8>>,
+}
+
+impl Progress {
+    /// The progress of a Promotion at its first step.
+    pub fn new(status: PromotionStatus) -> Self {
+        Self { outputs: status.state.clone(), secrets: BTreeSet::new(), status }
+    }
 }
 
 impl WorkDir {

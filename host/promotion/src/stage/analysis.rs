@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use strew_engine::{Kind, Object, OwnerReference};
 use strew_sandbox::Error;
 
-use super::Round;
+use super::StageReconcile;
 use crate::expressions::Environment;
 use crate::lookup::existence;
-use crate::model::{Variable, VerificationSpec};
+use crate::model::{Variable, VerificationSpec, spec_of};
 use crate::scope::ProjectScope;
 use crate::{ANALYSIS_RUN, ARGO_VERSION, Result, keys, names};
 
@@ -17,7 +17,7 @@ go_structs! {
     struct Argument { name: String, value: Option<String>, value_from: Option<Value> }
 }
 
-impl Round<'_> {
+impl StageReconcile<'_> {
     pub(super) fn analysis_run(&self, spec: &VerificationSpec) -> Result<Object> {
         let mut templates: Vec<_> = spec.analysis_templates.iter().collect();
         templates.sort_by_key(|template| template.kind.starts_with("Cluster"));
@@ -27,7 +27,8 @@ impl Round<'_> {
                 ARGO_VERSION,
                 if template.kind.is_empty() { "AnalysisTemplate" } else { &template.kind },
             );
-            analysis.merge(self.lookup.require(kind, &template.name, existence)?.spec()?)?;
+            let template = self.lookup.require(kind, &template.name, existence)?;
+            analysis.merge(spec_of(&template)?)?;
         }
         self.supply_arguments(&mut analysis.args, &spec.args)?;
 
@@ -69,7 +70,7 @@ impl Round<'_> {
         Ok(run)
     }
 
-    /// One that no template declares is evaluated, and then left out.
+    /// Fills in the Stage's arguments. One that no template declares is evaluated, and then left out.
     fn supply_arguments(&self, declared: &mut [Argument], given: &[Variable]) -> Result<()> {
         let (services, reader) = (&self.pass.operator.services, &self.pass.reader);
         let evaluation = ProjectScope::evaluation(services, reader, self.stage, None);

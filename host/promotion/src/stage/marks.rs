@@ -1,110 +1,82 @@
-//! What a Stage writes on Freight: that it has it, and that it has verified it.
+//! Writes a Stage's marks on Freight.
 
 use strew_engine::{Halt, Object};
 
-use super::Round;
-use crate::FREIGHT;
-use crate::events::Event;
-use crate::model::{
-    CurrentStage, Freight, FreightStatus, Verification, VerificationPhase, Verified,
-};
+use super::StageReconcile;
+use crate::decisions::marks;
+use crate::lookup::Lookup;
+use crate::model::{Freight, FreightStatus, Verification, VerificationPhase};
+use crate::operator::Pass;
+use crate::{FREIGHT, Result};
 
-impl Round<'_> {
+impl StageReconcile<'_> {
+    /// Makes `currentlyIn` true of the Freight that the Stage has, and of what it had before.
     pub(super) fn mark_current(&self) -> Result<(), Halt> {
         let name = self.stage.name();
-        for gone in
-            self.lookup.freight_in(name)?.iter().filter(|freight| !self.status.has(freight.name()))
-        {
-            self.mark(gone, |status| status.leave(name))?;
+        for freight in self.lookup.freight_in(name)? {
+            if !self.status.has(freight.name()) {
+                write(self.pass, &freight, marks::left(&freight.status, name, self.now))?;
+            }
         }
-        self.current_freight()?.iter().try_for_each(|freight| {
-            self.mark(freight, |status| {
-                status
-                    .currently_in
-                    .entry(name.to_owned())
-                    .or_insert_with(|| CurrentStage { since: strew_engine::now() });
-            })
-        })
+        for freight in self.current_freight()? {
+            write(self.pass, &freight, marks::entered(&freight.status, name, self.now))?;
+        }
+        Ok(())
     }
 
     pub(super) fn mark_verified(&self) -> Result<(), Halt> {
-        match self.status.verification() {
-            Some(success @ Verification { phase: VerificationPhase::Successful, .. })
-                if self.status.is_healthy() =>
-            {
-                self.current_freight()?
-                    .iter()
-                    .try_for_each(|freight| self.vouch_for(freight, success))
-            }
-            _ => Ok(()),
-        }
+        let Some(success) = marks::grounds_for_verified(&self.status) else { return Ok(()) };
+        self.current_freight()?.iter().try_for_each(|freight| {
+            write(self.pass, freight, marks::verified(&freight.status, self.stage.name(), success))
+        })
     }
 
-    pub(super) fn mark_all_verified(&self) -> Result<(), Halt> {
-        let now = strew_engine::now();
+    /// Verifies all that is available to a control-flow Stage. Malformed Freight stays unverified,
+    /// and does not keep the rest waiting.
+    pub(super) fn mark_available_verified(&self) -> Result<(), Halt> {
+        let (name, now) = (self.stage.name(), Some(self.now.into()));
         let success = Verification {
             phase: VerificationPhase::Successful,
-            start_time: now.clone(),
+            start_time: now,
             finish_time: now,
             ..Verification::default()
         };
         for request in &self.stage.spec.requested_freight {
-            for (freight, wait) in self.lookup.offers(self.stage, request)? {
-                if !wait.is_zero() {
-                    self.pass.revisit_in(wait);
-                } else if !freight.status.verified_in.contains_key(self.stage.name()) {
-                    self.vouch_for(&freight, &success)?;
-                    self.announce(&freight, &success)
-                        .send_verification(&self.pass.operator.events, &success);
+            let offer = self.lookup.offer(self.stage, request, self.now)?;
+            if let Some(delay) = offer.changes_in {
+                self.pass.revisit_in(delay);
+            }
+            for freight in offer.available.iter().flatten() {
+                if !freight.status.verified_in.contains_key(name) {
+                    write(self.pass, freight, marks::verified(&freight.status, name, &success))?;
+                    self.announce(freight, &success);
                 }
             }
         }
         Ok(())
     }
 
-    pub(super) fn remove_marks(&self) -> Result<(), Halt> {
-        let name = self.stage.name();
-        self.lookup.all(FREIGHT, Object::same_content)?.into_iter().try_for_each(|freight| {
-            self.mark(&Freight::parse(freight)?, |status| {
-                status.currently_in.remove(name);
-                status.verified_in.remove(name);
-                status.approved_for.remove(name);
-            })
-        })
-    }
-
     /// Freight that was deleted under the Stage is left out, so that newer Freight can still come.
-    pub(super) fn current_freight(&self) -> crate::Result<Vec<Freight>> {
-        let found = self
-            .status
-            .freight()
-            .map(|held| self.lookup.get(FREIGHT, &held.name, Object::same_content));
-        found.filter_map(Result::transpose).map(|freight| Freight::parse(freight?)).collect()
+    pub(super) fn current_freight(&self) -> Result<Vec<Freight>> {
+        let get = |name| self.lookup.get(FREIGHT, name, Object::same_content).transpose();
+        let found = self.status.freight().filter_map(|held| get(&held.name));
+        found.map(|freight| Freight::parse(freight?)).collect()
     }
+}
 
-    pub(super) fn announce<'f>(
-        &self,
-        freight: &'f Freight,
-        verification: &Verification,
-    ) -> Event<'f> {
-        let cause = self
-            .status
-            .last_promotion
-            .as_ref()
-            .filter(|_| verification.analysis_run.is_some() && verification.actor.is_empty());
-        Event::of_freight(freight, self.stage.name(), &self.actor())
-            .with("promotion-name", cause.map_or("", |last| &last.name))
-    }
+/// Removes the marks of a Stage that is being deleted.
+pub(super) fn clear(pass: &Pass, stage: &Object) -> Result<(), Halt> {
+    let lookup = Lookup { reader: &pass.reader, project: stage.namespace() };
+    let mut all = lookup.all(FREIGHT, Object::same_content)?;
+    // Freight that does not name the Stage has no mark of it, and need not even be well-formed.
+    let name = format!("\"{}\"", stage.name());
+    all.retain(|freight| freight.raw("status").is_some_and(|status| status.contains(&name)));
+    all.into_iter().try_for_each(|freight| {
+        let freight = Freight::parse(freight)?;
+        write(pass, &freight, marks::cleared(&freight.status, stage.name()))
+    })
+}
 
-    fn vouch_for(&self, freight: &Freight, success: &Verification) -> Result<(), Halt> {
-        self.mark(freight, |status| {
-            let verified =
-                || Verified { verified_at: success.finish_time.clone(), longest_soak: None };
-            status.verified_in.entry(self.stage.name().to_owned()).or_insert_with(verified);
-        })
-    }
-
-    fn mark(&self, freight: &Freight, edit: impl FnOnce(&mut FreightStatus)) -> Result<(), Halt> {
-        freight.status_edit(edit).iter().try_for_each(|write| self.pass.write(write))
-    }
+fn write(pass: &Pass, freight: &Freight, status: FreightStatus) -> Result<(), Halt> {
+    freight.status_write(&status).map_or(Ok(()), |write| pass.write(&write))
 }

@@ -1,30 +1,33 @@
-//! One turn of a Stage: its queue, its Freight's marks, health, verification, and what comes next.
+//! Reconciles a Stage: reads what its decisions need, and writes what they decide.
 
 mod analysis;
-mod auto;
-mod health;
+mod applications;
+mod auto_promotion;
 mod marks;
-mod queue;
 mod verification;
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use strew_engine::{Halt, Key, Next, Object, Reads, Reconciler, Turn, Write};
 
-use crate::conditions::ConditionStatus;
+use crate::conditions::RECONCILING;
+use crate::decisions::verification::Rollouts;
+use crate::decisions::{holds, queue, readiness};
 use crate::lookup::{Lookup, everywhere};
-use crate::model::{Phase, Stage, StageStatus};
+use crate::model::{Stage, StageStatus};
 use crate::operator::{Operator, Pass};
 use crate::{ANALYSIS_RUN, STAGE, keys, names};
 
 pub struct Stages(pub Arc<Operator>);
 
-/// A Stage, and the status that this turn is giving it.
-struct Round<'a> {
+/// One reconcile of a Stage, and the status that it is building.
+struct StageReconcile<'a> {
     pass: &'a Pass<'a>,
     lookup: Lookup<'a>,
     stage: &'a Stage,
     status: StageStatus,
+    now: Timestamp,
 }
 
 impl Reconciler for Stages {
@@ -33,136 +36,83 @@ impl Reconciler for Stages {
     type State = Option<Reads>;
 
     fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
-        Pass::run(&self.0, turn, &everywhere(STAGE), watching, |pass, object| {
-            if !self.0.settings().serves(&object) {
-                return Ok(());
-            }
-            let stage =
-                Stage::parse(object).inspect_err(|error| tracing::error!("{}", error.message))?;
-            let lookup = Lookup { reader: &pass.reader, project: stage.namespace() };
-            let round = Round { pass, lookup, stage: &stage, status: stage.status.clone() };
-            match (stage.metadata.is_terminating(), stage.metadata.has_finalizer(keys::FINALIZER)) {
-                (true, true) => round.clean_up(),
-                (true, false) => Ok(()),
-                (false, false) if !self.0.writer.is_dry_run() => {
-                    pass.edit(&stage.object, |it| it.metadata.add_finalizer(keys::FINALIZER))
-                }
-                (false, _) => round.run(),
-            }
-        })
+        Pass::run(&self.0, turn, &everywhere(STAGE), watching, reconcile)
     }
 }
 
-impl Round<'_> {
+fn reconcile(pass: &Pass, object: Arc<Object>) -> Result<(), Halt> {
+    if !pass.operator.settings().serves(&object) {
+        return Ok(());
+    }
+    let has_finalizer = object.metadata.has_finalizer(keys::FINALIZER);
+    if object.metadata.is_terminating() {
+        return if has_finalizer { finalize(pass, &object) } else { Ok(()) };
+    }
+    let stage = Stage::parse(object).inspect_err(|error| tracing::error!("{}", error.message))?;
+    if !has_finalizer && !pass.operator.writer.is_dry_run() {
+        return pass.edit(&stage.object, |it| it.metadata.add_finalizer(keys::FINALIZER));
+    }
+    let lookup = Lookup { reader: &pass.reader, project: stage.namespace() };
+    let (status, now) = (stage.status.clone(), Timestamp::now());
+    StageReconcile { pass, lookup, stage: &stage, status, now }.run()
+}
+
+/// Removes what a Stage has left behind. That takes only its name, so a malformed one can go too.
+fn finalize(pass: &Pass, stage: &Arc<Object>) -> Result<(), Halt> {
+    marks::clear(pass, stage)?;
+    if pass.operator.rollouts == Rollouts::Enabled {
+        let mut runs = Object::blank(ANALYSIS_RUN, stage.namespace(), "*");
+        runs.metadata.labels.insert(keys::STAGE, &names::label_value(stage.name()));
+        pass.write(&Write::DeleteLike(Arc::new(runs)))?;
+    }
+    pass.edit(stage, |stage| stage.metadata.remove_finalizer(keys::FINALIZER))
+}
+
+impl StageReconcile<'_> {
     fn run(mut self) -> Result<(), Halt> {
-        let outcome = if self.stage.is_control_flow() { self.pass_along() } else { self.advance() };
-        match &outcome {
-            Ok(()) => self.status.conditions.remove("Reconciling"),
+        let result =
+            if self.stage.is_control_flow() { self.control_flow() } else { self.regular() };
+        match &result {
+            Ok(()) => self.status.conditions.remove(RECONCILING),
             Err(Halt::Failed(error)) => {
                 tracing::warn!("{}", error.message);
-                self.status.conditions.set(
-                    "Ready",
-                    ConditionStatus::False,
-                    "ReconcileError",
-                    &error.message,
-                );
-                self.status.conditions.set(
-                    "Reconciling",
-                    ConditionStatus::True,
-                    "RetryAfterError",
-                    "",
-                );
+                readiness::report_error(&mut self.status, &error.message);
             }
-            Err(Halt::Outdated | Halt::Waiting) => return outcome,
+            Err(Halt::Outdated | Halt::Waiting) => return result,
         }
         if let Some(token) = self.stage.annotation(keys::REFRESH) {
             self.status.last_handled_refresh = token.to_owned();
         }
-        self.status.conditions.stamp(&self.stage.status.conditions, self.stage);
-        self.stage
-            .status_write(&self.status)
-            .iter()
-            .try_for_each(|write| self.pass.write(write))?;
-        outcome
+        self.status.conditions.stamp(&self.stage.status.conditions, self.stage, self.now);
+        if let Some(write) = self.stage.status_write(&self.status) {
+            self.pass.write(&write)?;
+        }
+        result
     }
 
-    fn advance(&mut self) -> Result<(), Halt> {
+    /// The next Promotion is admitted only after verification has had its chance to start, so that
+    /// no Freight passes through the Stage unverified.
+    fn regular(&mut self) -> Result<(), Halt> {
         self.status.auto_promotion_enabled = self.lookup.auto_promotes(self.stage)?;
         let promotions = self.lookup.promotions(self.stage.name())?;
-        self.record_finished(&promotions);
+        queue::record_finished(self.stage, &mut self.status, &promotions);
         self.mark_current()?;
-        self.judge_health()?;
+        self.assess_health();
         self.verify()?;
         self.mark_verified()?;
-        self.admit_next(&promotions);
-        self.list_applications()?;
-        self.summarize();
-        self.note_holds(&promotions);
+        queue::admit_next(&mut self.status, &promotions);
+        self.annotate_applications()?;
+        readiness::summarize(self.stage, &mut self.status);
+        holds::update(self.stage, &mut self.status, &promotions);
         self.auto_promote(&promotions)
     }
 
-    /// A Stage without steps vouches for whatever reaches it.
-    fn pass_along(&mut self) -> Result<(), Halt> {
-        self.status = StageStatus {
-            freight_summary: "N/A".into(),
-            observed_generation: self.stage.metadata.generation,
-            last_handled_refresh: self.stage.status.last_handled_refresh.clone(),
-            ..StageStatus::default()
-        };
-        self.status.conditions.set("Ready", ConditionStatus::True, "Ready", "");
-        self.list_applications()?;
+    /// A Stage without steps verifies whatever reaches it.
+    fn control_flow(&mut self) -> Result<(), Halt> {
+        self.status = readiness::of_control_flow(self.stage);
+        self.annotate_applications()?;
         self.mark_current()?;
-        self.mark_all_verified()
-    }
-
-    fn summarize(&mut self) {
-        let (status, requested) = (&mut self.status, self.stage.spec.requested_freight.len());
-        let names: Vec<_> = status.freight().map(|freight| freight.name.clone()).collect();
-        status.freight_summary = match &names[..] {
-            [only] if requested == 1 => only.clone(),
-            _ => format!("{}/{requested} Fulfilled", names.len()),
-        };
-        let words =
-            |name| status.conditions.get(name).map(|it| (it.reason.clone(), it.message.clone()));
-        let failure = status
-            .last_promotion
-            .iter()
-            .map(|last| &last.status)
-            .find(|last| last.phase != Phase::Succeeded);
-        let obstacle = words("Promoting")
-            .or_else(|| {
-                failure.map(|last| (format!("LastPromotion{:?}", last.phase), last.message.clone()))
-            })
-            .or_else(|| {
-                ["Healthy", "Verified"]
-                    .into_iter()
-                    .find(|name| !status.conditions.holds(name))
-                    .and_then(words)
-            });
-        match obstacle {
-            Some((reason, message)) => {
-                status.conditions.set("Ready", ConditionStatus::False, &reason, &message)
-            }
-            None => {
-                status.conditions.set(
-                    "Ready",
-                    ConditionStatus::True,
-                    "Verified",
-                    "Freight has been verified",
-                );
-                status.observed_generation = self.stage.metadata.generation;
-            }
-        }
-    }
-
-    fn clean_up(&self) -> Result<(), Halt> {
-        self.remove_marks()?;
-        if self.pass.operator.has_rollouts {
-            let mut runs = Object::blank(ANALYSIS_RUN, self.stage.namespace(), "*");
-            runs.metadata.labels.insert(keys::STAGE, &names::label_value(self.stage.name()));
-            self.pass.write(&Write::DeleteLike(Arc::new(runs)))?;
-        }
-        self.pass.edit(&self.stage.object, |stage| stage.metadata.remove_finalizer(keys::FINALIZER))
+        self.mark_available_verified()
     }
 
     fn actor(&self) -> String {

@@ -1,235 +1,107 @@
-//! Starts, follows and aborts the verification of a Stage's current Freight.
+//! Creates, reads and terminates the AnalysisRuns that verify a Stage's Freight.
 
 use std::sync::Arc;
 
-use go_kargo::go_structs;
 use go_labels::Selector;
 use serde_json::json;
-use strew_engine::{Halt, Key, Object, Source, Write, now};
+use strew_engine::{ApiError, Halt, Key, Object, Source, Write};
 use strew_sandbox::{Error, ErrorKind};
+use uuid::Uuid;
 
-use super::Round;
-use crate::conditions::ConditionStatus;
+use super::StageReconcile;
+use crate::decisions::verification::{self, Action};
+use crate::events::Event;
 use crate::lookup::everywhere;
-use crate::model::{
-    HISTORY, Request, RunReference, Verification, VerificationPhase, created, status_of,
-};
-use crate::{ANALYSIS_RUN, keys, names};
+use crate::model::{AnalysisRunStatus, Freight, Verification, VerificationPhase, VerificationSpec};
+use crate::{ANALYSIS_RUN, Result, keys};
 
-go_structs! {
-    struct RunStatus { phase: VerificationPhase, message: String, completed_at: Option<String> }
-}
-
-impl Round<'_> {
+impl StageReconcile<'_> {
     pub(super) fn verify(&mut self) -> Result<(), Halt> {
-        if self.status.freight_history.is_empty() {
-            self.status.conditions.set(
-                "Verified",
-                ConditionStatus::Unknown,
-                "NoFreight",
-                "Stage has no current Freight to verify",
-            );
-        } else if self.status.current_promotion.is_none() {
-            if let Some(verification) = self.next_state()? {
-                self.keep(verification)?;
+        let (rollouts, id) = (self.pass.operator.rollouts, Uuid::new_v4().to_string());
+        if let Some(action) = verification::next(self.stage, &self.status, rollouts, id, self.now) {
+            let latest = self.carry_out(action)?;
+            if latest.phase.is_terminal() {
+                self.current_freight()?.iter().for_each(|freight| self.announce(freight, &latest));
             }
-            self.state_verdict();
+            verification::record(&mut self.status, latest);
         }
+        verification::set_condition(&mut self.status);
         Ok(())
     }
 
-    fn next_state(&self) -> Result<Option<Verification>, Halt> {
-        let latest = self.status.verification();
-        let asked = |key| {
-            Request::on(self.stage, key)
-                .filter(|request| latest.is_some_and(|it| it.id == request.id))
-        };
-        match (latest, asked(keys::REVERIFY)) {
-            (Some(running), _) if !running.phase.is_final() => {
-                self.follow(running.clone(), asked(keys::ABORT)).map(Some)
-            }
-            (Some(_), None) => Ok(None),
-            (_, request) => self.status.is_healthy().then(|| self.start(request)).transpose(),
-        }
+    /// Sends the Event that says how a verification of Freight ended.
+    pub(super) fn announce(&self, freight: &Freight, verification: &Verification) {
+        let follows_promotion =
+            verification.analysis_run.is_some() && verification.actor.is_empty();
+        let cause = self.status.last_promotion.as_ref().filter(|_| follows_promotion);
+        Event::of_freight(freight, self.stage.name(), &self.actor())
+            .with("promotion-name", cause.map_or("", |last| &last.name))
+            .send_verification(&self.pass.operator.events, verification);
     }
 
-    fn start(&self, request: Option<Request>) -> Result<Verification, Halt> {
-        let actor = request.map(|request| request.actor).unwrap_or_default();
-        let new = Verification {
-            id: uuid::Uuid::new_v4().to_string(),
-            start_time: now(),
-            actor,
-            ..Verification::default()
+    /// Gives the verification as the action leaves it.
+    fn carry_out(&self, action: Action) -> Result<Verification, Halt> {
+        let errored = |verification, message: String| {
+            verification::ended(verification, VerificationPhase::Error, &message, self.now)
         };
-        let Some(spec) = &self.stage.spec.verification else {
-            return Ok(ended(new, VerificationPhase::Successful, ""));
+        let vanished = |verification, Key { namespace, name }| {
+            let message =
+                format!("AnalysisRun {name:?} in namespace {namespace:?} no longer exists");
+            errored(verification, message)
         };
-        if !self.pass.operator.has_rollouts {
-            return Ok(ended(
-                new,
-                VerificationPhase::Error,
-                "Rollouts integration is disabled on this controller: cannot start verification",
-            ));
-        }
-        let run = match self.unrecorded_run()? {
-            Some(run) => Ok(Arc::new(run)),
-            None => {
-                self.analysis_run(spec).map_err(Halt::from).and_then(|run| self.create_run(run))
-            }
+        let observed = |verification, run: Arc<Object>| -> Result<Verification> {
+            Ok(verification::observed(verification, &run.key(), run.status()?, self.now))
         };
-        match run {
-            Ok(run) => Ok(reflect(new, &run)?),
-            Err(Halt::Failed(error)) if error.kind != ErrorKind::Unavailable => Ok(ended(
-                new,
-                VerificationPhase::Error,
-                &format!("error building AnalysisRun: {}", error.message),
-            )),
-            Err(halt) => Err(halt),
-        }
-    }
-
-    /// One that was made for this Freight since it came, by a turn that did not get to say so.
-    fn unrecorded_run(&self) -> Result<Option<Object>, Halt> {
-        let Some(current) = self.status.freight_history.first() else { return Ok(None) };
-        let source = Source::new(ANALYSIS_RUN, Some(self.stage.namespace()))
-            .labelled(Selector::equals(keys::FREIGHT_COLLECTION, &current.id));
-        let runs = self.pass.operator.writer.list_live(&source).map_err(Error::unavailable)?;
-        let recorded = || {
-            self.status
-                .freight_history
-                .iter()
-                .flat_map(|it| &it.verification_history)
-                .flat_map(|it| &it.analysis_run)
-        };
-        let since = self.status.last_promotion.as_ref().map_or("", |last| &last.finished_at);
-        let newest = runs
-            .into_iter()
-            .filter(|run| run.label(keys::STAGE) == Some(&names::label_value(self.stage.name())))
-            .max_by_key(Object::key);
-        Ok(newest.filter(|run| {
-            created(run) >= since && recorded().all(|known| known.name != run.name())
-        }))
-    }
-
-    fn create_run(&self, run: Object) -> Result<Arc<Object>, Halt> {
-        self.pass.operator.writer.write_and_read(&Write::Create(Arc::new(run))).map_err(|error| {
-            match error {
-                strew_engine::ApiError::Refused { code: 400 | 422, .. } => {
-                    Error::invalid(error).into()
+        Ok(match action {
+            Action::Record(ended) => ended,
+            Action::Start(new, spec) => match self.adopt_or_create_run(spec) {
+                Ok(run) => observed(new, run)?,
+                Err(error) if error.kind == ErrorKind::Unavailable => return Err(error.into()),
+                Err(error) => {
+                    errored(new, format!("error building AnalysisRun: {}", error.message))
                 }
-                _ => Error::unavailable(error).context("cannot create an AnalysisRun").into(),
-            }
+            },
+            Action::Follow(running, key) => match self.find_run(&key)? {
+                Some(run) => observed(running, run)?,
+                None => vanished(running, key),
+            },
+            Action::Abort(running, key, actor) => match self.find_run(&key)? {
+                Some(live) => {
+                    let patch = json!({"spec": {"terminate": true}});
+                    self.pass.write(&Write::Patch { live, patch })?;
+                    verification::aborted(running, actor, self.now)
+                }
+                None => vanished(running, key),
+            },
         })
     }
 
-    fn follow(
-        &self,
-        mut running: Verification,
-        abort: Option<Request>,
-    ) -> Result<Verification, Halt> {
-        let Some(RunReference { namespace, name, .. }) =
-            running.analysis_run.clone().filter(|_| self.pass.operator.has_rollouts)
-        else {
-            return Ok(ended(
-                running,
-                VerificationPhase::Error,
-                "Rollouts integration is disabled on this controller: cannot get verification result",
-            ));
-        };
-        let key = Key::new(&namespace, &name);
-        let run =
-            match self.pass.reader.get(&everywhere(ANALYSIS_RUN), key.clone(), |old, new| {
-                status_of::<RunStatus>(old) == status_of(new)
-            })? {
-                None => self
-                    .pass
-                    .operator
-                    .writer
-                    .get_live(&ANALYSIS_RUN, &key)
-                    .map_err(Error::unavailable)?
-                    .map(Arc::new),
-                cached => cached,
-            };
-        match (run, abort) {
-            (None, _) => Ok(ended(
-                running,
-                VerificationPhase::Error,
-                &format!("AnalysisRun {name:?} in namespace {namespace:?} no longer exists"),
-            )),
-            (Some(run), None) => Ok(reflect(running, &run)?),
-            (Some(live), Some(abort)) => {
-                self.pass
-                    .write(&Write::Patch { live, patch: json!({"spec": {"terminate": true}}) })?;
-                running.actor = abort.actor;
-                Ok(ended(running, VerificationPhase::Failed, "Verification aborted by user"))
-            }
+    fn adopt_or_create_run(&self, spec: &VerificationSpec) -> Result<Arc<Object>> {
+        let writer = &self.pass.operator.writer;
+        let collection = self.status.freight_history.first().map_or("", |current| &current.id);
+        let source = Source::new(ANALYSIS_RUN, Some(self.stage.namespace()))
+            .labelled(Selector::equals(keys::FREIGHT_COLLECTION, collection));
+        let runs = writer.list_live(&source).map_err(Error::unavailable)?;
+        if let Some(run) = verification::unrecorded_run(self.stage, &self.status, runs) {
+            return Ok(Arc::new(run));
         }
+        let run = Arc::new(self.analysis_run(spec)?);
+        writer.write_and_read(&Write::Create(run)).map_err(|error| match error {
+            ApiError::Refused { code: 400 | 422, .. } => Error::invalid(error),
+            _ => Error::unavailable(error).context("cannot create an AnalysisRun"),
+        })
     }
 
-    fn keep(&mut self, verification: Verification) -> Result<(), Halt> {
-        if verification.phase.is_final() {
-            for freight in self.current_freight()? {
-                self.announce(&freight, &verification)
-                    .send_verification(&self.pass.operator.events, &verification);
-            }
+    /// One that the cache lacks may only be too new for it, so the API server has the last word.
+    fn find_run(&self, key: &Key) -> Result<Option<Arc<Object>>> {
+        let same_status =
+            |old: &Object, new: &Object| old.status::<AnalysisRunStatus>() == new.status();
+        if let Some(run) =
+            self.pass.reader.get(&everywhere(ANALYSIS_RUN), key.clone(), same_status)?
+        {
+            return Ok(Some(run));
         }
-        if let Some(current) = self.status.freight_history.first_mut() {
-            current.verification_history.retain(|earlier| earlier.id != verification.id);
-            current.verification_history.insert(0, verification);
-            current.verification_history.truncate(HISTORY);
-        }
-        Ok(())
+        let live = self.pass.operator.writer.get_live(&ANALYSIS_RUN, key);
+        Ok(live.map_err(Error::unavailable)?.map(Arc::new))
     }
-
-    /// One success is enough, whatever later verifications of the same Freight say.
-    fn state_verdict(&mut self) {
-        let all = self
-            .status
-            .freight_history
-            .first()
-            .map_or(&[][..], |current| &current.verification_history);
-        let Some(decisive) =
-            all.iter().find(|it| it.phase == VerificationPhase::Successful).or(all.first())
-        else {
-            return;
-        };
-        let reason = format!("Verification{:?}", decisive.phase);
-        let (truth, reason, message) = match decisive.phase {
-            VerificationPhase::Successful => {
-                (ConditionStatus::True, "Verified", "Freight has been verified")
-            }
-            VerificationPhase::New | VerificationPhase::Pending => {
-                (ConditionStatus::Unknown, "VerificationPending", "Freight is pending verification")
-            }
-            VerificationPhase::Running => {
-                (ConditionStatus::Unknown, &*reason, "Freight is currently being verified")
-            }
-            VerificationPhase::Inconclusive => {
-                (ConditionStatus::Unknown, &*reason, &*decisive.message)
-            }
-            VerificationPhase::Failed | VerificationPhase::Error | VerificationPhase::Aborted => {
-                (ConditionStatus::False, &*reason, &*decisive.message)
-            }
-        };
-        self.status.conditions.set("Verified", truth, reason, message);
-    }
-}
-
-fn ended(verification: Verification, phase: VerificationPhase, message: &str) -> Verification {
-    Verification { phase, message: message.to_owned(), finish_time: now(), ..verification }
-}
-
-fn reflect(verification: Verification, run: &Object) -> crate::Result<Verification> {
-    let RunStatus { phase, message, completed_at } = status_of(run)?;
-    Ok(Verification {
-        analysis_run: Some(RunReference {
-            namespace: run.namespace().to_owned(),
-            name: run.name().to_owned(),
-            phase,
-        }),
-        phase: if phase == VerificationPhase::New { VerificationPhase::Pending } else { phase },
-        finish_time: completed_at.or_else(|| phase.is_final().then(now)).unwrap_or_default(),
-        message,
-        ..verification
-    })
 }

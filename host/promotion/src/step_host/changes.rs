@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use go_kargo::application::{Application, refresh_patch};
+use go_kargo::application::refresh_patch;
 use serde_json::{Map, Value};
 use strew_engine::{ApiError, EventApi, Events, Kind, Object, Write};
 use strew_sandbox::{Error, Query};
 
 use super::StepHost;
+use crate::model::parse_application;
 use crate::{APPLICATION, Result};
 
 impl StepHost {
@@ -25,8 +26,7 @@ impl StepHost {
             let live = live.ok_or_else(|| {
                 Error::unavailable(format_args!("there is no Application {namespace}/{name}"))
             })?;
-            let application: Application =
-                serde_json::from_str(&live.to_json()).map_err(Error::invalid)?;
+            let application = parse_application(&live)?;
             if patch != refresh_patch() && !application.authorizes(&self.project, &self.stage) {
                 return Err(Error::denied(format_args!(
                     "{application} does not permit mutation by Kargo Stage {} in namespace {}",

@@ -6,7 +6,7 @@ use go_kargo::{Artifacts, Chart, Commit, Discovered, Image, Origin};
 use serde_json::json;
 use strew_engine::{Evaluation, Halt, Write};
 
-use crate::conditions::ConditionStatus;
+use crate::conditions::{ConditionStatus, HEALTHY, READY};
 use crate::events::Event;
 use crate::lookup::{Lookup, existence};
 use crate::model::{Creation, Freight, Warehouse, WarehouseStatus};
@@ -56,8 +56,8 @@ pub fn supply(
             )
         }
     };
-    status.conditions.set("Ready", condition_status, ready, &messages[1]);
-    status.conditions.set("Healthy", condition_status, healthy, &messages[0]);
+    status.conditions.set(READY, condition_status, ready, &messages[1]);
+    status.conditions.set(HEALTHY, condition_status, healthy, &messages[0]);
     Ok(is_settled)
 }
 
@@ -180,7 +180,7 @@ fn create(
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
         // To say now that it is old would be a write that tells nothing.
-        let is_told = status.conditions.holds(CREATED)
+        let is_told = status.conditions.is_true(CREATED)
             && warehouse.status.observed_generation == warehouse.metadata.generation;
         if is_told && status.last_freight_id == name {
             return Ok(());

@@ -9,15 +9,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use go_kargo::Discovered;
+use jiff::Timestamp;
 use strew_engine::{Evaluation, Halt, Key, Next, Object, Reader, Reads, Reconciler, Turn};
 use strew_sandbox::Error;
 
 pub use self::commits::CommitFilter;
 pub use self::registries::{check_chart, check_image};
-use crate::conditions::ConditionStatus;
+use crate::conditions::{ConditionStatus, HEALTHY, READY, RECONCILING};
 use crate::credentials::Keyring;
 use crate::lookup::everywhere;
-use crate::model::{Subscription, Warehouse, WarehouseStatus, status_of};
+use crate::model::{Subscription, Warehouse, WarehouseStatus};
 use crate::operator::{Operator, Pass};
 use crate::scope::ProjectScope;
 use crate::{Result, WAREHOUSE, keys};
@@ -74,7 +75,7 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
         None => (pass.turn.since, 0),
     };
 
-    let before: WarehouseStatus = status_of(&object)?;
+    let before: WarehouseStatus = object.status()?;
     let mut status = before.clone();
     status.last_handled_refresh = refresh.unwrap_or(status.last_handled_refresh);
     let reader = pass.operator.services.engine.reader(not_before, pass.turn.wake());
@@ -86,7 +87,7 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
         .map_or(DEFAULT_INTERVAL, |span| span.0);
     let interval = interval.max(pass.operator.settings().min_warehouse_interval).max(MIN_INTERVAL);
     let has_failed = !poll(pass, &reader, warehouse, &mut status)?;
-    status.conditions.stamp(&before.conditions, &object);
+    status.conditions.stamp(&before.conditions, &object, Timestamp::now());
     strew_engine::Write::status(&object, &before, &status)
         .iter()
         .try_for_each(|write| pass.write(write))?;
@@ -122,7 +123,7 @@ fn poll(
         let keyring = Keyring { services, reader, project: warehouse.namespace() };
         Ok((discover(keyring, &evaluation, &warehouse)?, evaluation, warehouse))
     });
-    status.conditions.remove("Reconciling");
+    status.conditions.remove(RECONCILING);
     match found {
         Ok((mut discovered, evaluation, warehouse)) => {
             discovered.discovered_at.clone_from(&status.discovered_artifacts.discovered_at);
@@ -138,13 +139,13 @@ fn poll(
             let message = reader.mask(&message);
             tracing::warn!("discovery failed: {message}");
             status.conditions.set(
-                "Healthy",
+                HEALTHY,
                 ConditionStatus::False,
                 "DiscoveryFailed",
                 &format!("Unable to discover artifacts: {message}"),
             );
             status.conditions.set(
-                "Ready",
+                READY,
                 ConditionStatus::False,
                 "DiscoveryFailure",
                 &format!("Artifact discovery failed: {message}"),

@@ -1,0 +1,55 @@
+//! Creates the Promotions that auto-promotion decides on.
+
+use std::sync::Arc;
+
+use go_labels::Selector;
+use strew_engine::{Halt, Source, Write};
+use strew_sandbox::Error;
+
+use super::StageReconcile;
+use crate::decisions::auto_promotion::should_promote;
+use crate::events::Event;
+use crate::model::{Freight, FreightRequest, Promotion};
+use crate::{PROMOTION, Result, keys, names, promotion, try_all};
+
+impl StageReconcile<'_> {
+    pub(super) fn auto_promote(&self, promotions: &[Promotion]) -> Result<(), Halt> {
+        if !self.status.auto_promotion_enabled {
+            return Ok(());
+        }
+        try_all(&self.stage.spec.requested_freight, |request| self.serve(request, promotions))
+    }
+
+    fn serve(&self, request: &FreightRequest, promotions: &[Promotion]) -> Result<(), Halt> {
+        let offer = self.lookup.offer(self.stage, request, self.now)?;
+        if let Some(delay) = offer.changes_in {
+            self.pass.revisit_in(delay);
+        }
+        if let Some(freight) = offer.candidate()?
+            && should_promote(self.stage, &self.status, &freight, promotions)
+            // A Promotion whose creation got no reply may not be in the cache yet.
+            && should_promote(self.stage, &self.status, &freight, &self.live_promotions()?)
+        {
+            self.promote(&freight)?;
+        }
+        Ok(())
+    }
+
+    fn promote(&self, freight: &Freight) -> Result<(), Halt> {
+        let promotion = promotion::compose(self.lookup, self.stage, freight.name())?;
+        let promotion = self.pass.write_and_read(&Write::Create(Arc::new(promotion)))?;
+        let (origin, stage) = (&freight.origin, self.stage.name());
+        let message =
+            format!("Automatically promoted Freight from origin \"{origin}\" for Stage {stage:?}");
+        let event = Event::of_promotion(&promotion, stage, Some(freight), &self.actor());
+        event.send(&self.pass.operator.events, "PromotionCreated", message);
+        Ok(())
+    }
+
+    fn live_promotions(&self) -> Result<Vec<Promotion>> {
+        let labels = Selector::equals(keys::STAGE, &names::label_value(self.stage.name()));
+        let source = Source::new(PROMOTION, Some(self.stage.namespace())).labelled(labels);
+        let found = self.pass.operator.writer.list_live(&source).map_err(Error::unavailable)?;
+        found.into_iter().map(Arc::new).map(Promotion::parse).collect()
+    }
+}
