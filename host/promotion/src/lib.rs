@@ -20,6 +20,7 @@ mod expressions;
 mod heartbeat;
 mod keys;
 mod lookup;
+mod malformed;
 mod management;
 mod model;
 mod names;

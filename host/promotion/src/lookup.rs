@@ -12,7 +12,7 @@ use strew_sandbox::Error;
 
 use crate::decisions::auto_promotion::{self, Offer};
 use crate::model::{Freight, FreightRequest, Promotion, PromotionStatus, Stage, spec_of};
-use crate::{FREIGHT, PROJECT_CONFIG, PROMOTION, Result, STAGE, WAREHOUSE};
+use crate::{FREIGHT, PROJECT_CONFIG, PROMOTION, Result, WAREHOUSE};
 
 // An index reads only the field that it files by. So an object that is malformed elsewhere is still
 // found by whoever depends on it, and is an error there. One whose very key is malformed belongs to
@@ -98,10 +98,6 @@ impl Lookup<'_> {
             Filter::Indexed(&BY_PROJECT, self.project.to_owned()),
             predicate,
         )
-    }
-
-    pub fn stages(self) -> Result<Vec<Stage>> {
-        self.all(STAGE, Object::same_content)?.into_iter().map(Stage::parse).collect()
     }
 
     /// A Warehouse's Freight, the newest first. Each piece that is malformed is an error of its own.

@@ -13,17 +13,18 @@ use crate::stage::Stages;
 use crate::warehouse::Warehouses;
 use crate::{
     ANALYSIS_RUN, APPLICATION, Admission, FREIGHT, PROJECT_CONFIG, PROMOTION, STAGE, Settings,
-    WAREHOUSE, heartbeat, management,
+    WAREHOUSE, heartbeat, malformed, management,
 };
 
 pub(crate) type Pass<'a> = strew_engine::Pass<'a, Operator>;
 
+/// The controllers of Kargo's kinds, and what they share.
 pub struct Operator {
     pub(crate) services: Arc<Services>,
     pub(crate) writer: Arc<Writer>,
     pub(crate) events: Events,
     pub(crate) rollouts: Rollouts,
-    /// Watched from the start, so that a replica that takes over is ready at once.
+    /// The informers, which run from the start so that a replica that takes over is ready at once.
     caches: [Arc<Informer>; 5],
 }
 
@@ -87,7 +88,7 @@ impl Operator {
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
-        let ([warehouses, stages, promotions, ..], Services { engine, settings, .. }) =
+        let ([warehouses, stages, promotions, freight, _], Services { engine, settings, .. }) =
             (&self.caches, &*self.services);
         Controller::serve(
             Warehouses(self.clone()),
@@ -101,6 +102,7 @@ impl Operator {
             settings.concurrent_stages.get(),
             engine,
         )?;
+        malformed::report_freight(freight, self.clone());
         // A step's effects cannot be withheld.
         if !self.writer.is_dry_run() {
             Controller::serve(

@@ -9,11 +9,13 @@ use strew_sources::registry;
 
 use crate::{APPLICATION, Result, Settings};
 
-/// These make up most of an Application, and say nothing of whether a Promotion has landed.
+/// Drops an Application's resources and history, which make up most of it and say nothing of whether
+/// a Promotion has landed.
 static WITHOUT_INVENTORY: CacheTransform = CacheTransform {
     name: "without inventory",
     apply: |application| {
-        let mut status: Map<String, Value> = application.get("status").unwrap_or_default();
+        // A malformed status stays as it is, for whoever reads it to report.
+        let Ok(mut status) = application.status::<Map<String, Value>>() else { return };
         status.retain(|field, _| !matches!(field.as_str(), "resources" | "history"));
         if let Some(Value::Object(result)) =
             status.get_mut("operationState").and_then(|it| it.get_mut("syncResult"))
@@ -24,12 +26,12 @@ static WITHOUT_INVENTORY: CacheTransform = CacheTransform {
     },
 };
 
-/// What Warehouses and steps work with, in a controller or in a trial.
+/// The clients and settings that Warehouses and steps work with, in a controller or in a trial.
 pub struct Services {
     pub engine: Arc<Engine>,
     pub settings: Settings,
     pub registries: registry::Client,
-    /// None in a trial, where changes are only logged.
+    /// The writer to the control plane. A trial has none, and only logs its changes.
     pub writer: Option<Arc<Writer>>,
     pub argocd: Option<ArgoCd>,
     /// Another cluster that may have credentials.

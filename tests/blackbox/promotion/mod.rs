@@ -1,4 +1,5 @@
 mod admission;
+mod malformed;
 mod process;
 mod queue;
 mod recorded;

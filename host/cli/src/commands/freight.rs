@@ -17,7 +17,7 @@ use crate::output;
 const POLL: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
-pub struct Place {
+pub struct ProjectOptions {
     /// The Project [default: the kubeconfig context's namespace]
     #[arg(short = 'n', short_alias = 'p', long, alias = "namespace", value_name = "NAME")]
     project: Option<String>,
@@ -39,7 +39,7 @@ pub struct Promote {
     wait: bool,
 
     #[command(flatten)]
-    place: Place,
+    options: ProjectOptions,
 }
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ pub struct Approve {
     freight: String,
 
     #[command(flatten)]
-    place: Place,
+    options: ProjectOptions,
 }
 
 struct Project {
@@ -62,7 +62,7 @@ struct Project {
 
 impl Promote {
     pub fn run(self) -> Result<ExitCode> {
-        let project = self.place.open()?;
+        let project = self.options.open()?;
         let stage = project.stage(&self.stage)?;
         let freight = match &self.freight {
             Some(name) => project.freight(name)?,
@@ -87,9 +87,9 @@ impl Promote {
 
 impl Approve {
     pub fn run(self) -> Result<ExitCode> {
-        let project = self.place.open()?;
+        let project = self.options.open()?;
         let (stage, freight) = (project.stage(&self.stage)?, project.freight(&self.freight)?);
-        if !stage.spec.requested_freight.iter().any(|request| request.origin == freight.origin) {
+        if stage.request_for(&freight.origin).is_none() {
             bail!("Stage {} requests nothing from {}", self.stage, freight.origin);
         }
         freight
@@ -102,47 +102,30 @@ impl Approve {
     }
 }
 
-impl Place {
+impl ProjectOptions {
+    /// Prints a row for each Stage. Exits 1 if an object is malformed, having shown the others.
     pub fn show(self) -> Result<ExitCode> {
         let project = self.open()?;
-        let (stages, freight) =
-            (project.all(STAGE, Stage::parse)?, project.all(FREIGHT, Freight::parse)?);
+        let stages = project.list(STAGE)?;
         if stages.is_empty() {
             bail!("namespace {} has no Stages: name a Project with --project", project.name);
         }
-        let mut rows = Vec::new();
-        for stage @ Stage { status, .. } in &stages {
-            let names = status.freight().map(|held| {
-                freight
-                    .iter()
-                    .find(|it| it.name() == held.name)
-                    .map_or_else(|| format!("{:.7}", held.name), label)
-            });
-            let note = status
-                .conditions
-                .get("Ready")
-                .filter(|_| !status.conditions.is_true("Ready"))
-                .map(|ready| ready.message.clone());
-            rows.push([
-                stage.name().to_owned(),
-                names.collect::<Vec<_>>().join(", "),
-                status
-                    .freight()
-                    .flat_map(|held| held.contents.summaries())
-                    .collect::<Vec<_>>()
-                    .join(", "),
-                status.health.as_ref().map(|health| health.status.to_string()).unwrap_or_default(),
-                status
-                    .verification()
-                    .map(|verification| verification.phase.to_string())
-                    .unwrap_or_default(),
-                note.or_else(|| stage.is_control_flow().then(|| "control flow".into()))
-                    .unwrap_or_default(),
-            ]);
-        }
+        let mut errors = Vec::new();
+        let freight: Vec<_> = (project.list(FREIGHT)?.into_iter())
+            .filter_map(|object| Freight::parse(object).map_err(|error| errors.push(error)).ok())
+            .collect();
+        let rows = stages.into_iter().map(|object| match Stage::parse(object.clone()) {
+            Ok(stage) => row(&stage, &freight),
+            Err(error) => {
+                errors.push(error);
+                [object.name(), "", "", "", "", "malformed"].map(str::to_owned)
+            }
+        });
+        let rows: Vec<_> = rows.collect();
         let headings = ["STAGE", "FREIGHT", "ARTIFACTS", "HEALTH", "VERIFICATION", "NOTE"];
-        output::print(|out| output::columns(headings, rows.into_iter(), out))
-            .map(|()| ExitCode::SUCCESS)
+        output::print(|out| output::columns(headings, rows.into_iter(), out))?;
+        errors.iter().for_each(|error| tracing::error!("{}", error.message));
+        Ok(ExitCode::from(u8::from(!errors.is_empty())))
     }
 
     fn open(self) -> Result<Project> {
@@ -160,55 +143,39 @@ impl Project {
         Ok(objects.into_iter().map(Arc::new).collect())
     }
 
-    fn all<T>(
-        &self,
-        kind: Kind,
-        parse: fn(Arc<Object>) -> Result<T, strew_sandbox::Error>,
-    ) -> Result<Vec<T>> {
-        let objects = self.writer.list_live(&Source::new(kind, Some(&self.name)))?;
-        objects
-            .into_iter()
-            .map(|object| {
-                parse(Arc::new(object)).map_err(|error| anyhow::Error::msg(error.message))
-            })
-            .collect()
-    }
-
     fn stage(&self, name: &str) -> Result<Stage> {
-        let found = self.all(STAGE, Stage::parse)?.into_iter().find(|stage| stage.name() == name);
-        found.with_context(|| format!("Project {} has no Stage {name:?}", self.name))
+        let found = self.list(STAGE)?.into_iter().find(|stage| stage.name() == name);
+        let found =
+            found.with_context(|| format!("Project {} has no Stage {name:?}", self.name))?;
+        Stage::parse(found).map_err(plain)
     }
 
+    /// Finds Freight by its alias, or else by the start of its name. Only what matches is parsed.
     fn freight(&self, name: &str) -> Result<Freight> {
-        let (exact, others): (Vec<_>, Vec<_>) = self
-            .all(FREIGHT, Freight::parse)?
-            .into_iter()
-            .partition(|freight| freight.alias == name);
-        let mut found = if exact.is_empty() {
-            others
-                .into_iter()
-                .filter(|it| !name.is_empty() && it.name().starts_with(name))
-                .collect()
-        } else {
-            exact
-        };
+        let has_alias =
+            |it: &Arc<Object>| it.get::<String>("alias").is_ok_and(|alias| alias == name);
+        let (mut matching, mut others): (Vec<_>, Vec<_>) =
+            self.list(FREIGHT)?.into_iter().partition(has_alias);
+        if matching.is_empty() && !name.is_empty() {
+            others.retain(|it| it.name().starts_with(name));
+            matching = others;
+        }
+        let found: Result<Vec<_>, _> = matching.into_iter().map(Freight::parse).collect();
+        let mut found = found.map_err(plain)?;
         if found.len() > 1 {
-            bail!(
-                "{name:?} could be any of {}",
-                found.iter().map(label).collect::<Vec<_>>().join(", ")
-            );
+            let labels: Vec<_> = found.iter().map(label).collect();
+            bail!("{name:?} could be any of {}", labels.join(", "));
         }
         found.pop().with_context(|| format!("Project {} has no Freight {name:?}", self.name))
     }
 
+    /// Logs a Promotion's progress until it ends.
     fn follow(&self, key: &Key) -> Result<ExitCode> {
         let mut said = String::new();
         loop {
             let promotion =
                 self.writer.get_live(&PROMOTION, key)?.context("the Promotion was deleted")?;
-            let status = Promotion::parse(Arc::new(promotion))
-                .map_err(|error| anyhow::Error::msg(error.message))?
-                .status;
+            let status = Promotion::parse(Arc::new(promotion)).map_err(plain)?.status;
             let news = format!("{}: {}", status.phase.or_pending(), status.message);
             if said != news {
                 tracing::info!("{}", news.trim_end_matches(": "));
@@ -220,6 +187,28 @@ impl Project {
             std::thread::sleep(POLL);
         }
     }
+}
+
+fn row(stage: &Stage, freight: &[Freight]) -> [String; 6] {
+    let status = &stage.status;
+    let names = status.freight().map(|held| {
+        let found = freight.iter().find(|it| it.name() == held.name);
+        found.map_or_else(|| format!("{:.7}", held.name), label)
+    });
+    let artifacts = status.freight().flat_map(|held| held.contents.summaries());
+    let note = match status.conditions.get("Ready") {
+        Some(ready) if !status.conditions.is_true("Ready") => ready.message.as_str(),
+        _ if stage.is_control_flow() => "control flow",
+        _ => "",
+    };
+    [
+        stage.name().to_owned(),
+        names.collect::<Vec<_>>().join(", "),
+        artifacts.collect::<Vec<_>>().join(", "),
+        status.health.as_ref().map(|health| health.status.to_string()).unwrap_or_default(),
+        status.verification().map(|latest| latest.phase.to_string()).unwrap_or_default(),
+        note.to_owned(),
+    ]
 }
 
 fn plain(error: strew_sandbox::Error) -> anyhow::Error {

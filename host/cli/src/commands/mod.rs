@@ -45,7 +45,7 @@ pub enum Commands {
     /// Exits 0 if there are none, 1 if there are some, and 2 on an error.
     Extras(Box<extras::Extras>),
     /// Show which Freight is in which Stage of a Project
-    Status(Box<freight::Place>),
+    Status(Box<freight::ProjectOptions>),
     /// Promote Freight to a Stage
     Promote(Box<freight::Promote>),
     /// Let a Stage take Freight that has not been verified upstream
@@ -73,7 +73,7 @@ impl Commands {
             Self::Replay(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Extras(command) => command.run(),
-            Self::Status(place) => place.show(),
+            Self::Status(options) => options.show(),
             Self::Promote(command) => command.run(),
             Self::Approve(command) => command.run(),
             Self::Module(command) => command.run(),

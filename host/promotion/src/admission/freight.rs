@@ -8,8 +8,8 @@ use strew_sandbox::Error;
 use super::{Admission, actor, is_garbage_collector, refuse_unless};
 use crate::events::Event;
 use crate::lookup::{Lookup, existence};
-use crate::model::{Freight, Subscription, Warehouse};
-use crate::{FREIGHT, Result, WAREHOUSE, keys, names};
+use crate::model::{Freight, FreightStatus, StageStatus, Subscription, Warehouse};
+use crate::{FREIGHT, Result, STAGE, WAREHOUSE, keys, names};
 
 impl Admission {
     pub(super) fn complete_freight(&self, object: &mut Object, review: &Review) -> Result<()> {
@@ -34,50 +34,54 @@ impl Admission {
     }
 
     pub(super) fn check_freight(&self, review: &Review) -> Result<()> {
-        match (
-            review.old.as_ref().map(parse).transpose()?,
-            review.object.as_ref().map(parse).transpose()?,
-        ) {
+        match (&review.old, review.object.as_ref().map(parse).transpose()?) {
             (None, Some(new)) => self.check_alias(&new).and_then(|()| self.check_contents(&new)),
-            (Some(old), Some(new)) => {
-                refuse_unless(
-                    (&old.origin, &old.contents) == (&new.origin, &new.contents),
-                    "Freight is immutable, but for its alias",
-                )?;
-                if old.alias != new.alias {
-                    self.check_alias(&new)?;
-                }
-                let approvals = new
-                    .status
-                    .approved_for
-                    .keys()
-                    .filter(|stage| !old.status.approved_for.contains_key(*stage));
-                for stage in approvals.filter(|_| !review.dry_run && !self.is_control_plane(review))
-                {
-                    let actor = actor(&review.user);
-                    Event::of_freight(&new, stage, &actor).send(
-                        &self.0.events,
-                        "FreightApproved",
-                        format!("Freight approved for Stage {stage:?} by {actor:?}"),
-                    );
-                }
-                Ok(())
-            }
-            (Some(old), None) if !is_garbage_collector(review) => {
-                let stages =
-                    Lookup { reader: &self.reader(), project: old.namespace() }.stages()?;
-                let users: Vec<_> = stages
-                    .iter()
-                    .filter(|stage| stage.status.has(old.name()))
-                    .map(|stage| format!("{:?}", stage.name()))
-                    .collect();
-                refuse_unless(
-                    users.is_empty(),
-                    format_args!("freight is in-use by stages ({})", users.join(", ")),
-                )
-            }
+            (Some(old), Some(new)) => self.check_update(old, &new, review),
+            (Some(old), None) if !is_garbage_collector(review) => self.check_unused(old),
             _ => Ok(()),
         }
+    }
+
+    fn check_update(&self, stored: &Object, new: &Freight, review: &Review) -> Result<()> {
+        // The stored status may be malformed, and this update its repair.
+        let old = parse(&stored.definition())?;
+        refuse_unless(
+            (&old.origin, &old.contents) == (&new.origin, &new.contents),
+            "Freight is immutable, but for its alias",
+        )?;
+        if old.alias != new.alias {
+            self.check_alias(new)?;
+        }
+        if let Ok(before) = stored.status::<FreightStatus>()
+            && !review.dry_run
+            && !self.is_control_plane(review)
+        {
+            let (actor, approved) = (actor(&review.user), new.status.approved_for.keys());
+            for stage in approved.filter(|stage| !before.approved_for.contains_key(*stage)) {
+                let message = format!("Freight approved for Stage {stage:?} by {actor:?}");
+                Event::of_freight(new, stage, &actor).send(
+                    &self.0.events,
+                    "FreightApproved",
+                    message,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A Stage whose status is malformed may be using the Freight, and so keeps it from deletion.
+    fn check_unused(&self, freight: &Object) -> Result<()> {
+        let lookup = Lookup { reader: &self.reader(), project: freight.namespace() };
+        let mut users = Vec::new();
+        for stage in lookup.all(STAGE, existence)? {
+            if stage.status::<StageStatus>()?.has(freight.name()) {
+                users.push(format!("{:?}", stage.name()));
+            }
+        }
+        refuse_unless(
+            users.is_empty(),
+            format_args!("freight is in-use by stages ({})", users.join(", ")),
+        )
     }
 
     fn check_alias(&self, freight: &Freight) -> Result<()> {

@@ -6,7 +6,7 @@ use strew_sandbox::Error;
 use super::{Admission, actor, is_garbage_collector, refuse_unless};
 use crate::decisions::auto_promotion::Offer;
 use crate::events::Event;
-use crate::lookup::Lookup;
+use crate::lookup::{Lookup, TargetStage};
 use crate::model::{Freight, PromotionSpec, Stage};
 use crate::{FREIGHT, Result, STAGE, keys, promotion};
 
@@ -92,25 +92,30 @@ impl Admission {
     }
 
     pub(super) fn check_promotion(&self, promotion: &Object, review: &Review) -> Result<()> {
-        let (spec, user): (PromotionSpec, _) = (promotion.spec()?, &review.user);
-        let action = json!({"group": STAGE.group(), "resource": "stages", "verb": "promote", "namespace": promotion.namespace(), "name": spec.stage});
+        let (TargetStage { stage }, user) = (promotion.spec()?, &review.user);
+        let action = json!({"group": STAGE.group(), "resource": "stages", "verb": "promote", "namespace": promotion.namespace(), "name": stage});
         let may = is_garbage_collector(review)
             || self.0.writer.permits(user, action).map_err(Error::unavailable)?;
         refuse_unless(
             may,
             format_args!(
-                "subject {:?} is not permitted to promote to Stage {:?}",
-                user.username, spec.stage
+                "subject {:?} is not permitted to promote to Stage {stage:?}",
+                user.username
             ),
         )?;
+        // One that is malformed can be deleted too.
+        if review.object.is_none() {
+            return Ok(());
+        }
+        let spec: PromotionSpec = promotion.spec()?;
         if let Some(old) = &review.old {
             return refuse_unless(old.spec::<PromotionSpec>()? == spec, "spec is immutable");
         }
         let freight = self.freight_named(promotion.namespace(), &spec.freight)?;
         self.stage_of(promotion, &spec)?.admits(&freight, Timestamp::now())?;
         if !review.dry_run && !self.is_control_plane(review) {
-            let (actor, stage) = (actor(user), &spec.stage);
-            Event::of_promotion(promotion, stage, Some(&freight), &actor).send(
+            let actor = actor(user);
+            Event::of_promotion(promotion, &stage, Some(&freight), &actor).send(
                 &self.0.events,
                 "PromotionCreated",
                 format!("Promotion created for Stage {stage:?} by {actor:?}"),

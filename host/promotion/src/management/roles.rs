@@ -102,7 +102,7 @@ fn bound(mut binding: Object, kind: &str, role: &str, account: &Key) -> Object {
 
 /// Whoever else has been bound to a role stays bound.
 fn ensure(pass: &Pass, wanted: Object) -> Result<(), Halt> {
-    let rules = |object: &Object| object.get::<Value>("rules").unwrap_or_default();
+    let rules = |object: &Object| object.get::<Value>("rules").ok();
     match live(pass, &wanted)? {
         None => pass.create(wanted),
         Some(live) if rules(&live) != rules(&wanted) => {

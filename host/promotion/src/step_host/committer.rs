@@ -14,7 +14,7 @@ use strew_sources::git::Invocation;
 
 use super::{StepHost, about};
 use crate::lookup::{Lookup, existence};
-use crate::model::Reference;
+use crate::model::{Reference, spec_of};
 use crate::{CLUSTER_CONFIG, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,14 +62,9 @@ impl StepHost {
     fn default_author(&self) -> Result<Author> {
         let (settings, lookup) =
             (&self.services.settings, Lookup { reader: &self.reader, project: &self.project });
-        let config = lookup
-            .get(CLUSTER_CONFIG, "cluster", existence)?
-            .map(|config| config.get::<ClusterConfig>("spec"));
-        let client = config
-            .transpose()
-            .map_err(Error::invalid)?
-            .and_then(|config| config.git_client)
-            .unwrap_or_default();
+        let config = lookup.get(CLUSTER_CONFIG, "cluster", existence)?;
+        let config = config.map(|config| spec_of::<ClusterConfig>(&config)).transpose()?;
+        let client = config.and_then(|config| config.git_client).unwrap_or_default();
         let signing_key = match (client.signing_key_secret, &settings.git_signing_key_path) {
             (Some(Reference { name, .. }), _) => {
                 let namespace = &settings.system_resources_namespace;
