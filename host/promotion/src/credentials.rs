@@ -57,7 +57,7 @@ impl Keyring<'_> {
         Ok(git::Remote { url: url.to_owned(), credentials })
     }
 
-    /// Also gives the tag or digest, if the reference has one.
+    /// The OCI repository of a reference, with its login, and its tag or digest if it has one.
     pub fn repository(
         self,
         kind: Use,
@@ -133,7 +133,7 @@ impl Credential {
         }
     }
 
-    /// A value that was encoded with `echo | base64` ends in a newline.
+    /// A value, without the newline that `echo | base64` leaves at its end.
     fn text(&self, key: &str) -> Option<String> {
         Some(String::from_utf8_lossy(self.data.get(key)?).trim_end_matches(['\r', '\n']).to_owned())
     }

@@ -37,13 +37,13 @@ impl<'a> Environment<'a> {
         self.input["variables"][variable] = value.into();
     }
 
-    /// Brings `success()`, `failure()`, `always()` and `status()`.
+    /// Defines `success()`, `failure()`, `always()` and `status()`.
     pub fn set_progress(&mut self, alias: &str, has_failures: bool, statuses: Map<String, Value>) {
         self.input["progress"] =
             json!({"alias": alias, "hasFailures": has_failures, "statuses": statuses});
     }
 
-    /// Each sees the ones before it.
+    /// Evaluates variables in order, so that each sees the ones before it.
     pub fn define(&mut self, variables: &[Variable]) -> Result<()> {
         for Variable { name, value } in variables {
             let value = self

@@ -26,7 +26,7 @@ pub fn freight(origin: &Origin, contents: &Artifacts) -> String {
     sha1(&format!("{origin}:{}", parts.join("|")))
 }
 
-/// The two are joined as a path, so that a URL's `//` becomes one slash.
+/// A chart's identity. URL and name are joined as a path, so that `//` becomes one slash.
 pub fn chart(url: &str, name: &str) -> String {
     clean_path(&format!("{}/{name}", urls::chart(url)))
 }
@@ -50,7 +50,7 @@ pub fn collection<'a>(freight: impl Iterator<Item = &'a str>) -> String {
     sha1(&names.join(","))
 }
 
-/// For a Promotion or an AnalysisRun. A Stage's later ones sort after its earlier ones.
+/// A name for a Promotion or an AnalysisRun. A Stage's later ones sort after its earlier ones.
 pub fn in_order(stage: &str, id: &str) -> String {
     static CLOCK: Mutex<Generator> = Mutex::new(Generator::new());
     let moment = CLOCK.lock().generate().unwrap_or_else(|_| Ulid::new());

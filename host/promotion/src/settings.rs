@@ -68,7 +68,7 @@ pub struct Settings {
     #[arg(long, env = "LOCAL_CLUSTER_CREDS_FALLBACK")]
     pub local_cluster_creds_fallback: Option<bool>,
 
-    /// Sync Applications, and judge Stages by them [default: true]
+    /// Sync Applications, and take Stages' health from them [default: true]
     #[arg(long, env = "ARGOCD_INTEGRATION_ENABLED")]
     pub(crate) argocd_integration_enabled: Option<bool>,
 
@@ -156,7 +156,7 @@ pub struct Settings {
     )]
     pub(crate) concurrent_warehouses: NonZeroUsize,
 
-    /// How many Stages, control-flow ones included, are worked on at once
+    /// How many Stages, control-flow ones included, are reconciled at once
     #[arg(long, value_name = "N", default_value = "4", env = "MAX_CONCURRENT_STAGE_RECONCILES")]
     pub(crate) concurrent_stages: NonZeroUsize,
 
@@ -218,7 +218,7 @@ impl Settings {
         shard == self.shard_name || (shard.is_empty() && self.is_default_controller == Some(true))
     }
 
-    /// Of all the shards, this is the one that looks after Projects.
+    /// Whether this is the one shard that manages Projects.
     pub(crate) fn manages(&self) -> bool {
         self.is_standalone()
             && (self.shard_name.is_empty() || self.is_default_controller == Some(true))

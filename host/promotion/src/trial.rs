@@ -33,7 +33,7 @@ struct Input {
 }
 
 impl<'a> Trial<'a> {
-    /// The steps' files go under `work` in the directory.
+    /// Makes a trial whose steps' files go under `work` in the directory.
     pub fn new(
         engine: Arc<Engine>,
         settings: Settings,

@@ -59,7 +59,7 @@ impl Admission {
         }
     }
 
-    /// For a copy of a shared Secret or ConfigMap.
+    /// Refuses a user's change to a copy of a shared Secret or ConfigMap.
     pub fn guard_replica(&self, review: &Review) -> Result<()> {
         let is_trusted = self.is_control_plane(review)
             || is_garbage_collector(review)
@@ -77,7 +77,7 @@ impl Admission {
         refuse_unless(is_project, format_args!("namespace {name:?} is not a project"))
     }
 
-    /// A new request in an annotation is put down to whoever made it, whatever it claims.
+    /// Puts a new request in an annotation down to whoever made it, whatever it claims.
     fn sign_request(&self, object: &mut Object, key: &str, review: &Review) {
         let gist = |request: &Request| {
             (
@@ -137,7 +137,7 @@ fn actor(user: &User) -> String {
     format!("kubernetes:{}", user.username)
 }
 
-/// Kubernetes itself, as it clears away what belonged to a deleted owner or namespace.
+/// Whether the user is Kubernetes itself, clearing away what a deleted owner or namespace had.
 fn is_garbage_collector(review: &Review) -> bool {
     let account = review.user.username.strip_prefix("system:serviceaccount:kube-system:");
     review.user.username == "system:kube-controller-manager"

@@ -33,7 +33,7 @@ impl Admission {
         }
     }
 
-    /// Its steps are always the Stage's, whatever it came with.
+    /// Completes a new Promotion. Its steps are always the Stage's, whatever it came with.
     fn fill_from_stage(
         &self,
         object: &mut Object,

@@ -29,7 +29,7 @@ pub fn mirror_shard(object: &mut Object) -> Result<()> {
     Ok(())
 }
 
-/// strew needs none of them, but Kargo does if it comes back.
+/// Writes the subscriptions' defaults out. strew needs none of them, but Kargo does if it comes back.
 pub fn complete_subscriptions(warehouse: &mut Object) -> Result<()> {
     let mut spec: Value = warehouse.spec()?;
     let subscriptions =
@@ -41,8 +41,8 @@ pub fn complete_subscriptions(warehouse: &mut Object) -> Result<()> {
             "image" => Some(("imageSelectionStrategy", "SemVer")),
             _ => None,
         };
-        if let Some((field, usual)) = strategy {
-            fields.entry(field).or_insert(json!(usual));
+        if let Some((field, default)) = strategy {
+            fields.entry(field).or_insert(json!(default));
             fields.entry("strictSemvers").or_insert(json!(true));
         }
         fields.entry("discoveryLimit").or_insert(json!(CommonFields::DEFAULT_LIMIT));

@@ -42,7 +42,7 @@ pub fn ensure_all(pass: &Pass, project: &Object) -> Result<(), Halt> {
     ensure(pass, role).and_then(|()| ensure(pass, binding))
 }
 
-/// The rest goes with the namespace.
+/// Deletes a Project's cluster-wide role and binding. The rest goes with the namespace.
 pub fn delete_cluster_wide(pass: &Pass, project: &str) -> Result<(), Halt> {
     cluster_wide(project).iter().try_for_each(|object| {
         live(pass, object)?.map_or(Ok(()), |live| pass.write(&Write::Delete(live)))
@@ -100,7 +100,7 @@ fn bound(mut binding: Object, kind: &str, role: &str, account: &Key) -> Object {
     binding
 }
 
-/// Whoever else has been bound to a role stays bound.
+/// Creates an object or restores its rules. Whoever else has been bound to a role stays bound.
 fn ensure(pass: &Pass, wanted: Object) -> Result<(), Halt> {
     let rules = |object: &Object| object.get::<Value>("rules").ok();
     match live(pass, &wanted)? {

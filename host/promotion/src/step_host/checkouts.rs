@@ -20,12 +20,12 @@ pub struct Tree {
     pub branch: Option<String>,
     metadata: PathBuf,
     top: PathBuf,
-    /// Where in it git runs.
+    /// The directory within the tree in which git runs.
     #[serde(skip)]
     here: Option<PathBuf>,
 }
 
-/// git, in one tree.
+/// Runs git in one tree.
 pub struct Git<'a> {
     step_host: &'a StepHost,
     remote: git::Remote,
@@ -55,7 +55,7 @@ impl Git<'_> {
             .to_owned())
     }
 
-    /// None unless it names a commit.
+    /// The commit that a revision names, if it names one.
     pub fn commit_of(&self, revision: &str) -> Option<String> {
         self.run(&[
             "rev-parse",
@@ -67,7 +67,7 @@ impl Git<'_> {
         .ok()
     }
 
-    /// Its last commit, if the remote has it.
+    /// Fetches a branch and gives its last commit, if the remote has that branch.
     pub fn fetch(&self, branch: &str) -> Result<Option<String>> {
         let name = self.reference(&format!("refs/heads/{branch}"))?;
         if !self
@@ -81,7 +81,7 @@ impl Git<'_> {
         Ok(self.commit_of("FETCH_HEAD"))
     }
 
-    /// A name that git will not take for an option, a pattern or a refspec.
+    /// Checks for a name that git will not take for an option, a pattern or a refspec.
     pub fn reference(&self, name: &str) -> Result<String> {
         let is_valid = name.starts_with("refs/") && self.run(&["check-ref-format", name]).is_ok();
         is_valid.then(|| name.to_owned()).ok_or_else(|| {
@@ -223,7 +223,7 @@ impl StepHost {
         Ok(clone)
     }
 
-    /// git, at a path in the innermost tree that holds it.
+    /// Gives git at a path, in the innermost tree that holds it.
     pub(super) fn git_at(&self, path: &str) -> Result<Git<'_>> {
         let here = self.resolve(path)?;
         let holders = self.trees().into_iter().filter(|tree| here.starts_with(&tree.top));

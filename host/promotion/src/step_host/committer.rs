@@ -50,8 +50,9 @@ impl StepHost {
             author.map_or_else(|| self.default_author(), Ok)?;
         let key =
             signing_key.filter(|key| !key.is_empty()).map(|key| self.import(&key)).transpose()?;
-        let or =
-            |given: String, usual: &String| if given.is_empty() { usual.clone() } else { given };
+        let or = |given: String, default: &String| {
+            if given.is_empty() { default.clone() } else { given }
+        };
         Ok(Committer {
             name: or(name, &self.services.settings.git_name),
             email: or(email, &self.services.settings.git_email),

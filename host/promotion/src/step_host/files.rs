@@ -103,13 +103,13 @@ impl StepHost {
         Ok(file)
     }
 
-    /// Where something that exists really is, for a program to be told.
+    /// The real path of something that exists, to hand to a program.
     pub(super) fn resolve(&self, path: &str) -> Result<PathBuf> {
         let real = self.work.canonicalize(inside(path)).map_err(about(path))?;
         Ok(self.root.join("work").join(real).components().collect())
     }
 
-    /// git would take one for a nested repository, and obey its configuration.
+    /// Removes each `.git`, which git would take for a nested repository, and obey.
     pub(super) fn remove_git_entries(&self) -> Result<()> {
         fn sweep(directory: &Dir) -> io::Result<()> {
             directory.entries()?.try_for_each(|entry| {
@@ -135,7 +135,7 @@ impl StepHost {
     }
 }
 
-/// As for Kargo, `/` and any `..` too many mean the work directory itself.
+/// Makes a path relative. As in Kargo, `/` and any `..` too many mean the work directory itself.
 fn inside(path: &str) -> PathBuf {
     Path::new(".").join(clean_path(path)).components().collect()
 }

@@ -160,7 +160,8 @@ impl Repositories for StepHost {
     }
 }
 
-/// A rebase makes commits anew. It must neither drop a signature, nor vouch for what was unsigned.
+/// Whether a rebase is safe. It makes commits anew, and must neither drop a signature nor vouch
+/// for what was unsigned.
 fn may_rebase(git: &Git, onto: &str) -> Result<bool> {
     let expected = if git.tree.committer.signs() { "G" } else { "N" };
     Ok(git

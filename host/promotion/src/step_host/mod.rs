@@ -1,6 +1,6 @@
-//! Where a Promotion's steps have their effects.
+//! Carries out the effects of a Promotion's steps: files, git, tools, HTTP and changes to objects.
 //!
-//! Its directory has `work`, which is all that steps see, and beside it the repositories' metadata
+//! The work directory has `work`, which is all that steps see, and beside it the repositories' metadata
 //! and the programs' home, which they must not reach.
 
 mod changes;
@@ -25,6 +25,7 @@ use crate::Result;
 use crate::credentials::Keyring;
 use crate::services::Services;
 
+/// The host of one attempt at one step.
 pub struct StepHost {
     services: Arc<Services>,
     reader: Arc<Reader>,
@@ -66,7 +67,7 @@ impl StepHost {
         Keyring { services: &self.services, reader: &self.reader, project: &self.project }
     }
 
-    /// What a program said, without secrets and without where the work directory is.
+    /// Makes an error of what a program said, without secrets or the work directory's path.
     fn sanitize(&self, error: impl std::fmt::Display) -> Error {
         let work = format!("{}/", self.root.join("work").display());
         Error::unavailable(self.reader.mask(&error.to_string().replace(&work, "")))

@@ -67,7 +67,7 @@ impl StepHost {
         Ok(HttpResponse { status, headers, body })
     }
 
-    /// None for a request to anywhere but the repository's own API.
+    /// The `Authorization` header for a repository's own API. No other target gets one.
     fn login(&self, repository: &str, target: &str) -> Result<Option<String>> {
         let normal = Url::parse(&go_kargo::urls::git(repository))
             .map_err(|_| Error::invalid("as-repository is not a URL"))?;

@@ -18,10 +18,10 @@ const MOST_OBSERVED_TAGS: usize = 1000;
 /// How many commits are put to the filters at a time.
 const BATCH: usize = 200;
 
-/// A subscription's filters.
+/// Chooses the commits that a git subscription wants.
 pub struct CommitFilter<'a> {
     subscription: &'a GitSubscription,
-    /// None if it follows a branch.
+    /// The tags that pass, unless the subscription follows a branch.
     tags: Option<TagFilter>,
     since: Option<Timestamp>,
     included: Vec<Pattern>,
@@ -124,7 +124,7 @@ impl<'a> CommitFilter<'a> {
             let is_last = commits.len() < batch;
             // Each batch walks the ones before it again, so they double.
             (seen, batch) = (seen + batch, batch * 2);
-            self.sift(evaluation, history, &commits, &mut kept)?;
+            self.add_matching(evaluation, history, &commits, &mut kept)?;
             if is_last {
                 break;
             }
@@ -154,12 +154,12 @@ impl<'a> CommitFilter<'a> {
             filter.sort(&mut tags, |entry| &entry.tag);
         }
         let mut kept = Vec::new();
-        self.sift(evaluation, history, &tags, &mut kept)?;
+        self.add_matching(evaluation, history, &tags, &mut kept)?;
         Ok((kept, (tags.len() <= MOST_OBSERVED_TAGS).then_some(observed)))
     }
 
-    /// Adds those that pass, until there are enough.
-    fn sift(
+    /// Adds the commits that pass, until there are enough.
+    fn add_matching(
         &self,
         evaluation: &Evaluation,
         history: &History,
@@ -168,7 +168,7 @@ impl<'a> CommitFilter<'a> {
     ) -> Result<()> {
         let minds_paths = !(self.included.is_empty() && self.excluded.is_empty());
         for batch in entries.chunks(BATCH) {
-            let verdicts = match &*self.subscription.expression_filter {
+            let results = match &*self.subscription.expression_filter {
                 "" => vec![Ok(true); batch.len()],
                 expression => expressions::test(
                     evaluation,
@@ -179,14 +179,14 @@ impl<'a> CommitFilter<'a> {
             let commits: Vec<_> =
                 batch.iter().filter(|_| minds_paths).map(|entry| entry.commit.as_str()).collect();
             let changes = history.changed_paths(&commits).map_err(Error::unavailable)?;
-            for (entry, verdict) in batch.iter().zip(verdicts) {
+            for (entry, result) in batch.iter().zip(results) {
                 if kept.len() == self.subscription.common.limit() {
                     return Ok(());
                 }
                 let touches = || {
                     changes.get(&entry.commit).into_iter().flatten().any(|path| self.concerns(path))
                 };
-                if verdict.map_err(|error| error.context("expressionFilter"))?
+                if result.map_err(|error| error.context("expressionFilter"))?
                     && (!minds_paths || touches())
                 {
                     kept.push(entry.clone());

@@ -12,7 +12,7 @@ use crate::model::CommonFields;
 pub struct TagFilter {
     allowed: Vec<Regexp>,
     ignored: Vec<Regexp>,
-    /// None if tags need not be versions.
+    /// The versions that pass, if tags have to be versions.
     versions: Option<Versions>,
 }
 
@@ -22,7 +22,7 @@ pub struct Versions {
 }
 
 impl TagFilter {
-    /// With a constraint, even an empty one, only versions pass.
+    /// Makes a subscription's filter. With a constraint, even an empty one, only versions pass.
     pub fn new(common: &CommonFields, constraint: Option<&str>) -> Result<Self> {
         for (field, is_set) in [
             ("allowTags", !common.allow_tags.is_empty()),
@@ -57,7 +57,7 @@ impl TagFilter {
             && self.versions.iter().all(|versions| versions.admit(tag))
     }
 
-    /// The highest version first, or else the last in the alphabet.
+    /// Puts the highest version first, or else the last in the alphabet.
     pub fn sort<T>(&self, items: &mut [T], tag: impl Fn(&T) -> &str) {
         items.sort_by_cached_key(|item| {
             Reverse((
