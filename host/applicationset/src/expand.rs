@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
-use strew_engine::{Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject};
+use strew_engine::{Certainty, Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject};
 use strew_sandbox::{Error, ErrorKind, Row, TemplateRequest};
 
 use crate::Settings;
@@ -17,8 +17,9 @@ use crate::set::{Blueprint, GENERATORS, Handling, SKIP_ANNOTATION};
 pub struct Expansion {
     /// Sorted by name.
     pub wanted: Vec<Wanted>,
-    /// Why rows were left out. Their Applications' names are unknown, so nothing may be pruned.
+    /// Why rows were left out or spoilt. Their Applications' names are unknown.
     pub skipped: Vec<Error>,
+    pub certainty: Certainty,
     pub handling: Handling,
 }
 
@@ -101,7 +102,15 @@ pub fn expand(
         }
     }
     wanted.sort_by(|left, right| left.object.name().cmp(right.object.name()));
-    Ok(Expansion { wanted, skipped, handling })
+    let doubts = reader.take_doubts();
+    let certainty = match skipped.len() {
+        // In a matrix, one cluster accounts for any number of Applications.
+        _ if !doubts.is_empty() => Certainty::Partial { unknown: usize::MAX },
+        0 => Certainty::Complete,
+        unknown => Certainty::Partial { unknown },
+    };
+    skipped.extend(doubts.into_iter().map(|why| Error::invalid(why).at("/spec/generators")));
+    Ok(Expansion { wanted, skipped, certainty, handling })
 }
 
 /// Upstream passes over an entry that it cannot read, and so prunes that entry's Applications.

@@ -5,14 +5,15 @@
 //! An Application must name an AppProject and a cluster that exist. All of these live in Argo CD's
 //! namespace.
 //!
-//! [`render`] stops there. [`Operator`] goes on to write the Applications, which the set owns, and
-//! the set's status. A [`Webhook`] hears of changes in git before a poll would.
+//! One planner compares them with those that exist. [`render`] shows its plan. [`Operator`] applies
+//! it, and writes the set's status. A [`Webhook`] hears of changes in git before a poll would.
 
 mod application;
 mod argocd;
 mod crds;
 mod expand;
 mod metrics;
+mod plan;
 mod reconcile;
 mod render;
 mod rollout;

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Brake, Engine, Metadata, Object, Pruning, Purpose, Reader, Rendering};
+use strew_engine::{Engine, Evidence, Metadata, Object, Reader, Rendering};
 use strew_sandbox::Error;
 
-use crate::application::ignore::{Ignorer, Tolerated};
-use crate::application::live::{self, Reviser};
-use crate::argocd::SetScope;
-use crate::expand::{Expansion, expand};
-use crate::reconcile::Status;
+use crate::application::ignore::Tolerated;
+use crate::application::live;
+use crate::expand::expand;
+use crate::plan::Planner;
 use crate::validate::Invalid;
 use crate::{APPLICATION, APPLICATION_SET, RESOURCES_FINALIZER, Settings};
 
@@ -21,94 +20,36 @@ pub fn render(
     set: Arc<Object>,
     since: Instant,
 ) -> Rendering {
-    let (reader, mut rendering) = (engine.untracked_reader(since), Rendering::of(set.clone()));
-    let expansion =
-        expand(engine, settings, &reader, &set, None).map_err(|failure| failure.error().clone());
-    let predicted = expansion.and_then(|expansion| {
-        predict(&expansion, engine, &reader, settings, &mut rendering)?;
-        predict_prunes(&expansion, engine, &reader, settings, &mut rendering)
-    });
-    if let Err(error) = predicted {
-        rendering = Rendering { problems: vec![error], ..Rendering::of(set) };
-    }
+    let reader = engine.untracked_reader(since);
+    let mut rendering = predict(engine, settings, &reader, &set)
+        .unwrap_or_else(|error| Rendering { problems: vec![error], ..Rendering::of(set) });
     rendering.absorb(&reader);
     rendering
 }
 
 fn predict(
-    Expansion { wanted, skipped, handling }: &Expansion,
     engine: &Arc<Engine>,
-    reader: &Arc<Reader>,
     settings: &Arc<Settings>,
-    Rendering { parent: set, objects, problems, existing, .. }: &mut Rendering,
-) -> Result<(), Error> {
-    let invalid = Invalid::among(wanted, set, reader, &settings.namespace)?;
-    let source = live::source(Some(set.namespace()));
-    let (any_exist, compares) = (reader.describes(&source), reader.purpose() == Purpose::Compare);
-    let evaluation = SetScope::evaluation(engine, settings, reader, set, "");
-    let tolerated = Tolerated::default();
-    let ignorer = Ignorer { rules: handling.ignored(), evaluation, tolerated: &tolerated };
-    let (reviser, policy) =
-        (Reviser::new(set, handling, settings, ignorer), settings.policy_for(handling.policy()));
-    // What another set made on the other side of a comparison, it now prunes or contests.
-    let is_others = |live: &Arc<Object>| {
-        let owner = live.metadata.controller();
-        compares && live.metadata.uid.is_none() && owner.is_some_and(|it| *it.name != *set.name())
-    };
-    for wanted in
-        wanted.iter().filter(|wanted| !invalid.includes(wanted)).map(|wanted| &wanted.object)
-    {
-        let live = any_exist.then(|| reader.get(&source, wanted.key(), live::same_definition));
-        let outcome = match live.transpose()?.flatten().filter(|live| !is_others(live)) {
-            None => Ok(wanted.clone()),
-            Some(live) => reviser.revise(wanted, &live).map(|revised| {
-                let adopts = live.metadata.controller().is_none();
-                let revised = revised.filter(|_| policy.update || adopts);
-                let mut after = live::definition(revised.as_ref().unwrap_or(&live));
-                if compares && live.metadata.uid.is_some() {
-                    existing.push(Arc::new(live::definition(&live)));
-                    after.metadata.owner_references.extend(adopts.then(|| set.as_controller()));
-                }
-                Arc::new(after)
-            }),
-        };
-        match outcome
-            .map_err(Error::invalid)
-            .and_then(|object| admissible(&object.metadata).map(|()| object))
-        {
-            Ok(object) => objects.push(object),
-            Err(error) => problems.push(error.at("/spec/template/metadata")),
-        }
-    }
-    problems.extend(skipped.iter().cloned().chain(invalid.0.into_values()));
-    Ok(())
-}
+    reader: &Arc<Reader>,
+    set: &Arc<Object>,
+) -> Result<Rendering, Error> {
+    let expansion =
+        expand(engine, settings, reader, set, None).map_err(|failure| failure.error().clone())?;
+    let invalid = Invalid::among(&expansion.wanted, set, reader, &settings.namespace)?;
+    let applications = live::source(Some(set.namespace()));
+    let planner = Planner { engine, settings, reader, set, applications };
+    let mut rendering = Rendering::of(set.clone());
+    rendering.show(
+        engine,
+        planner.plan(&expansion, &invalid, &Tolerated::default(), Evidence::none())?,
+    )?;
 
-fn predict_prunes(
-    Expansion { wanted, skipped, handling }: &Expansion,
-    engine: &Engine,
-    reader: &Reader,
-    settings: &Settings,
-    rendering: &mut Rendering,
-) -> Result<(), Error> {
-    let (set, policy) = (&rendering.parent, settings.policy_for(handling.policy()));
-    if reader.purpose() != Purpose::Compare || !policy.delete || !skipped.is_empty() {
-        return Ok(());
-    }
-    let source = live::source(Some(set.namespace()));
-    let children = reader.list(&source, live::owned_by(set), live::same_definition)?;
-    let is_wanted =
-        |name: &str| wanted.binary_search_by(|each| each.object.name().cmp(name)).is_ok();
-    let mut prunes = children.clone();
-    prunes.retain(|child| !is_wanted(child.name()) && !child.metadata.is_terminating());
-
-    let status: Status = set.get("status").unwrap_or_default();
-    let (threshold, recorded) = (settings.brake, status.hold());
-    let pruning =
-        Pruning { parent: set, children: &children, prunes: &prunes, threshold, recorded };
-    rendering.hindrance = Brake::default().check(engine, &pruning).map(str::to_owned);
-    rendering.pruned = prunes.iter().map(|child| Arc::new(live::definition(child))).collect();
-    Ok(())
+    let Rendering { objects, problems, .. } = &mut rendering;
+    objects.retain(|object| admissible(&object.metadata).map_err(|it| problems.push(it)).is_ok());
+    let of_metadata =
+        std::mem::take(problems).into_iter().map(|it| it.at("/spec/template/metadata"));
+    problems.extend(of_metadata.chain(expansion.skipped).chain(invalid.0.into_values()));
+    Ok(rendering)
 }
 
 /// Where an Application goes and where it comes from, in a few words each.

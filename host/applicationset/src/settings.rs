@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
-use strew_engine::{Object, Policy, StringMap, Threshold};
+use strew_engine::{Object, StringMap, Threshold};
 use strew_sources::git::{Globbing, Submodules};
 
 use crate::argocd::{Providers, RepoServer};
@@ -64,6 +64,13 @@ pub(crate) enum SyncPolicy {
     CreateOnly,
     CreateUpdate,
     CreateDelete,
+}
+
+/// What a sync policy lets be done besides creating.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowed {
+    pub(crate) update: bool,
+    pub(crate) delete: bool,
 }
 
 #[derive(Clone)]
@@ -181,10 +188,10 @@ impl Parameters {
 }
 
 impl Settings {
-    pub(crate) fn policy_for(&self, asked: Option<SyncPolicy>) -> Policy {
+    pub(crate) fn policy_for(&self, asked: Option<SyncPolicy>) -> Allowed {
         use SyncPolicy::{CreateDelete, CreateUpdate, Sync};
         let policy = asked.filter(|_| self.policy_override).unwrap_or(self.policy);
-        Policy {
+        Allowed {
             update: matches!(policy, Sync | CreateUpdate),
             delete: matches!(policy, Sync | CreateDelete),
         }

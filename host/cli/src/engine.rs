@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, Parser, value_parser};
 use strew_engine::{
-    Budget, BuiltInModule, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules,
-    Purpose, Recorder, Shadow, Store,
+    BuiltInModule, DeletionLimits, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings,
+    Modules, Purpose, Recorder, Shadow, Store,
 };
 use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
@@ -117,14 +117,15 @@ pub struct Setting<'a> {
     pub checkouts: Vec<Checkout>,
     pub purpose: Purpose,
     pub recorder: Option<Arc<Recorder>>,
-    pub budget: Option<Arc<Budget>>,
+    pub deletions: DeletionLimits,
+    pub http_poll_interval: Duration,
     /// In a shadow: how long a difference must last.
     pub shadow: Option<Duration>,
 }
 
 impl<'a> Setting<'a> {
     pub fn new(store: Arc<Store>, namespace: &'a str, user: User) -> Self {
-        let (checkouts, recorder, budget, shadow) = Default::default();
+        let (checkouts, recorder, deletions, shadow) = Default::default();
         Self {
             module_store: store.clone(),
             store,
@@ -132,8 +133,9 @@ impl<'a> Setting<'a> {
             user,
             checkouts,
             purpose: Purpose::Make,
+            http_poll_interval: Duration::ZERO,
             recorder,
-            budget,
+            deletions,
             shadow,
         }
     }
@@ -161,7 +163,8 @@ impl EngineOptions {
             checkouts,
             purpose,
             recorder,
-            budget,
+            deletions,
+            http_poll_interval,
             shadow,
         } = setting;
         let (limits, metrics, trust) =
@@ -205,7 +208,8 @@ impl EngineOptions {
             metrics,
             purpose,
             recorder,
-            budget,
+            deletions,
+            http_poll_interval,
             shadow,
             awaited: Default::default(),
         }))
@@ -238,9 +242,15 @@ pub fn assignment(text: &str) -> Result<(String, PathBuf), &'static str> {
     }
 }
 
-fn limit(text: &str) -> Result<Duration> {
+pub fn up_to_a_day(text: &str) -> Result<Duration> {
     let duration = humantime::parse_duration(text)?;
-    ensure!(!duration.is_zero() && duration.as_secs() <= 24 * 60 * 60, "expected up to a day");
+    ensure!(duration.as_secs() <= 24 * 60 * 60, "expected up to a day");
+    Ok(duration)
+}
+
+fn limit(text: &str) -> Result<Duration> {
+    let duration = up_to_a_day(text)?;
+    ensure!(!duration.is_zero(), "expected more than 0, and up to a day");
     Ok(duration)
 }
 

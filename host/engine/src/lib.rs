@@ -4,46 +4,50 @@
 //! - A [`Reader`] is the one way to look at them, at git and at HTTP. It notes each read, so that a
 //!   change wakes only the work whose answer it changes.
 //! - An [`Evaluation`] runs modules for one parent over a reader. It has no side effects.
-//! - A [`Plan`] compares what is wanted with what exists, and a [`Writer`] carries it out.
-//! - A [`Controller`] runs an API's [`Reconciler`] on worker threads, while it holds a [`Lease`].
+//! - A [`Plan`] compares what is wanted with what exists. It passes the [`Guards`], and then a
+//!   [`Writer`] carries it out or a [`Rendering`] shows it.
+//! - A [`Controller`] drives an API's [`Reconciler`] on worker threads, while it holds a [`Lease`].
 //!
 //! Reconciling is plain blocking code. Only the conversation with the API server is async.
 
-mod brake;
+mod backoff;
 mod cluster;
-mod control;
+mod driver;
 mod evaluation;
+mod guard;
 mod metrics;
 mod modules;
 mod object;
 mod plan;
 mod reads;
 mod recorder;
-mod rendering;
 mod review;
 pub mod schema;
 mod shard;
+mod sink;
 mod store;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use strew_sources::git::Git;
 use strew_sources::http::Http;
 
-pub use crate::brake::{
-    Brake, Budget, CONTROLS, PAUSE_ANNOTATION, Pruning, THRESHOLD_ANNOTATION, Threshold, is_paused,
-};
 pub use crate::cluster::{
     ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, RateLimiter, WriteOptions,
     Writer, now,
 };
-pub use crate::control::{
-    Controller, Halt, Next, Operating, Pass, Reconciler, Shadow, Turn, log_cause,
+pub use crate::driver::{
+    Action, Context, Controller, Failure, Memo, Operator, ReconcileError, Reconciler, WorkKey,
+    log_cause,
 };
 pub use crate::evaluation::{
     Evaluation, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject, TEMPLATE_ANNOTATION,
     TransformResult,
+};
+pub use crate::guard::{
+    Budget, CONTROLS, DeletionLimits, Guarded, Guards, PAUSE_ANNOTATION, THRESHOLD_ANNOTATION,
+    Threshold, is_paused,
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
@@ -53,12 +57,14 @@ pub use crate::modules::{
 pub use crate::object::{
     Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, pointer_step,
 };
-pub use crate::plan::{Change, Plan, Policy, Write};
-pub use crate::reads::{Memo, Reader, Reads, Wake};
+pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Write};
+pub use crate::reads::{Evidence, Reader, Reads, Wake};
 pub use crate::recorder::{Cost, Recorder, redact};
-pub use crate::rendering::{Fact, Purpose, Rendering};
 pub use crate::review::{Review, User};
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
+pub use crate::sink::apply::{Clearance, DELETIONS_HELD};
+pub use crate::sink::preview::{Fact, Purpose, Rendering};
+pub use crate::sink::shadow::Shadow;
 pub use crate::store::{CacheTransform, Filter, Index, Informer, Predicate, Source, Store};
 
 /// What all the evaluations of a process share.
@@ -67,10 +73,12 @@ pub struct Engine {
     pub modules: Modules,
     pub git: Arc<Git>,
     pub http: Arc<Http>,
+    /// How often a URL is read again for a module that does not say. Zero is never.
+    pub http_poll_interval: Duration,
     pub metrics: Metrics,
     pub purpose: Purpose,
     pub recorder: Option<Arc<Recorder>>,
-    pub budget: Option<Arc<Budget>>,
+    pub deletions: DeletionLimits,
     /// If there is one, nothing is written.
     pub shadow: Option<Arc<Shadow>>,
     pub awaited: Awaited,
@@ -91,12 +99,17 @@ impl Engine {
 
     /// A reader for work that became due at `since`. `wake` is called if one of its answers changes.
     pub fn reader(&self, since: Instant, wake: Wake) -> Arc<Reader> {
-        Arc::new(Reader::new(self, since, wake, self.modules.limits().deadline))
+        Arc::new(Reader::new(self, since, wake))
     }
 
     /// A reader for a promotion step, which may take longer than other work.
     pub fn step_reader(&self, wake: Wake) -> Arc<Reader> {
-        Arc::new(Reader::new(self, Instant::now(), wake, self.modules.limits().step_deadline))
+        Arc::new(Reader::with_timeout(
+            self,
+            Instant::now(),
+            wake,
+            self.modules.limits().step_deadline,
+        ))
     }
 
     /// A reader whose answers may change without waking anything.

@@ -5,7 +5,7 @@
 //! or on one that a Secret describes. A module decides what the set and the elements hold. Other
 //! tools then write image tags into the elements, so an element that exists is never replaced.
 //!
-//! [`render`] predicts the set. [`Operator`] writes all of it, and [`Admission`] vets edits.
+//! [`render`] predicts the set. [`Operator`] writes all of it, and [`Admission`] validates edits.
 
 mod admission;
 mod blueprint;
@@ -13,6 +13,7 @@ mod cluster;
 mod crds;
 mod elements;
 mod lookup;
+mod plan;
 mod reconcile;
 mod render;
 mod settings;

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Engine, Object, Purpose, Rendering};
+use strew_engine::{Change, Engine, Object, Purpose, Rendering};
 use strew_sandbox::Error;
 
 use crate::blueprint::Blueprint;
 use crate::lookup::{Lookup, Territory, same_spec};
 use crate::spec::Pipeline;
-use crate::{APPLICATION_SET, Options, elements};
+use crate::{APPLICATION_SET, Options, elements, plan};
 
 /// A set that the files or the cluster already hold keeps its template and its image tags.
 pub fn render(
@@ -35,8 +35,7 @@ fn predict(blueprint: &Blueprint, lookup: Lookup, rendering: &mut Rendering) -> 
     let live = lookup.get(APPLICATION_SET, &key, same_spec)?;
     let set = match &live {
         Some(live) => Some(live.definition()),
-        None if blueprint.pipeline.spec.applications.is_empty() => None,
-        None => blueprint.application_set()?,
+        None => plan::new_set(blueprint)?,
     };
     let Some(mut set) = set else { return Ok(()) };
     let stages = lookup.stages_in(&key.namespace)?;
@@ -44,22 +43,21 @@ fn predict(blueprint: &Blueprint, lookup: Lookup, rendering: &mut Rendering) -> 
     if own.is_empty() {
         tracing::warn!("{} has no Stages, and so no Applications", blueprint.pipeline.object);
     }
-    match live.filter(|_| lookup.reader.purpose() == Purpose::Compare) {
-        Some(live) if live.metadata.uid.is_some() => rendering.existing.push(Arc::new(set.clone())),
-        // It is the other side's, which may have had more Stages.
-        Some(_) => {
-            let remains = |name: &str| own.iter().any(|stage| stage.spec.name == name);
-            set = elements::retain(&set, remains)?.unwrap_or(set);
-        }
-        None => {}
+    // It is the other side's, which may have had more Stages.
+    if lookup.reader.purpose() == Purpose::Compare
+        && live.iter().any(|it| it.metadata.uid.is_none())
+    {
+        let remains = |name: &str| own.iter().any(|stage| stage.spec.name == name);
+        set = elements::retain(&set, remains)?.unwrap_or(set);
     }
     for stage in own {
         let wanted = blueprint.elements(stage, &set)?;
-        if let Some(revised) = elements::assign(&set, &stage.spec.name, &wanted)? {
-            blueprint.evaluation().validate(revised.clone())?;
-            set = revised;
-        }
+        set = plan::join(blueprint, &set, stage, &wanted)?.unwrap_or(set);
     }
-    rendering.objects.push(Arc::new(set));
-    Ok(())
+    let change = match live {
+        Some(live) if live.raw("spec") == set.raw("spec") => Change::Keep(live),
+        Some(live) => Change::Update { live, revised: Arc::new(set) },
+        None => Change::Create(Arc::new(set)),
+    };
+    rendering.show(blueprint.engine, plan::of(&blueprint.pipeline.object, change))
 }

@@ -124,6 +124,11 @@ impl Digest {
         Self(std::array::from_fn(|place| hash.as_ref()[place]))
     }
 
+    /// Of a replica that exists, whether it is whole or as the cache keeps it.
+    pub fn of_live(replica: &Object) -> Self {
+        Self::of_cached(replica).unwrap_or_else(|| Self::of(replica))
+    }
+
     pub fn of_cached(replica: &Object) -> Option<Self> {
         let bytes = BASE64_STANDARD.decode(replica.get::<&str>(DIGEST).ok()?).ok()?;
         bytes.try_into().ok().map(Self)

@@ -14,6 +14,7 @@ mod crds;
 mod lookups;
 mod names;
 mod placement;
+mod plan;
 mod render;
 mod replica;
 mod root;

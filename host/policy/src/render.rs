@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use go_labels::Selector;
 use strew_engine::{
-    Brake, Engine, Fact, Filter, Key, Object, Pruning, Purpose, Reader, Rendering, TransformResult,
+    Engine, Evidence, Fact, Filter, Key, Object, Plan, Purpose, Reader, Rendering, TransformResult,
 };
 use strew_sandbox::{Error, Row};
 
@@ -15,6 +15,7 @@ use crate::cipher::{Cipher, ClusterKey, Vector};
 use crate::lookups::Identities;
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
 use crate::placement::{Decisions, Placed, Rules, Target};
+use crate::plan::{self, Propagator, Replicas};
 use crate::replica::{Order, Replica, Replicator, brief};
 use crate::root::{Root, Spec};
 use crate::{Options, POLICY, RULE, validate_new_policy};
@@ -45,7 +46,7 @@ impl Preview {
 
     fn expand(
         &self,
-        policy: &Object,
+        policy: &Arc<Object>,
         since: Instant,
         rendering: &mut Rendering,
     ) -> Result<(), Error> {
@@ -57,10 +58,15 @@ impl Preview {
         // While these live, later clusters' lookups can be seen to crowd, and be widened.
         let mut readers = vec![new_reader()];
         let placed = self.place(&root, &readers[0])?;
+        let live = live_replicas(policy, &readers[0])?;
+        let (mut changes, mut dropped) = (Vec::new(), HashSet::new());
         for (cluster, target) in placed.deliveries() {
             let reader = new_reader();
             let problem = match self.replicate(&root, cluster, target, &reader) {
-                Ok(Replica { result: TransformResult::Dropped, .. }) => None,
+                Ok(Replica { result: TransformResult::Dropped, .. }) => {
+                    dropped.insert(cluster);
+                    None
+                }
                 Ok(Replica { result: TransformResult::Refused(refusal), .. }) => Some(refusal),
                 Ok(Replica { object, fault, may_expose_secret, .. }) => {
                     if may_expose_secret {
@@ -69,7 +75,8 @@ impl Preview {
                              the values in clear: end the action with `| protect`"
                         );
                     }
-                    rendering.objects.push(Arc::new(object));
+                    let place = live.binary_search_by_key(&cluster, |it| it.namespace()).ok();
+                    changes.push(plan::change(object, place.map(|place| live[place].clone())));
                     fault
                 }
                 Err(problem) => Some(problem),
@@ -81,61 +88,19 @@ impl Preview {
             readers.push(reader);
         }
         readers.iter().for_each(|reader| rendering.absorb(reader));
-        match readers[0].purpose() {
-            Purpose::Compare => self.compare(&root, &placed, &readers[0], rendering),
-            _ => Ok(()),
-        }
-    }
-
-    /// Adds the replicas that exist, and those of them that would go.
-    fn compare(
-        &self,
-        root: &Root,
-        placed: &Placed,
-        reader: &Reader,
-        rendering: &mut Rendering,
-    ) -> Result<(), Error> {
-        let own = Selector::equals(ROOT_LABEL, &replica_name(&root.policy.key()));
-        let children = reader.list(&everywhere(POLICY).labelled(own), Filter::All, any_state)?;
-        let made: HashSet<_> = rendering.objects.iter().map(|replica| replica.key()).collect();
-        let mut unplaced = Vec::new();
-        for child in children.iter().filter(|child| !child.metadata.is_terminating()) {
-            let mut definition = child.definition();
-            definition.metadata.finalizers.clear();
-            let is_in_cluster = || {
-                let cluster =
-                    reader.get(&cache::clusters(), Key::new("", child.namespace()), any_state)?;
-                Ok::<_, Error>(cluster.is_some() || child.metadata.uid.is_none())
-            };
-            if made.contains(&child.key()) {
-                rendering
-                    .existing
-                    .extend(child.metadata.uid.is_some().then(|| Arc::new(definition)));
-            } else if root.is_disabled || is_in_cluster()? {
-                rendering.pruned.push(Arc::new(definition));
-                unplaced
-                    .extend(placed.delivery(child.namespace()).is_none().then(|| child.clone()));
-            }
-        }
-        let (engine, threshold) =
-            (&self.replicator.engine, self.replicator.options.policy_deletion_brake);
-        let pruning = Pruning {
-            parent: &rendering.parent,
-            children: &children,
-            prunes: &unplaced,
-            threshold,
-            recorded: None,
-        };
-        rendering.hindrance = Brake::default()
-            .check(engine, &pruning)
-            .filter(|_| !root.is_disabled)
-            .map(str::to_owned);
-        Ok(())
+        let pruning = Replicas { root: &root, placed: &placed, live: &live }.pruning(
+            |cluster| dropped.contains(cluster),
+            &readers[0],
+            self.replicator.options.policy_deletion_brake,
+            Evidence::none(),
+        )?;
+        let plan = Plan { pruning: Some(pruning), ..Plan::of(policy, &Propagator, changes) };
+        rendering.show(&self.replicator.engine, plan)
     }
 
     fn place(&self, root: &Root, reader: &Reader) -> Result<Placed, Error> {
         let (policy, engine) = (&root.policy, &self.replicator.engine);
-        if reader.get(&cache::clusters(), Key::new("", policy.namespace()), any_state)?.is_some() {
+        if plan::is_cluster(reader, policy.namespace())? {
             let message =
                 "it is in a cluster's namespace, from which the controller would delete it";
             return Err(Error::invalid(message).at("/metadata/namespace"));
@@ -202,6 +167,15 @@ impl Preview {
         });
         self.replicator.replicate(reader, &order)
     }
+}
+
+/// A root's replicas, whole and sorted by cluster. Only a comparison needs them.
+fn live_replicas(root: &Object, reader: &Reader) -> Result<Vec<Arc<Object>>, Error> {
+    if reader.purpose() != Purpose::Compare {
+        return Ok(Vec::new());
+    }
+    let own = Selector::equals(ROOT_LABEL, &replica_name(&root.key()));
+    reader.list(&everywhere(POLICY).labelled(own), Filter::All, any_state)
 }
 
 pub fn cluster_of(replica: &Object) -> Option<String> {

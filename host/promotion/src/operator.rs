@@ -1,9 +1,8 @@
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
-use strew_engine::{
-    ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Operating, Writer,
-};
+use strew_engine::{ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Writer};
 
 use crate::decisions::verification::Rollouts;
 use crate::lookup::everywhere;
@@ -16,7 +15,7 @@ use crate::{
     WAREHOUSE, heartbeat, malformed, management,
 };
 
-pub(crate) type Pass<'a> = strew_engine::Pass<'a, Operator>;
+pub(crate) type Context<'a> = strew_engine::Context<'a, Operator>;
 
 /// The controllers of Kargo's kinds, and what they share.
 pub struct Operator {
@@ -88,28 +87,28 @@ impl Operator {
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
-        let ([warehouses, stages, promotions, freight, _], Services { engine, settings, .. }) =
+        let ([warehouses, stages, promotions, freight, _], Services { settings, .. }) =
             (&self.caches, &*self.services);
         Controller::serve(
-            Warehouses(self.clone()),
+            &self,
+            Warehouses,
             std::slice::from_ref(warehouses),
             settings.concurrent_warehouses.get(),
-            engine,
         )?;
         Controller::serve(
-            Stages(self.clone()),
+            &self,
+            Stages,
             std::slice::from_ref(stages),
             settings.concurrent_stages.get(),
-            engine,
         )?;
         malformed::report_freight(freight, self.clone());
         // A step's effects cannot be withheld.
         if !self.writer.is_dry_run() {
             Controller::serve(
-                Promotions(self.clone()),
+                &self,
+                Promotions,
                 std::slice::from_ref(promotions),
                 settings.concurrent_promotions.get(),
-                engine,
             )?;
             let own = self.clone();
             std::thread::Builder::new()
@@ -126,7 +125,18 @@ impl Operator {
     }
 }
 
-impl Operating for Operator {
+impl strew_engine::Operator for Operator {
+    /// A Stage's queue stands still meanwhile.
+    const OUTAGE_BACKOFF: Duration = Duration::from_secs(15);
+
+    fn api(&self) -> &str {
+        "promotion"
+    }
+
+    fn events(&self) -> Option<&Events> {
+        Some(&self.events)
+    }
+
     fn engine(&self) -> &Engine {
         &self.services.engine
     }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use strew_test_support::*;
 
-use super::{moved, path_of, settled};
+use super::{by_environment, moved, path_of, settled};
 
 const HELD: &str = "DeletionsHeld";
 
@@ -14,8 +14,7 @@ fn numbered(name: &str, prefix: &str, count: usize) -> Value {
 fn release(namespace: &Namespace, set: &str) {
     let verdict = namespace.verdict(set);
     let (_, command) = verdict["message"].as_str().unwrap().split_once("run: kubectl ").unwrap();
-    let mut kubectl = std::process::Command::new(provision("kubernetes", "kubectl"));
-    succeed(kubectl.env("KUBECONFIG", namespace.admin_kubeconfig()).args(command.split(' ')));
+    namespace.kubectl(command);
 }
 
 #[test]
@@ -74,6 +73,64 @@ fn a_mass_rename_applies_the_rest_and_stays_held_though_it_is_no_longer_most() {
 }
 
 #[test]
+fn relabelling_forty_clusters_with_one_command_deletes_nothing() {
+    let mut fleet: Vec<_> = (0..40).map(|number| cluster(&format!("c{number}"), "prod")).collect();
+    fleet.push(by_environment("s", "prod"));
+    let (namespace, _controller) = settled(&fleet, &[]);
+    namespace.kubectl("label secret -l env=prod env=production --overwrite");
+    namespace.await_verdict("s", HELD, "holding 40 Application objects");
+    assert_eq!(namespace.applications().len(), 40);
+}
+
+#[test]
+fn a_bad_row_does_not_hide_a_mass_rename_from_the_brake() {
+    let renamed = |prefix, bad: &str| {
+        let name = format!(
+            "spec: {{template: {{metadata: {{name: 's-{prefix}{{{{.id}}}}{{{{if eq .id `{bad}`}}}}{{{{fail `no`}}}}{{{{end}}}}'}}}}}}"
+        );
+        annotated(with(numbered("s", "n", 13), &name), "strew.dev/skip-bad-rows", "true")
+    };
+    let (namespace, controller) = settled(&[renamed("old", "none")], &[]);
+    namespace.apply(&[renamed("new", "n0")]);
+    becomes(|| namespace.applications().len(), 13 + 12);
+
+    drop(controller);
+    namespace.apply(&[renamed("new", "none")]);
+    let _controller = namespace.start(&[]);
+    becomes(|| namespace.applications().len(), 13 + 13);
+    namespace.await_verdict("s", HELD, "holding 13");
+}
+
+#[test]
+fn a_pause_stops_a_long_plan_between_two_writes() {
+    let own = |set| annotated(set, "strew.dev/deletion-brake", "off");
+    let namespace = Namespace::default();
+    let pause_midway = |wanted: usize, has_begun: &dyn Fn(usize) -> bool| {
+        namespace.patch("ApplicationSet", "s", "metadata: {annotations: {strew.dev/paused: null}}");
+        let controller = namespace.start(&["--client-qps=1", "--client-burst=1"]);
+        becomes(|| has_begun(namespace.applications().len()), true);
+        namespace.patch(
+            "ApplicationSet",
+            "s",
+            "metadata: {annotations: {strew.dev/paused: 'true'}}",
+        );
+        let at_pause = namespace.applications().len();
+        controller.await_log("/s is paused");
+        let at_end = namespace.applications().len();
+        assert!(at_end != wanted && at_end.abs_diff(at_pause) <= 2, "{at_pause}, then {at_end}");
+    };
+    namespace.apply(&[own(numbered("s", "n", 60))]);
+    pause_midway(60, &|count| count > 0);
+
+    namespace.patch("ApplicationSet", "s", "metadata: {annotations: {strew.dev/paused: null}}");
+    let controller = namespace.start(&["--client-qps=0"]);
+    becomes(|| namespace.applications().len(), 60);
+    drop(controller);
+    namespace.apply(&[own(numbered("s", "n", 0))]);
+    pause_midway(0, &|count| count < 60);
+}
+
+#[test]
 fn the_threshold_is_the_controllers_unless_a_set_has_its_own() {
     let own = |set, value| annotated(set, "strew.dev/deletion-brake", value);
     let sets = |left| {
@@ -106,7 +163,7 @@ fn a_budget_holds_a_fault_that_empties_many_small_sets() {
 fn a_paused_set_writes_nothing_until_it_is_resumed() {
     let (namespace, controller) = settled(&[list_set("s", &["a", "b"])], &[]);
     namespace.apply(&[annotated(moved(list_set("s", &["a"])), "strew.dev/paused", "true")]);
-    controller.await_log("the set is paused");
+    controller.await_log("/s is paused");
     controller.await_idle(2);
     assert_eq!((namespace.applications().len(), path_of(&namespace, "s-a")), (2, json!("app")));
     namespace.apply(&[moved(list_set("s", &["a"]))]);

@@ -5,7 +5,6 @@ use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::{Mutex, MutexGuard};
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::{ControlPlane, Controller, Namespace, becomes, name_of, strew, with, yaml};
@@ -99,7 +98,7 @@ impl Drop for Hub<'_> {
     fn drop(&mut self) {
         for namespace in self.clusters.iter().chain([&self.home]) {
             for kind in ["Policy", "PolicySet", "PolicyAutomation", "Secret"] {
-                namespace.plane.request(Method::DELETE, &namespace.path(kind), &Value::Null);
+                namespace.delete_all(kind);
             }
         }
     }

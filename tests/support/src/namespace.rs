@@ -174,7 +174,11 @@ impl<'a> Namespace<'a> {
         self.plane.expect(Method::DELETE, &format!("{}/{name}", self.path(kind)), &Value::Null);
     }
 
-    /// Has the controller make a whole pass over a set, and waits for its end.
+    pub fn delete_all(&self, kind: &str) {
+        self.plane.request(Method::DELETE, &self.path(kind), &Value::Null);
+    }
+
+    /// Has the controller reconcile a set from the start, and waits for its end.
     #[track_caller]
     pub fn refresh(&self, set: &str) {
         self.patch(
@@ -225,6 +229,12 @@ impl<'a> Namespace<'a> {
         let mut command = strew();
         command.current_dir("/").env("KUBECONFIG", self.admin_kubeconfig());
         crate::Outcome::of(command.args(arguments).args(["-n", &self.name]), &crate::stream(input))
+    }
+
+    /// Runs kubectl here as the administrator. The arguments are split at spaces.
+    pub fn kubectl(&self, arguments: &str) {
+        let mut kubectl = Command::new(provision("kubernetes", "kubectl"));
+        succeed(kubectl.env("KUBECONFIG", self.admin_kubeconfig()).args(arguments.split(' ')));
     }
 
     /// A set's `ErrorOccurred` condition, or null.

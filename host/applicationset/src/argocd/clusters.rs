@@ -101,6 +101,9 @@ pub fn select(
     let secrets = reader.list(&source, Filter::Labels(selector), same)?;
     let clusters = secrets.iter().map(|secret| {
         let Identity { name, server, project } = Identity::of(secret);
+        if server.is_empty() {
+            reader.doubt(format!("{secret} is a cluster without a server, so nothing is pruned"));
+        }
         let (labels, annotations) =
             (pairs(&secret.metadata.labels), pairs(&secret.metadata.annotations));
         Cluster { name, server, project, labels, annotations }

@@ -3,40 +3,34 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::Object;
-use strew_sandbox::Error;
+use strew_engine::{DELETIONS_HELD, Object};
 
 use crate::APPLICATION;
-use crate::application::dotted;
 use crate::application::live::State;
-use crate::expand::Failure;
 use crate::rollout::{Rollout, Standing};
 
 const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
 const RESOURCES_UP_TO_DATE: &str = "ResourcesUpToDate";
 const ROLLOUT_CONDITIONS: [&str; 2] = ["RolloutProgressing", "InvalidRolloutConfig"];
-/// strew's own. It is how a hold outlasts a restart, whatever else goes wrong meanwhile.
-pub const DELETIONS_HELD: &str = "DeletionsHeld";
 
-/// How a pass over a set ended.
-#[derive(Clone)]
-pub enum Outcome {
-    UpToDate,
-    Failed(Reason, String),
+/// Argo CD's reasons for the condition `ErrorOccurred`.
+pub mod reason {
+    pub const GENERATING: &str = "ApplicationGenerationFromParamsError";
+    pub const RENDERING: &str = "RenderTemplateParamsError";
+    pub const VALIDATING: &str = "ApplicationValidationError";
+    pub const CREATING: &str = "CreateApplicationError";
+    pub const UPDATING: &str = "UpdateApplicationError";
+    pub const DELETING: &str = "DeleteApplicationError";
+    pub const REFRESHING: &str = "RefreshApplicationError";
+    pub const ROLLING_OUT: &str = "ApplicationSetRolloutError";
 }
 
-#[derive(Clone, Copy)]
-pub enum Reason {
-    Generating,
-    Rendering,
-    Validating,
-    Creating,
-    Updating,
-    Deleting,
-    Holding,
-    Refreshing,
-    RollingOut,
+/// How a set's reconcile ended.
+pub enum Outcome {
+    UpToDate,
+    /// A reason and a message.
+    Failed(&'static str, String),
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -82,22 +76,6 @@ struct Resource {
     #[serde(skip_serializing_if = "String::is_empty")]
     status: String,
     health: Health,
-}
-
-impl Outcome {
-    pub fn of(failure: &Failure) -> Self {
-        let reason = match failure {
-            Failure::Generating(_) => Reason::Generating,
-            Failure::Rendering(_) => Reason::Rendering,
-        };
-        Self::Failed(reason, located(failure.error()))
-    }
-}
-
-/// A status has no line to show, so it names the field.
-pub fn located(Error { message, pointer, .. }: &Error) -> String {
-    let field = dotted(pointer.as_deref());
-    if message.starts_with(&field) { message.clone() } else { format!("{message} (at {field})") }
 }
 
 impl Status {
@@ -147,7 +125,8 @@ impl Status {
         status
     }
 
-    /// What the deletion brake has said, if it is holding.
+    /// What the deletion brake has said, if it is holding. This condition is strew's own, and is how
+    /// a hold outlasts a restart, whatever else goes wrong meanwhile.
     pub fn hold(&self) -> Option<&str> {
         self.conditions.iter().find(|each| each.r#type == DELETIONS_HELD).map(|each| &*each.message)
     }
@@ -218,12 +197,12 @@ fn conditions(outcome: &Outcome) -> [Condition; 3] {
         }
         Outcome::Failed(reason, message) => {
             let failed = |r#type| condition(r#type, false, ERROR_OCCURRED, message);
-            let generated = match reason {
-                Reason::Generating | Reason::Rendering => failed(PARAMETERS_GENERATED),
+            let generated = match *reason {
+                reason::GENERATING | reason::RENDERING => failed(PARAMETERS_GENERATED),
                 _ => generated,
             };
             [
-                condition(ERROR_OCCURRED, true, reason.name(), message),
+                condition(ERROR_OCCURRED, true, reason, message),
                 generated,
                 failed(RESOURCES_UP_TO_DATE),
             ]
@@ -255,21 +234,5 @@ fn resource(application: &Object) -> Resource {
         name: application.name().into(),
         status: sync.status,
         health: Health { status: health.status, message: String::new() },
-    }
-}
-
-impl Reason {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Generating => "ApplicationGenerationFromParamsError",
-            Self::Rendering => "RenderTemplateParamsError",
-            Self::Validating => "ApplicationValidationError",
-            Self::Creating => "CreateApplicationError",
-            Self::Updating => "UpdateApplicationError",
-            Self::Deleting => "DeleteApplicationError",
-            Self::Holding => DELETIONS_HELD,
-            Self::Refreshing => "RefreshApplicationError",
-            Self::RollingOut => "ApplicationSetRolloutError",
-        }
     }
 }

@@ -1,104 +1,173 @@
-//! The stages that follow a set's expansion. Most turns are only about its status, and skip them.
+//! The steps of a set's reconcile. Each is redone only if what it read has changed, so most
+//! reconciles, which are only about the status, do none of them.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use strew_engine::{Brake, Key, Memo, Object, Packed, Reads, Shadow, Turn};
+use strew_engine::{
+    Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError,
+    TEMPLATE_ANNOTATION,
+};
 use strew_sandbox::Error;
 
-use super::Operator;
-use super::apply::{Halt, Pass, unreadable};
-use super::status::{Outcome, Reason, located};
+use super::{Context, Operator, finalizer, reason, roll};
 use crate::application::ignore::Tolerated;
-use crate::application::{Wanted, live};
-use crate::expand::Expansion;
-use crate::set::Handling;
+use crate::application::{Wanted, dotted, live};
+use crate::expand::{Expansion, Failure, expand};
+use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
 use crate::validate::{Invalid, and_more};
-
-/// An expansion, as it is kept between turns.
-pub struct Kept {
-    wanted: Packed<Wanted>,
-    skipped: Vec<Error>,
-    handling: Handling,
-}
 
 #[derive(Default)]
 pub struct Upkeep {
-    invalid: Memo<Result<Invalid, Error>>,
-    applied: Memo<Result<Outcome, Halt>>,
+    expanded: Memo<Expanded>,
+    validated: Memo<Invalid>,
+    applied: Memo<()>,
     tolerated: Tolerated,
-    pub brake: Brake,
+    pub guards: Guards,
 }
 
-impl From<Expansion> for Kept {
-    fn from(Expansion { wanted, skipped, handling }: Expansion) -> Self {
-        Self { wanted: Packed::new(&wanted), skipped, handling }
-    }
-}
-
-impl Kept {
-    fn unpack(&self) -> Expansion {
-        let Self { wanted, skipped, handling } = self;
-        Expansion { wanted: wanted.unpack(), skipped: skipped.clone(), handling: handling.clone() }
-    }
+/// An expansion, as it is kept between reconciles.
+struct Expanded {
+    wanted: Packed<Wanted>,
+    skipped: Vec<Error>,
+    certainty: Certainty,
+    handling: Handling,
+    evidence: Evidence,
 }
 
 impl Upkeep {
-    /// For a new expansion.
-    pub fn start_over(&mut self) {
-        self.invalid.invalidate();
-        self.tolerated = Tolerated::default();
-    }
-
-    /// `evidence` is what the expansion rests on.
+    /// Expands, validates and applies. Gives what is wrong with the Applications that it left out.
     pub fn run(
         &mut self,
-        operator: &Operator,
-        turn: &Turn<Key>,
+        context: &Context,
         set: &Arc<Object>,
-        kept: &Kept,
-        evidence: &Reads,
-    ) -> Result<Outcome, Halt> {
-        let Operator { engine, settings, sets, .. } = operator;
-        let expansion = LazyCell::new(|| kept.unpack());
-        let (invalid, _) = self.invalid.refresh(|| {
-            self.applied.invalidate();
-            let reader = engine.reader(turn.since, turn.wake());
-            (Invalid::among(&expansion.wanted, set, &reader, &settings.namespace), reader.finish())
-        });
-        let invalid =
-            invalid.as_ref().map_err(|error| unreadable(Reason::Validating)(error.clone()))?;
+    ) -> Result<Option<ReconcileError>, ReconcileError> {
+        let Self { expanded, validated, applied, tolerated, guards } = self;
+        let expanded = context.memo(expanded, |context| {
+            validated.invalidate();
+            *tolerated = Tolerated::default();
+            Expanded::new(context, set)
+        })?;
+        let expansion = LazyCell::new(|| expanded.unpack());
+        let invalid = context.memo(validated, |context| {
+            applied.invalidate();
+            let namespace = &context.operator.settings.namespace;
+            let invalid = Invalid::among(&expansion.wanted, set, &context.reader, namespace);
+            invalid.map_err(|error| ReconcileError::from(error).because(reason::VALIDATING))
+        })?;
+        context.memo(applied, |context| {
+            let allowed = context.operator.settings.policy_for(expansion.handling.policy());
+            let reason = if allowed.update { reason::UPDATING } else { reason::CREATING };
+            let step = Apply { context, set, expansion: &expansion, invalid };
+            step.run(tolerated, expanded.evidence.clone(), guards).map_err(|it| it.because(reason))
+        })?;
 
-        let (outcome, _) = self.applied.refresh(|| {
-            let reader = engine.reader(turn.since, turn.wake());
-            let current = reader.get(sets, set.key(), live::same_definition);
-            let pass = Pass { operator, reader: &reader, set };
-            let applied = pass.hold().and_then(|()| {
-                pass.apply(&expansion, invalid, evidence, &self.tolerated, &mut self.brake)
-            });
-            let (reads, hold) = (reader.finish(), self.brake.message(None));
-            // Rollouts and holds go by the set's status too, and a shadow must want its writes anew.
-            let is_lasting = applied.is_ok()
-                && matches!(current, Ok(Some(current)) if live::same_definition(set, &current))
-                && !(settings.progressive && kept.handling.steps().is_some())
-                && hold.is_none()
-                && Shadow::withheld() == 0;
-            if !is_lasting {
-                reads.invalidate();
+        let complaint =
+            |reason, message| ReconcileError::from(Error::invalid(message)).because(reason);
+        Ok(match (&expanded.skipped[..], invalid.summary()) {
+            ([first, more @ ..], _) => {
+                Some(complaint(reason::RENDERING, and_more(&located(first).message, more.len())))
             }
-            (applied.map(|()| verdict(hold, &kept.skipped, invalid)), reads)
-        });
-        outcome.clone()
+            ([], summary) => summary.map(|summary| complaint(reason::VALIDATING, summary)),
+        })
     }
 }
 
-fn verdict(hold: Option<&str>, skipped: &[Error], invalid: &Invalid) -> Outcome {
-    match (hold, skipped, invalid.summary()) {
-        (Some(message), ..) => Outcome::Failed(Reason::Holding, message.to_owned()),
-        (None, [first, more @ ..], _) => {
-            Outcome::Failed(Reason::Rendering, and_more(&located(first), more.len()))
+impl Expanded {
+    fn new(context: &Context, set: &Arc<Object>) -> Result<Self, ReconcileError> {
+        let Operator { engine, settings, tuning, .. } = &**context.operator;
+        depend_on(context, set, same_blueprint)?;
+        let expansion = expand(engine, settings, &context.reader, set, Some(set.as_controller()));
+        let expansion = expansion.map_err(|failure| {
+            ReconcileError::from(located(failure.error())).because(match failure {
+                Failure::Generating(_) => reason::GENERATING,
+                Failure::Rendering(_) => reason::RENDERING,
+            })
+        })?;
+        if expansion.awaits_recovery() {
+            context.retry();
         }
-        (None, [], Some(summary)) => Outcome::Failed(Reason::Validating, summary),
-        (None, [], None) => Outcome::UpToDate,
+        if !tuning.cache_sync_period.is_zero() {
+            context.requeue_after(tuning.cache_sync_period);
+        }
+        let Expansion { wanted, skipped, certainty, handling } = expansion;
+        let (wanted, evidence) = (Packed::new(&wanted), context.reader.evidence());
+        Ok(Self { wanted, skipped, certainty, handling, evidence })
+    }
+
+    fn unpack(&self) -> Expansion {
+        Expansion {
+            wanted: self.wanted.unpack(),
+            skipped: self.skipped.clone(),
+            certainty: self.certainty,
+            handling: self.handling.clone(),
+        }
+    }
+}
+
+struct Apply<'a> {
+    context: &'a Context<'a>,
+    set: &'a Arc<Object>,
+    expansion: &'a Expansion,
+    invalid: &'a Invalid,
+}
+
+impl Apply<'_> {
+    fn run(
+        self,
+        tolerated: &Tolerated,
+        evidence: Evidence,
+        guards: &mut Guards,
+    ) -> Result<(), ReconcileError> {
+        let Self { context, set, expansion, invalid } = self;
+        let (operator, handling) = (context.operator, &expansion.handling);
+        let steps = handling.steps().filter(|_| operator.settings.progressive);
+        // A rollout goes by the set's status too.
+        depend_on(
+            context,
+            set,
+            if steps.is_some() { Object::same_content } else { live::same_definition },
+        )?;
+        finalizer::add(context, set, handling)?;
+
+        let planner = operator.planner(&context.reader, set);
+        let mut plan = planner.plan(expansion, invalid, tolerated, evidence)?;
+        if let Some(steps) = steps {
+            let may_update = operator.settings.policy_for(handling.policy()).update;
+            roll::roll(context, steps, &expansion.wanted, &mut plan, may_update)
+                .map_err(|error| error.because(reason::ROLLING_OUT))?;
+        }
+        context.apply(guards, plan, operator.concurrency())?;
+        let acknowledged =
+            context.edit(set, |set| set.metadata.annotations.remove(REFRESH_ANNOTATION));
+        acknowledged.map_err(|error| error.because(reason::REFRESHING))
+    }
+}
+
+/// Has a step done again when the set changes in this way, and fails if it has already.
+fn depend_on(context: &Context, set: &Object, same: Predicate) -> Result<(), ReconcileError> {
+    match context.reader.get(&context.operator.sets, set.key(), same)? {
+        Some(current) if same(set, &current) => Ok(()),
+        _ => Err(ReconcileError::Waiting),
+    }
+}
+
+/// Asking for a refresh counts as a change, and its acknowledgement does not.
+fn same_blueprint(old: &Object, new: &Object) -> bool {
+    let [asked_before, asked] = [old, new].map(|set| set.annotation(REFRESH_ANNOTATION));
+    old.metadata.uid == new.metadata.uid
+        && old.raw("spec") == new.raw("spec")
+        && [SKIP_ANNOTATION, TEMPLATE_ANNOTATION]
+            .iter()
+            .all(|key| old.annotation(key) == new.annotation(key))
+        && (asked.is_none() || asked == asked_before)
+}
+
+/// A status has no line to show, so its message names the field.
+fn located(error: &Error) -> Error {
+    let (field, message) = (dotted(error.pointer.as_deref()), &error.message);
+    match message.starts_with(&field) {
+        true => error.clone(),
+        false => Error { message: format!("{message} (at {field})"), ..error.clone() },
     }
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use http::{HeaderMap, StatusCode};
 use parking_lot::Mutex;
-use strew_engine::{Controller, Memo, Next, Object, Reader, Reconciler, Turn, Write};
+use strew_engine::{Action, Controller, Object, Reader, Reads, ReconcileError, Reconciler, Write};
 use strew_sandbox::Error;
 
 use self::event::{Event, Secrets};
@@ -24,8 +24,13 @@ const QUEUE_LENGTH: usize = 50_000;
 pub struct Webhook {
     operator: Arc<Operator>,
     queue: Controller<Event>,
-    secrets: Mutex<Memo<Result<Arc<Secrets>, Error>>>,
+    secrets: Mutex<Option<(Arc<Secrets>, Reads)>>,
 }
+
+/// Asks the sets that an event concerns to refresh.
+struct Refresher;
+
+type Context<'a> = strew_engine::Context<'a, Operator, Event>;
 
 impl Webhook {
     /// GitHub sends at most 25 MB, and Argo CD's API server takes this much.
@@ -34,8 +39,8 @@ impl Webhook {
     pub fn start(operator: Arc<Operator>) -> io::Result<Arc<Self>> {
         let webhook =
             Arc::new(Self { operator, queue: Controller::default(), secrets: Mutex::default() });
-        let Operator { engine, tuning, .. } = &*webhook.operator;
-        webhook.queue.start(webhook.clone(), tuning.webhook_parallelism_limit.into(), engine)?;
+        let workers = webhook.operator.tuning.webhook_parallelism_limit.into();
+        webhook.queue.start(&webhook.operator, Refresher, workers)?;
         Ok(webhook)
     }
 
@@ -61,7 +66,7 @@ impl Webhook {
     fn secrets(&self) -> Result<Arc<Secrets>, Error> {
         let read = |reader: &Reader| {
             let secret = |key| webhook_secret(reader, &self.operator.settings.namespace, key);
-            Ok(Arc::new(Secrets {
+            Ok::<_, Error>(Arc::new(Secrets {
                 github: secret("webhook.github.secret")?,
                 gitlab: secret("webhook.gitlab.secret")?,
                 azure_username: secret("webhook.azuredevops.username")?,
@@ -69,53 +74,55 @@ impl Webhook {
             }))
         };
         let mut kept = self.secrets.lock();
-        let (secrets, _) = kept.refresh(|| {
-            let reader = self.operator.engine.untracked_reader(Instant::now());
-            (read(&reader), reader.finish())
-        });
-        secrets.clone()
-    }
-
-    fn concerns(&self, turn: &Turn<Event>, set: &Object) -> bool {
-        let Operator { engine, settings, .. } = &*self.operator;
-        let Ok(blueprint) = Blueprint::of(set) else { return false };
-        let reader = engine.untracked_reader(turn.since);
-        let evaluation = SetScope::evaluation(engine, settings, &reader, set, blueprint.project());
-        let search = Search { event: &turn.key, evaluation, dialect: blueprint.dialect() };
-        blueprint.generators.iter().flatten().any(|entry| search.concerns(entry, &[]))
+        if let Some((secrets, _)) = kept.as_ref().filter(|(_, reads)| !reads.is_stale()) {
+            return Ok(secrets.clone());
+        }
+        let reader = self.operator.engine.untracked_reader(Instant::now());
+        let secrets = read(&reader)?;
+        *kept = Some((secrets.clone(), reader.finish()));
+        Ok(secrets)
     }
 }
 
-impl Reconciler for Webhook {
+impl Reconciler for Refresher {
     const NAME: &str = "applicationset-webhook";
 
+    type Operator = Operator;
     type Key = Event;
     type State = ();
 
-    fn reconcile(&self, turn: &Turn<Event>, (): &mut ()) -> Next {
-        if !self.operator.is_ready() {
-            return Next::Retry(None);
+    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
+        if !context.operator.is_ready() {
+            return Err(ReconcileError::Conflict);
         }
-        let mut next = Next::Forget;
-        let sets = self.operator.all_sets();
-        for set in
-            sets.iter().filter(|set| !strew_engine::is_paused(set) && self.concerns(turn, set))
-        {
-            // Each request differs from the last, so one that comes during a refresh causes another.
-            let again = set.metadata.annotations.get(REFRESH_ANNOTATION) == Some("true");
-            let request = Write::edit(set, |set| {
-                set.metadata
-                    .annotations
-                    .insert(REFRESH_ANNOTATION, if again { "again" } else { "true" })
-            });
-            match request.map(|write| self.operator.writer.write(&write)) {
-                Some(Err(error)) if !error.is_stale_view() => {
-                    tracing::warn!("cannot ask {set} to refresh: {error}");
-                    next = Next::Retry(None);
-                }
-                _ => tracing::info!("asked {set} to refresh"),
-            }
+        let mut sets = context.operator.all_sets();
+        sets.retain(|set| !strew_engine::is_paused(set) && concerns(context, set));
+        let results: Vec<_> = sets.iter().map(|set| ask_to_refresh(context, set)).collect();
+        results.into_iter().try_for_each(|result| result).map(|()| Action::Forget)
+    }
+}
+
+fn concerns(context: &Context, set: &Object) -> bool {
+    let Operator { engine, settings, .. } = &**context.operator;
+    let Ok(blueprint) = Blueprint::of(set) else { return false };
+    let reader = engine.untracked_reader(context.since());
+    let evaluation = SetScope::evaluation(engine, settings, &reader, set, blueprint.project());
+    let search = Search { event: context.key, evaluation, dialect: blueprint.dialect() };
+    blueprint.generators.iter().flatten().any(|entry| search.concerns(entry, &[]))
+}
+
+fn ask_to_refresh(context: &Context, set: &Arc<Object>) -> Result<(), ReconcileError> {
+    // Each request differs from the last, so one that comes during a refresh causes another.
+    let value = if set.annotation(REFRESH_ANNOTATION) == Some("true") { "again" } else { "true" };
+    let request =
+        Write::edit(set, |set| set.metadata.annotations.insert(REFRESH_ANNOTATION, value));
+    match request.map(|write| context.writer().write(&write)) {
+        Some(Err(error)) if !error.is_stale_view() => {
+            Err(ReconcileError::request("refresh", set, error))
         }
-        next
+        _ => {
+            tracing::info!("asked {set} to refresh");
+            Ok(())
+        }
     }
 }

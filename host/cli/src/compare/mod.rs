@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
-use strew_engine::{Key, Kind, Object, Rendering, is_paused};
+use strew_engine::{Key, Kind, Object, Rendering};
 
 pub use self::fields::{Field, Mask, leaves};
 pub use self::groups::Group;
@@ -58,6 +58,8 @@ pub struct Change {
     /// For a deletion: whether what the object deployed goes with it.
     pub takes_workloads: bool,
     pub parent_is_removed: bool,
+    /// Whether it would wait for a person, since its parent is paused or the brake would hold it.
+    pub held: bool,
     pub fields: Vec<Field>,
     #[serde(skip)]
     states: [Option<Arc<Object>>; 2],
@@ -174,9 +176,13 @@ impl Comparison {
             .filter(|child| earlier.is_none() || existing.contains_key(&child.key()));
         self.changes.extend(pruned.map(|child| Change::new(parent, [Some(child), None], &mask)));
 
+        for change in &mut self.changes[first..] {
+            change.held = rendering.is_paused
+                || (change.action == Action::Delete && rendering.hold.is_some());
+        }
         if self.changes.len() > first {
-            let paused = is_paused(parent).then_some("it is paused, so its changes wait");
-            let hindrances = paused.into_iter().chain(rendering.hindrance.as_deref());
+            let paused = rendering.is_paused.then_some("it is paused, so its changes wait");
+            let hindrances = paused.into_iter().chain(rendering.hold.as_deref());
             // A release names objects by their UIDs, which only a cluster knows.
             let gist = |text: &str| {
                 text.split("; ")
@@ -206,6 +212,7 @@ impl Change {
             takes_workloads: action == Action::Delete
                 && APIS.iter().any(|api| (api.takes_workloads)(object)),
             parent_is_removed: false,
+            held: false,
             fields: Vec::new(),
             states: states.map(Option::<&_>::cloned),
             mask: mask.clone(),

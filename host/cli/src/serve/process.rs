@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use strew_engine::{ApiServer, Budget, Engine, EventApi, Events, Key, Lease, Shard, Store, Writer};
+use strew_engine::{
+    ApiServer, Budget, DeletionLimits, Engine, EventApi, Events, Key, Lease, Shard, Store, Writer,
+};
 use strew_sources::git::User;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
@@ -31,13 +33,27 @@ pub struct ProcessOptions {
 
     /// Hold deletions once all parents together have pruned this many in this time, as in 100/10m
     #[arg(long, value_name = "COUNT/DURATION", env = "STREW_DELETION_BUDGET")]
-    #[arg(value_parser = |text: &str| text.parse::<Budget>().map(Arc::new))]
-    deletion_budget: Option<Arc<Budget>>,
+    deletion_budget: Option<Budget>,
+
+    /// Where the brake could apply, prune only once the unwanted objects have stayed the same for this long
+    #[arg(long, value_name = "DURATION", default_value = "5s", env = "STREW_DELETION_SETTLE")]
+    #[arg(value_parser = crate::engine::up_to_a_day)]
+    deletion_settle: Duration,
+
+    /// How long a parent's deletions go on counting towards its brake
+    #[arg(long, value_name = "DURATION", default_value = "10m", env = "STREW_DELETION_WINDOW")]
+    #[arg(value_parser = humantime::parse_duration)]
+    deletion_window: Duration,
 
     /// Serve the parents whose label strew.dev/shard is this; `default` also has those with none
     #[arg(long, value_name = "NAME", env = "STREW_SHARD", conflicts_with = "shadow")]
     #[arg(value_parser = |text: &str| text.parse::<Shard>().map(Arc::new))]
     shard: Option<Arc<Shard>>,
+
+    /// How often a URL is read again for a module that names no interval; 0 is never
+    #[arg(long, value_name = "DURATION", default_value = "30m", env = "STREW_HTTP_POLL_INTERVAL")]
+    #[arg(value_parser = humantime::parse_duration, help_heading = "Modules")]
+    http_poll_interval: Duration,
 
     #[command(flatten)]
     pub connection: Connection,
@@ -64,7 +80,12 @@ impl Process {
         let namespace = namespace.unwrap_or_else(|| api.default_namespace().to_owned());
         tracing::info!(namespace, version = env!("CARGO_PKG_VERSION"), "starting");
         let engine = options.engine.build(Setting {
-            budget: options.deletion_budget,
+            deletions: DeletionLimits {
+                settle: options.deletion_settle,
+                window: options.deletion_window,
+                budget: options.deletion_budget,
+            },
+            http_poll_interval: options.http_poll_interval,
             shadow: (options.shadow == Some(true)).then_some(options.shadow_grace),
             ..Setting::new(
                 Store::watching_for(api.clone(), options.shard),

@@ -2,10 +2,12 @@
 
 mod accounts;
 mod awaited;
+mod by_hand;
 mod events;
 mod lease;
 mod paths;
 mod reading;
+mod scope;
 mod writer;
 
 use std::collections::HashMap;
@@ -22,6 +24,7 @@ pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
 use self::paths::Resource;
 pub(crate) use self::reading::WatchEvent;
+pub(crate) use self::scope::WriteScope;
 pub use self::writer::{WriteOptions, Writer};
 use crate::Kind;
 pub use strew_sources::RateLimiter;
@@ -59,6 +62,8 @@ pub enum ApiError {
     Reply(String),
     #[error("strew is shutting down")]
     Stopped,
+    #[error("its parent was paused, or changed, before the write could start")]
+    Guarded,
 }
 
 impl ApiError {
@@ -71,7 +76,7 @@ impl ApiError {
     pub fn is_outage(&self) -> bool {
         match self {
             Self::Refused { code, .. } => matches!(code, 409 | 429 | 500..),
-            Self::Unreachable(_) | Self::Reply(_) | Self::Stopped => true,
+            Self::Unreachable(_) | Self::Reply(_) | Self::Stopped | Self::Guarded => true,
             Self::NoSuchKind(_) | Self::Path(_) => false,
         }
     }

@@ -8,9 +8,10 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use tokio::sync::RwLock;
 
-use super::{ApiError, ApiServer, RateLimiter};
+use super::{ApiError, ApiServer, RateLimiter, WriteScope};
 use crate::{
-    Engine, Informer, Key, Kind, Metrics, Object, Shadow, Shard, Source, Store, User, Write, shard,
+    Engine, Evidence, Informer, Key, Kind, Metrics, Object, Shard, Source, Store, User, Write,
+    shard,
 };
 
 /// A worker waits this long for another cluster that is down.
@@ -25,7 +26,12 @@ pub struct Writer {
     /// Each write in flight, to any cluster, holds it for reading.
     open: Arc<RwLock<bool>>,
     options: Arc<OnceLock<WriteOptions>>,
+    /// A shadow's writes go no further than their scope.
     is_shadow: bool,
+    /// The reconcile whose writes these are, if any.
+    scope: Option<Arc<WriteScope>>,
+    /// If there is one, no write starts once it is stale.
+    evidence: Option<Evidence>,
 }
 
 /// How writes are made. By default they are real, and as fast as the server takes them.
@@ -45,6 +51,8 @@ impl Writer {
             open: Arc::new(RwLock::new(true)),
             options: Arc::default(),
             is_shadow: engine.shadow.is_some(),
+            scope: None,
+            evidence: None,
         }
     }
 
@@ -58,6 +66,8 @@ impl Writer {
             open,
             options: Arc::default(),
             is_shadow: false,
+            scope: None,
+            evidence: None,
         }
     }
 
@@ -77,9 +87,17 @@ impl Writer {
     /// A writer to another cluster, which closes with this one.
     pub fn for_server(&self, api: ApiServer) -> Self {
         let api = ApiServer { lease_deadline: self.api.lease_deadline.clone(), ..api };
-        let (store, metrics, open) =
-            (Store::watching(api.clone()), self.metrics.clone(), self.open.clone());
-        Self { api, store, metrics, open, options: Arc::default(), is_shadow: self.is_shadow }
+        Self { store: Store::watching(api.clone()), api, options: Arc::default(), ..self.clone() }
+    }
+
+    /// The same writer, for one reconcile.
+    pub(crate) fn within(&self, scope: Arc<WriteScope>) -> Self {
+        Self { scope: Some(scope), ..self.clone() }
+    }
+
+    /// The same writer, for writes that are right only while these reads hold.
+    pub(crate) fn while_fresh(self, evidence: Evidence) -> Self {
+        Self { evidence: Some(evidence), ..self }
     }
 
     pub(crate) fn api(&self) -> &ApiServer {
@@ -101,7 +119,7 @@ impl Writer {
         self.is_shadow || self.options.get().is_some_and(|options| options.dry_run)
     }
 
-    /// Logs a write that has succeeded. The turn's span adds its cause, commits and modules.
+    /// Logs a write that has succeeded. The reconcile's span adds its cause, commits and modules.
     pub fn log(&self, what: impl std::fmt::Display) {
         match self.is_dry_run() {
             false => tracing::info!("{what}"),
@@ -121,13 +139,17 @@ impl Writer {
     }
 
     /// Starts the writes in order, `concurrency` at a time, and gives each one's result.
-    pub fn write_all(&self, writes: &[Write], concurrency: usize) -> Vec<Result<(), ApiError>> {
+    pub(crate) fn write_all(
+        &self,
+        writes: &[Write],
+        concurrency: usize,
+    ) -> Vec<Result<Arc<Object>, ApiError>> {
         if writes.is_empty() {
             return Vec::new();
         }
         let (writer, writes) = (self.clone(), writes.to_vec());
         self.await_task(async move {
-            let send = |write| async { writer.send(&{ write }).await.map(drop) };
+            let send = |write| async { writer.send(&{ write }).await };
             stream::iter(writes).map(send).buffered(concurrency).collect().await
         })
     }
@@ -135,10 +157,6 @@ impl Writer {
     /// Polled from a worker, a request would cross between threads at each of its steps.
     fn await_task<T: Send + 'static>(&self, task: impl Future<Output = T> + Send + 'static) -> T {
         let runtime = self.api.runtime();
-        // A shadow's notes are the thread's.
-        if self.is_shadow {
-            return runtime.block_on(task);
-        }
         let outcome = runtime.block_on(runtime.spawn(task));
         outcome.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
     }
@@ -197,7 +215,7 @@ impl Writer {
         Ok(stored.into())
     }
 
-    /// Brings a namesake that the shard could not see into its cache, for the next turn to find.
+    /// Brings a namesake that the shard could not see into its cache, for the next reconcile to find.
     async fn take_in(&self, shard: &Shard, wanted: &Object) -> Result<(), ApiError> {
         let Some(live) = self.api.get(&wanted.kind, &wanted.key()).await? else { return Ok(()) };
         if let (Some(other), Some(own)) = (live.metadata.controller(), wanted.metadata.controller())
@@ -208,9 +226,16 @@ impl Writer {
         self.carry_out(&shard.claim(live)).await.map(drop)
     }
 
+    fn check_guards(&self) -> Result<(), ApiError> {
+        let is_allowed = self.scope.as_ref().is_none_or(|scope| scope.allows_write())
+            && self.evidence.as_ref().is_none_or(|evidence| !evidence.is_stale());
+        if is_allowed { Ok(()) } else { Err(ApiError::Guarded) }
+    }
+
     async fn carry_out(&self, write: &Write) -> Result<Arc<Object>, ApiError> {
+        self.check_guards()?;
         if self.is_shadow {
-            Shadow::withhold(write);
+            self.scope.iter().for_each(|scope| scope.withhold(write));
             return Ok(write.object().clone());
         }
         let WriteOptions { rate_limiter, dry_run } =
@@ -221,6 +246,7 @@ impl Writer {
             .filter(|wait| !wait.is_zero())
         {
             tokio::time::sleep(wait).await;
+            self.check_guards()?;
         }
         let open = self.open.read().await;
         if !*open {

@@ -72,7 +72,9 @@ impl Evaluating {
         let chosen = self.template.as_deref().map(|name| self.named(name)).transpose()?;
         let chosen = chosen.filter(|chosen| !call.is_within(chosen.module.name()));
         let loaded = chosen.map_or_else(|| self.built_in(call, "template"), Ok)?;
-        self.invoke(&loaded, request, |module| module.render(call, request))
+        let filled = self.invoke(&loaded, request, |module| module.render(call, request));
+        let rows = filled.map_err(|error| self.with_outage(error))?.into_iter();
+        Ok(rows.map(|row| row.map_err(|error| self.with_outage(error))).collect())
     }
 
     pub(super) fn run_transform(

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use go_labels::Selector;
 use parking_lot::Mutex;
@@ -9,8 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use strew_recording::Question;
 use strew_sandbox::{
-    Call, Cluster, Error, File, Generated, GeneratorInput, GeneratorName, Host, HttpRequest,
-    HttpResponse, Parent, Query, Repository, SecretData, Session, TemplateRequest, Usage,
+    Call, Cluster, Error, ErrorKind, File, Generated, GeneratorInput, GeneratorName, Host,
+    HttpRequest, HttpResponse, Parent, Query, Repository, SecretData, Session, TemplateRequest,
+    Usage,
 };
 use strew_sources::http::Service;
 
@@ -29,6 +31,8 @@ pub(super) struct Evaluating {
     pub(super) sessions: Mutex<Vec<Arc<Service>>>,
     /// The custom module, if any, behind each function that has been asked for.
     pub(super) providers: Mutex<HashMap<String, Option<Arc<Loaded>>>>,
+    /// Whether a function was unavailable. A template passes on only the text of such an error.
+    pub(super) met_outage: AtomicBool,
 }
 
 impl Evaluating {
@@ -58,6 +62,20 @@ impl Evaluating {
         let (question, answer) = (question(), run());
         recorder.log(question, &answer);
         answer
+    }
+
+    fn note_outage<T>(&self, answer: Result<T, Error>) -> Result<T, Error> {
+        let is_outage = answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Unavailable);
+        self.met_outage.fetch_or(is_outage, Ordering::Relaxed);
+        answer
+    }
+
+    /// Gives a template's error the kind of the outage, if any, that lies behind it.
+    pub(super) fn with_outage(&self, error: Error) -> Error {
+        match self.met_outage.load(Ordering::Relaxed) {
+            true => Error { kind: ErrorKind::Unavailable, ..error },
+            false => error,
+        }
     }
 
     fn note_secrets<'a>(&self, query: &Query, shown: impl IntoIterator<Item = &'a String>) {
@@ -112,6 +130,7 @@ impl Host for Evaluating {
         self.ask(
             || Question::Directories { url: url.clone(), revision: revision.clone() },
             || {
+                self.reader.approach(url)?;
                 polled::directories(
                     &self.engine.git,
                     &self.reader,
@@ -131,6 +150,7 @@ impl Host for Evaluating {
                 pattern: pattern.into(),
             },
             || {
+                self.reader.approach(url)?;
                 let access = self.scope.git(&self.reader, url)?;
                 polled::files(&self.engine.git, &self.reader, access, repository, pattern)
             },
@@ -161,7 +181,14 @@ impl Host for Evaluating {
                 Some(handle) => (self.sessions.lock().get(*handle as usize).cloned())
                     .ok_or_else(|| Error::invalid("a request names a session that is not open"))?,
             };
-            polled::send(&self.engine.http, &self.reader, service, request)
+            self.reader.approach(url)?;
+            polled::send(
+                &self.engine.http,
+                &self.reader,
+                service,
+                request,
+                self.engine.http_poll_interval,
+            )
         })
     }
 
@@ -227,11 +254,11 @@ impl Host for Evaluating {
     }
 
     fn provides(&self, call: &Call, name: &str) -> Result<bool, Error> {
-        self.relay(
+        self.note_outage(self.relay(
             call,
             || Question::Provides { name: name.into() },
             || Ok(self.provider(call, name)?.is_some()),
-        )
+        ))
     }
 
     fn call_function(
@@ -242,6 +269,8 @@ impl Host for Evaluating {
         arguments: &[String],
     ) -> Result<String, Error> {
         let question = || Question::Call { name: name.into(), arguments: arguments.to_vec() };
-        self.relay(call, question, || self.run_function(call, built_in, name, arguments))
+        let answer =
+            self.relay(call, question, || self.run_function(call, built_in, name, arguments));
+        self.note_outage(answer)
     }
 }

@@ -144,6 +144,7 @@ impl Evaluation {
             template: parent.annotation(TEMPLATE_ANNOTATION).map(str::to_owned),
             sessions: Default::default(),
             providers: Default::default(),
+            met_outage: Default::default(),
         });
         Self { call: Call::root(host.clone(), reader.window().deadline), host }
     }

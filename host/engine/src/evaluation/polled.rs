@@ -12,9 +12,6 @@ use super::{GitAccess, GitRoute};
 use crate::Reader;
 use crate::reads::Citation;
 
-/// As for Argo CD's plugins.
-const HTTP_INTERVAL: Duration = Duration::from_secs(30 * 60);
-
 pub(super) fn directories(
     git: &Arc<Git>,
     reader: &Reader,
@@ -61,13 +58,13 @@ pub(super) fn files(
 /// Asks now, and again at each poll.
 fn repeat<T: Hash>(
     reader: &Reader,
-    subject: String,
+    url: String,
     interval: Duration,
     mut ask: impl FnMut(Window) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let answer = ask(reader.window())?;
     let seen = fingerprint(&answer);
-    reader.poll(subject, interval, move |window| {
+    reader.poll(url, interval, move |window| {
         !ask(window).is_ok_and(|again| fingerprint(&again) == seen)
     });
     Ok(answer)
@@ -107,21 +104,16 @@ pub(super) fn send(
     reader: &Reader,
     service: Arc<http::Service>,
     request: &HttpRequest,
+    interval: Duration,
 ) -> Result<HttpResponse, Error> {
     let HttpRequest { method, url, headers, body, .. } = request.clone();
     let (http, request) = (http.clone(), http::Request { method, url, headers, body });
-    let Gist(response) =
-        repeat(reader, http::origin(&request.url), HTTP_INTERVAL, move |window| {
-            http.send(&service, &request, window).map(Gist).map_err(|cause| {
-                let message =
-                    format!("a request to {} failed: {cause}", http::origin(&request.url));
-                if cause.is_transient() {
-                    Error::unavailable(message)
-                } else {
-                    Error::invalid(message)
-                }
-            })
-        })?;
+    let Gist(response) = repeat(reader, http::origin(&request.url), interval, move |window| {
+        http.send(&service, &request, window).map(Gist).map_err(|cause| {
+            let message = format!("a request to {} failed: {cause}", http::origin(&request.url));
+            if cause.is_transient() { Error::unavailable(message) } else { Error::invalid(message) }
+        })
+    })?;
     let http::Response { status, headers, body } = Arc::unwrap_or_clone(response);
     Ok(HttpResponse { status, headers, body })
 }

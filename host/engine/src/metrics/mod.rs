@@ -81,14 +81,15 @@ impl Metrics {
         add(&mut self.0.registry.lock());
     }
 
-    /// Adds a controller's series. `busy` counts its units that are queued or running.
+    /// Adds a controller's series. `busy` counts its work items that are queued or running.
     pub fn controller(
         &self,
+        api: &str,
         name: &str,
         workers: usize,
         busy: impl Fn() -> usize + Send + 'static,
     ) -> ControllerMetrics {
-        self.0.controllers.add(name, workers, busy)
+        self.0.controllers.add(api, name, workers, busy)
     }
 
     pub fn set_leading(&self, lease: Option<&str>, is_leading: bool) {

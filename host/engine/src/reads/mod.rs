@@ -1,6 +1,5 @@
 //! What a piece of work has looked at, and whether it would see the same again.
 
-mod memo;
 mod reader;
 mod secrets;
 
@@ -11,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use strew_sources::Window;
 
-pub use self::memo::Memo;
 pub use self::reader::Reader;
+use crate::driver::Permits;
 use crate::store::Registration;
 
 /// Asks for a piece of work to be done again.
@@ -26,6 +25,18 @@ pub struct Reads {
     timeout: Duration,
 }
 
+/// Tells whether the reads behind a result have changed, without keeping their watches open.
+#[derive(Clone)]
+pub struct Evidence(Arc<Waker>);
+
+/// What a look at the polled sources has shown.
+pub(crate) enum Freshness {
+    Fresh,
+    Stale,
+    /// A source is too slow to be asked now. The work is woken when it can be.
+    Unknown,
+}
+
 #[derive(Default)]
 struct Notes {
     registrations: Vec<Registration>,
@@ -37,7 +48,8 @@ struct Notes {
 
 /// A read of a source that does not announce its changes.
 struct Poll {
-    subject: String,
+    /// Its URL, without credentials. None for a timer.
+    url: Option<String>,
     /// Zero is never.
     interval: Duration,
     last: Instant,
@@ -59,13 +71,6 @@ impl Notes {
     fn citations(&self) -> impl Iterator<Item = &Citation> {
         self.kept.iter().filter_map(|kept| kept.downcast_ref())
     }
-
-    fn log_citations(&self) {
-        let citations: Vec<_> = self.citations().map(|citation| citation.0.as_str()).collect();
-        if !citations.is_empty() {
-            tracing::Span::current().record("using", citations.join(", "));
-        }
-    }
 }
 
 impl Reads {
@@ -80,57 +85,79 @@ impl Reads {
         self.notes.waiting
     }
 
-    /// Has the rest of the turn's log say which change made these reads stale, if one did.
+    /// Has the rest of the reconcile's log say which change made these reads stale, if one did.
     pub fn log_cause(&self) {
-        self.waker.cause.get().into_iter().for_each(|cause| crate::control::log_cause(cause));
+        self.waker.cause.get().into_iter().for_each(|cause| crate::log_cause(cause));
     }
 
-    fn log_citations(&self) {
-        self.notes.log_citations();
+    /// Has the rest of the reconcile's log name the commits and modules that were used.
+    pub(crate) fn log_citations(&self) {
+        let citations: Vec<_> = self.notes.citations().map(|it| it.0.as_str()).collect();
+        if !citations.is_empty() {
+            tracing::Span::current().record("using", citations.join(", "));
+        }
     }
 
     /// When a polled source is next due for a look.
-    pub fn next_poll(&self) -> Option<Instant> {
+    pub(crate) fn next_poll(&self) -> Option<Instant> {
         self.notes.polls.iter().filter_map(Poll::due).min()
     }
 
-    pub fn shortest_interval(&self) -> Option<Duration> {
+    pub(crate) fn shortest_interval(&self) -> Option<Duration> {
         self.notes.polls.iter().map(|poll| poll.interval).filter(|each| !each.is_zero()).min()
     }
 
     /// Makes the reads count as stale from now on.
-    pub fn invalidate(&self) {
+    pub(crate) fn invalidate(&self) {
         self.waker.mark();
     }
 
-    /// Makes the reads count as stale after a while, whatever they would answer.
-    pub fn expire_after(&mut self, interval: Duration) {
-        self.notes.polls.push(Poll::timer(interval));
+    /// Makes the reads count as stale at a time, whatever they would answer.
+    pub(crate) fn expire_at(&mut self, due: Instant) {
+        let left = due.saturating_duration_since(Instant::now());
+        self.notes.polls.push(Poll::timer(left.max(Duration::from_nanos(1))));
     }
 
-    /// Looks at the polled sources that are due, and says whether every answer still holds.
-    fn still_hold(&mut self) -> bool {
+    /// Whether nothing can wake the work through them.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.notes.registrations.is_empty() && !self.notes.waiting
+    }
+
+    /// Looks at the polled sources that are due.
+    pub(crate) fn poll(&mut self, permits: &Permits) -> Freshness {
         let now = Instant::now();
-        for poll in
-            self.notes.polls.iter_mut().filter(|poll| poll.due().is_some_and(|due| due <= now))
-        {
+        let due = self.notes.polls.iter_mut().filter(|it| it.due().is_some_and(|due| due <= now));
+        for poll in due.take_while(|_| !self.waker.is_stale()) {
+            if poll.url.as_ref().is_some_and(|url| !permits.take(url, &self.waker)) {
+                return Freshness::Unknown;
+            }
             // Parents that poll one source share a look, at the price of half an interval's delay.
             let not_before = now.checked_sub(poll.interval / 2).unwrap_or(now);
             poll.last = now;
-            let window = Window { not_before, deadline: now + self.timeout };
-            if !self.waker.is_stale() && (poll.has_changed)(window) {
-                self.waker.cause.get_or_init(|| format!("a look at {}", poll.subject).into());
+            if (poll.has_changed)(Window { not_before, deadline: now + self.timeout }) {
+                let subject = poll.url.as_deref().unwrap_or("the clock");
+                self.waker.cause.get_or_init(|| format!("a look at {subject}").into());
                 self.waker.mark();
             }
         }
-        !self.waker.is_stale()
+        if self.waker.is_stale() { Freshness::Stale } else { Freshness::Fresh }
+    }
+}
+
+impl Evidence {
+    /// For a result that rests on no reads.
+    pub fn none() -> Self {
+        Self(Waker::new(Arc::new(|| {})))
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.0.is_stale()
     }
 }
 
 impl Poll {
     fn timer(interval: Duration) -> Self {
-        let subject = "the clock".to_owned();
-        Self { subject, interval, last: Instant::now(), has_changed: Box::new(|_| true) }
+        Self { url: None, interval, last: Instant::now(), has_changed: Box::new(|_| true) }
     }
 
     fn due(&self) -> Option<Instant> {
@@ -149,6 +176,11 @@ impl Waker {
 
     pub(crate) fn mark(&self) {
         self.stale.store(true, Ordering::Release);
+    }
+
+    /// Has the work done again, though nothing that it read has changed.
+    pub(crate) fn requeue(&self) {
+        (self.wake)();
     }
 
     pub(crate) fn wake(&self, cause: &Arc<str>) {

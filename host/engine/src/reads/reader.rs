@@ -9,7 +9,8 @@ use strew_sandbox::Error;
 use strew_sources::Window;
 
 use super::secrets::Secrets;
-use super::{Citation, Notes, Poll, Reads, Wake, Waker};
+use super::{Citation, Evidence, Notes, Poll, Reads, Wake, Waker};
+use crate::driver::Permits;
 use crate::modules::Version;
 use crate::{
     Engine, Fact, Filter, Informer, Key, Object, Predicate, Purpose, Recorder, Source, Store,
@@ -21,18 +22,31 @@ pub struct Reader {
     window: Window,
     timeout: Duration,
     waker: Arc<Waker>,
+    /// In a controller: its share of the workers that may wait on sources.
+    permits: Option<Arc<Permits>>,
     notes: Mutex<Notes>,
     purpose: Purpose,
     recorder: Option<Arc<Recorder>>,
     facts: Mutex<Vec<Fact>>,
+    doubts: Mutex<BTreeSet<String>>,
     pub(crate) secrets: Secrets,
     /// Every call of a module asks for these, and one read will do.
     pub(crate) implicit: OnceLock<Result<Vec<Arc<Version>>, Error>>,
 }
 
 impl Reader {
-    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake, timeout: Duration) -> Self {
+    pub(crate) fn new(engine: &Engine, since: Instant, wake: Wake) -> Self {
+        Self::with_timeout(engine, since, wake, engine.modules.limits().deadline)
+    }
+
+    pub(crate) fn with_timeout(
+        engine: &Engine,
+        since: Instant,
+        wake: Wake,
+        timeout: Duration,
+    ) -> Self {
         Self {
+            permits: None,
             store: engine.store.clone(),
             window: Window { not_before: since, deadline: Instant::now() + timeout },
             timeout,
@@ -41,9 +55,29 @@ impl Reader {
             purpose: engine.purpose,
             recorder: engine.recorder.clone(),
             facts: Mutex::default(),
+            doubts: Mutex::default(),
             secrets: Secrets::default(),
             implicit: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn within(self, permits: Arc<Permits>) -> Self {
+        Self { permits: Some(permits), ..self }
+    }
+
+    /// Call it before asking a server that may be slow. It fails while too many workers wait for
+    /// that server already, and then the work is woken when one has finished.
+    pub fn approach(&self, url: &str) -> Result<(), Error> {
+        if self.permits.as_ref().is_none_or(|permits| permits.take(url, &self.waker)) {
+            return Ok(());
+        }
+        self.wait();
+        Err(Error::unavailable("its server is slow, and other work is waiting for it"))
+    }
+
+    /// Tells later whether what has been read, so far or from now on, has changed.
+    pub fn evidence(&self) -> Evidence {
+        Evidence(self.waker.clone())
     }
 
     pub fn get(
@@ -99,6 +133,15 @@ impl Reader {
         self.secrets.mask(text)
     }
 
+    /// Notes that something was read which is too damaged to justify a deletion.
+    pub fn doubt(&self, why: String) {
+        self.doubts.lock().insert(why);
+    }
+
+    pub fn take_doubts(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.doubts.lock())
+    }
+
     pub fn purpose(&self) -> Purpose {
         self.purpose
     }
@@ -108,11 +151,6 @@ impl Reader {
         if self.purpose == Purpose::Explain {
             self.facts.lock().push(fact());
         }
-    }
-
-    /// Has the rest of the turn's log name the commits and modules that were used.
-    pub fn log_citations(&self) {
-        self.notes.lock().log_citations();
     }
 
     /// See [`Reads::is_waiting`].
@@ -179,12 +217,17 @@ impl Reader {
     /// Notes a read of a source that has to be polled, and how to tell that its answer has changed.
     pub(crate) fn poll(
         &self,
-        subject: String,
+        url: String,
         interval: Duration,
         has_changed: impl FnMut(Window) -> bool + Send + 'static,
     ) {
         let has_changed = Box::new(has_changed);
-        self.notes.lock().polls.push(Poll { subject, interval, last: Instant::now(), has_changed });
+        self.notes.lock().polls.push(Poll {
+            url: Some(url),
+            interval,
+            last: Instant::now(),
+            has_changed,
+        });
     }
 
     pub(crate) fn polls(&self) -> usize {

@@ -1,29 +1,32 @@
 //! Moves parents between shards.
 //!
-//! The old shard lets go once its last turn for the parent has ended, unless its Lease has lapsed
+//! The old shard lets go once its last reconcile for the parent has ended, unless its Lease has lapsed
 //! and the new one takes the parent itself. The new one labels the children, and only then acts.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use go_labels::{Condition, Selector};
 use serde_json::json;
+use strew_sandbox::Error;
 
 use super::{
     ARRIVING, HOLDER, SHARD_LABELS_ONLY, Shard, Watched, desired_shard, lease_of, same_shard_labels,
 };
 use crate::{
-    ApiError, Controller, Engine, Filter, Key, Lease, Next, Object, Reads, Reconciler, Turn, Write,
-    Writer,
+    Action, ApiError, Context, Controller, Engine, Events, Filter, Key, Lease, Object, Operator,
+    ReconcileError, Reconciler, Write, Writer,
 };
 
-/// How often to see whether a turn has ended, or a Lease has lapsed.
+/// How often to see whether a reconcile has ended, or a Lease has lapsed.
 const RECHECK: Duration = Duration::from_millis(500);
 const CONCURRENT_WRITES: usize = 8;
 
 struct Handovers {
+    /// The parents' kind, in lower case.
+    kind: String,
     shard: Arc<Shard>,
     watched: Arc<Watched>,
     engine: Arc<Engine>,
@@ -31,12 +34,8 @@ struct Handovers {
     usual_lease: Key,
 }
 
-#[derive(Default)]
-struct State {
-    watching: Option<Reads>,
-    /// Of the shards that are being waited for.
-    leases: HashMap<String, Lease>,
-}
+/// Moves the parents of one kind. Its state is the Leases of the shards that it waits for.
+struct Mover;
 
 impl Shard {
     /// Call it while holding the shard's Lease.
@@ -48,35 +47,67 @@ impl Shard {
     ) -> io::Result<()> {
         for (kind, watched) in self.ownerships.read().iter() {
             let handovers = Handovers {
+                kind: kind.name.to_lowercase(),
                 shard: self.clone(),
                 watched: watched.clone(),
                 engine: engine.clone(),
                 writer: writer.clone(),
                 usual_lease: usual_lease.clone(),
             };
-            // A whole kind is one unit, so that parents that arrive together share a listing.
+            // A whole kind is one work item, so that parents that arrive together share a listing.
             let controller = Controller::default();
-            controller.start(Arc::new(handovers), 1, engine)?;
+            controller.start(&Arc::new(handovers), Mover, 1)?;
             controller.wake(&Key::new("", &kind.name));
         }
         Ok(())
     }
 }
 
-impl Reconciler for Handovers {
-    const NAME: &str = "shard";
-    type Key = Key;
-    type State = State;
+impl Operator for Handovers {
+    fn api(&self) -> &str {
+        &self.kind
+    }
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, leases }: &mut State) -> Next {
-        let reader = self.engine.reader(turn.since, turn.wake());
-        let parents = reader.list_of(&self.watched.parents, Filter::All, same_shard_labels);
-        *watching = Some(reader.finish());
-        let (mut next, mut arrived) = (Next::Wait(None), Vec::new());
+    fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    fn writer(&self) -> &Writer {
+        &self.writer
+    }
+
+    fn events(&self) -> Option<&Events> {
+        None
+    }
+}
+
+impl Reconciler for Mover {
+    const NAME: &str = "shard";
+    type Operator = Handovers;
+    type Key = Key;
+    type State = HashMap<String, Lease>;
+
+    fn reconcile(
+        &self,
+        context: &Context<Handovers>,
+        leases: &mut Self::State,
+    ) -> Result<Action, ReconcileError> {
+        context.operator.move_parents(context, leases).map(|()| Action::AwaitChange)
+    }
+}
+
+impl Handovers {
+    fn move_parents(
+        &self,
+        context: &Context<Self>,
+        leases: &mut HashMap<String, Lease>,
+    ) -> Result<(), ReconcileError> {
+        let parents = context.reader.list_of(&self.watched.parents, Filter::All, same_shard_labels);
+        let mut arrived = Vec::new();
         let mut earlier = std::mem::take(leases);
         let mut outcomes = Vec::new();
         let mut held = HashMap::new();
-        for parent in parents.unwrap_or_default() {
+        for parent in parents.map_err(|_| ReconcileError::Waiting)? {
             let is_wanted = desired_shard(&parent) == self.shard.name();
             let is_ready = match parent.label(HOLDER) {
                 Some(holder) if holder == self.shard.name() && is_wanted => {
@@ -84,7 +115,7 @@ impl Reconciler for Handovers {
                     continue;
                 }
                 Some(holder) if holder == self.shard.name() => {
-                    !self.watched.turns.lock().contains_key(&parent.key())
+                    !self.watched.reconciles.lock().contains_key(&parent.key())
                 }
                 _ if !is_wanted => continue,
                 None => true,
@@ -95,22 +126,17 @@ impl Reconciler for Handovers {
             };
             match is_ready {
                 true => outcomes.push(self.assign(parent)),
-                false => next = Next::Wait(Some(Instant::now() + RECHECK)),
+                false => context.requeue_after(RECHECK),
             }
         }
-        match outcomes.into_iter().fold(self.receive(&arrived), Result::and) {
-            Ok(()) => next,
-            Err(error) => {
-                if !error.is_stale_view() {
-                    tracing::warn!("cannot hand a parent over: {error}");
-                }
-                Next::Retry(None)
-            }
-        }
+        outcomes.into_iter().fold(self.receive(&arrived), Result::and).map_err(|error| match error
+            .is_stale_view()
+        {
+            true => ReconcileError::Conflict,
+            false => Error::unavailable(error).context("cannot hand a parent over").into(),
+        })
     }
-}
 
-impl Handovers {
     fn lease(&self, shard: &str) -> Lease {
         Lease::new(self.writer.api().clone(), lease_of(shard, &self.usual_lease))
     }
@@ -148,7 +174,7 @@ impl Handovers {
                 self.writer
                     .write_all(&writes, CONCURRENT_WRITES)
                     .into_iter()
-                    .try_for_each(|it| it)?;
+                    .try_for_each(|it| it.map(drop))?;
             }
         }
         parents.iter().try_for_each(|parent| {

@@ -64,11 +64,11 @@ pub struct Children {
 struct Watched {
     ownership: Ownership,
     parents: Arc<Informer>,
-    /// How many turns are being taken for each parent.
-    turns: Mutex<HashMap<Key, usize>>,
+    /// How many reconciles are running for each parent.
+    reconciles: Mutex<HashMap<Key, usize>>,
 }
 
-/// Which shard takes a unit's turns.
+/// Which shard reconciles a work item.
 pub enum ShardAssignment {
     Every,
     Default,
@@ -76,7 +76,7 @@ pub enum ShardAssignment {
     With(Kind, Key),
 }
 
-/// Keeps a parent from being handed over in the middle of a turn.
+/// Keeps a parent from being handed over in the middle of a reconcile.
 pub(crate) struct Admitted(Option<(Arc<Watched>, Key)>);
 
 impl FromStr for Shard {
@@ -110,7 +110,7 @@ impl Shard {
         let ownership =
             Ownership { parents: ownership.parents.transformed(&SHARD_LABELS_ONLY), ..ownership };
         let (kind, parents) = (ownership.parents.kind.clone(), store.open(&ownership.parents));
-        let watched = Watched { ownership, parents, turns: Mutex::default() };
+        let watched = Watched { ownership, parents, reconciles: Mutex::default() };
         self.ownerships.write().insert(kind, Arc::new(watched));
     }
 
@@ -128,7 +128,7 @@ impl Shard {
         source
     }
 
-    /// None if the turn is not this shard's to take. The reader wakes the unit if that may change.
+    /// None if the reconcile is not this shard's to run. The reader wakes the work item if that may change.
     pub(crate) fn admit(
         &self,
         shard_assignment: ShardAssignment,
@@ -140,8 +140,8 @@ impl Shard {
             ShardAssignment::With(kind, key) => (kind, key),
         };
         let Some(watched) = self.ownerships.read().get(&kind).cloned() else { return Ok(None) };
-        // Counted before the look, so that a handover either sees this turn or is seen by it.
-        *watched.turns.lock().entry(key.clone()).or_default() += 1;
+        // Counted before the look, so that a handover either sees this reconcile or is seen by it.
+        *watched.reconciles.lock().entry(key.clone()).or_default() += 1;
         let admitted = Admitted(Some((watched.clone(), key.clone())));
         let is_due = match reader.get(&watched.ownership.parents, key, same_shard_labels)? {
             Some(parent) => {
@@ -159,9 +159,9 @@ impl Shard {
 impl Drop for Admitted {
     fn drop(&mut self) {
         if let Some((watched, key)) = &self.0 {
-            let mut turns = watched.turns.lock();
-            if let Some(left @ 1..) = turns.remove(key).map(|count| count - 1) {
-                turns.insert(key.clone(), left);
+            let mut reconciles = watched.reconciles.lock();
+            if let Some(left @ 1..) = reconciles.remove(key).map(|count| count - 1) {
+                reconciles.insert(key.clone(), left);
             }
         }
     }

@@ -75,6 +75,11 @@ impl Informer {
         self.state.lock().contents.all().cloned().collect()
     }
 
+    /// One object as it is at this moment, for a check that needs no waking.
+    pub(crate) fn peek_at(&self, key: &Key) -> Option<Arc<Object>> {
+        self.state.lock().contents.get(key).cloned()
+    }
+
     /// Calls `follower` with the old and new state of each change, and now for each object.
     pub fn follow(&self, follower: impl Fn(Option<&Object>, Option<&Object>) + Send + 'static) {
         let mut followers = self.followers.lock();

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use strew_engine::{
-    Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write,
+    Action, Key, Kind, Memo, Object, Reader, ReconcileError, Reconciler, ShardAssignment, Write,
 };
 use strew_sandbox::Error;
 
 use super::Operator;
-use super::pass::{Consult, Halt, Pass};
+use super::context::{Consult, Context};
 use crate::cluster::eks;
 use crate::cluster::kubeconfig::Kubeconfig;
 use crate::lookup::same_data;
@@ -19,58 +19,60 @@ const CONNECTED: &str = "app.edp.epam.com/cluster-connected";
 const ERROR: &str = "app.edp.epam.com/cluster-error";
 const RETRY: Duration = Duration::from_secs(60);
 
-pub struct ClusterSecrets(pub Arc<Operator>);
+pub struct ClusterSecrets;
 
 #[derive(Default)]
 pub struct State {
-    watching: Option<Reads>,
-    counterpart: Memo<Result<Object, Halt>>,
+    counterpart: Memo<Object>,
 }
 
 impl Reconciler for ClusterSecrets {
     const NAME: &str = "cluster-secret";
 
+    type Operator = Operator;
     type Key = Key;
     type State = State;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, counterpart }: &mut State) -> Next {
-        Pass::run(&self.0, turn, &self.0.territory.cluster_secrets(), watching, |pass, secret| {
+    fn reconcile(
+        &self,
+        context: &Context,
+        State { counterpart }: &mut State,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&context.operator.territory.cluster_secrets(), |secret| {
             if secret.metadata.is_terminating() {
                 return Ok(());
             }
-            match pass.keep(counterpart, derive) {
-                Ok(wanted) => {
-                    let outcome = store(pass, &secret, wanted);
-                    annotate(pass, &secret, &outcome).and(outcome)
-                }
-                // The result's lifetime limiters the next try.
-                Err(halt) => annotate(pass, &secret, &Err(halt)),
-            }
+            let wanted = context.memo(counterpart, derive);
+            let outcome = wanted.and_then(|wanted| store(context, &secret, wanted.clone()));
+            annotate(context, &secret, &outcome).and(outcome)
         })
     }
 
-    fn shard_assignment(&self, _: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+    fn shard_assignment(_: &Operator, _: &Key, _: &Reader) -> Result<ShardAssignment, Error> {
         Ok(ShardAssignment::Default)
     }
 }
 
-/// The Secret's other form, once the cluster has answered, and how long that is good for.
-fn derive(pass: &Pass) -> (Result<Object, Halt>, Option<Duration>) {
-    let source = pass.operator.territory.cluster_secrets();
+/// The Secret's other form, once the cluster has answered.
+fn derive(context: &Context) -> Result<Object, ReconcileError> {
+    let source = context.operator.territory.cluster_secrets();
     let same = |old: &Object, new: &Object| same_data(old, new) && is_eks(old) == is_eks(new);
-    let Ok(Some(secret)) = pass.lookup().reader.get(&source, pass.turn.key.clone(), same) else {
-        return (Err(Halt::Waiting), None);
+    let Ok(Some(secret)) = context.lookup().reader.get(&source, context.key.clone(), same) else {
+        return Err(ReconcileError::Waiting);
     };
-    let derived = if is_eks(&secret) { as_kubeconfig(pass, &secret) } else { for_argo_cd(&secret) };
+    let derived =
+        if is_eks(&secret) { as_kubeconfig(context, &secret) } else { for_argo_cd(&secret) };
     let checked = derived.and_then(|(kubeconfig, counterpart)| {
-        let answer = kubeconfig.connect(&pass.operator.writer)?.reach();
+        context.reader.approach(secret.name())?;
+        let answer = kubeconfig.connect(&context.operator.writer)?.reach();
         answer
             .map_err(|error| Error::unavailable(error).context("failed to connect to cluster"))?;
         Ok(counterpart)
     });
     let lifetime =
         if checked.is_ok() { is_eks(&secret).then_some(eks::RENEWAL) } else { Some(RETRY) };
-    (checked.map_err(Halt::Failed), lifetime)
+    lifetime.into_iter().for_each(|lifetime| context.requeue_after(lifetime));
+    Ok(checked?)
 }
 
 fn is_eks(secret: &Object) -> bool {
@@ -86,27 +88,27 @@ fn for_argo_cd(secret: &Object) -> Result<(Kubeconfig, Object), Error> {
     Ok((kubeconfig, counterpart))
 }
 
-fn as_kubeconfig(pass: &Pass, secret: &Object) -> Result<(Kubeconfig, Object), Error> {
+fn as_kubeconfig(context: &Context, secret: &Object) -> Result<(Kubeconfig, Object), Error> {
     let name = secret.name().strip_suffix("-cluster").ok_or_else(|| {
         Error::invalid("its name must end in -cluster, or the kubeconfig would overwrite it")
     })?;
     let (kubeconfig, data) =
-        eks::log_in(secret, &pass.operator.engine.http, pass.lookup().reader.window())?;
+        eks::log_in(secret, &context.operator.engine.http, context.lookup().reader.window())?;
     let mut counterpart = Object::blank(Kind::SECRET, secret.namespace(), name);
     counterpart.set("data", &data);
     Ok((kubeconfig, counterpart))
 }
 
-fn store(pass: &Pass, owner: &Object, mut wanted: Object) -> Result<(), Halt> {
-    let Some(live) = pass.lookup().single(Kind::SECRET, &wanted.key(), Object::same_content)?
+fn store(context: &Context, owner: &Object, mut wanted: Object) -> Result<(), ReconcileError> {
+    let Some(live) = context.lookup().single(Kind::SECRET, &wanted.key(), Object::same_content)?
     else {
         // It may be missing because the garbage collector knows more than the cache does.
-        let alive = pass.operator.writer.confirm_alive(owner);
-        if !alive.map_err(|error| Halt::refused("read", owner, error))? {
-            return Err(Halt::Waiting);
+        let alive = context.operator.writer.confirm_alive(owner);
+        if !alive.map_err(|error| ReconcileError::request("read", owner, error))? {
+            return Err(ReconcileError::Waiting);
         }
         wanted.metadata.owner_references.push(owner.as_controller());
-        return pass.create(wanted);
+        return context.create(wanted);
     };
     let update = Write::edit(&live, |secret| {
         if secret.decoded("data") != wanted.decoded("data") {
@@ -121,25 +123,26 @@ fn store(pass: &Pass, owner: &Object, mut wanted: Object) -> Result<(), Halt> {
             secret.metadata.owner_references.push(owner.as_controller());
         }
     });
-    update.map_or(Ok(()), |write| pass.write(&write))
+    update.map_or(Ok(()), |write| context.write(&write))
 }
 
-fn annotate(pass: &Pass, secret: &Arc<Object>, outcome: &Result<(), Halt>) -> Result<(), Halt> {
-    pass.edit(secret, |secret| {
+fn annotate(
+    context: &Context,
+    secret: &Arc<Object>,
+    outcome: &Result<(), ReconcileError>,
+) -> Result<(), ReconcileError> {
+    context.edit(secret, |secret| {
         let annotations = &mut secret.metadata.annotations;
         match outcome {
             Ok(()) => {
                 annotations.insert(CONNECTED, "true");
                 annotations.remove(ERROR);
             }
-            Err(Halt::Failed(error)) => {
-                if annotations.get(ERROR) != Some(&error.message) {
-                    tracing::error!("{}", error.message);
-                }
+            Err(ReconcileError::Failed(error)) => {
                 annotations.insert(CONNECTED, "false");
-                annotations.insert(ERROR, &error.message);
+                annotations.insert(ERROR, &error.to_string());
             }
-            Err(Halt::Outdated | Halt::Waiting) => {}
+            Err(_) => {}
         }
     })
 }

@@ -1,7 +1,7 @@
 //! The three controllers: of CDPipelines, of Stages and of cluster Secrets.
 
 mod cluster_secret;
-mod pass;
+mod context;
 mod pipeline;
 mod stage;
 mod status;
@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use strew_engine::{Controller, Engine, Informer, Ownership, Writer};
+use strew_engine::{Controller, Engine, EventApi, Events, Informer, Ownership, Writer};
 
 use self::cluster_secret::ClusterSecrets;
 use self::pipeline::Pipelines;
@@ -27,6 +27,7 @@ const WORKERS: usize = 8;
 pub struct Operator {
     engine: Arc<Engine>,
     writer: Arc<Writer>,
+    events: Events,
     territory: Territory,
     options: Options,
     provisioning: Provisioning,
@@ -58,6 +59,7 @@ impl Operator {
         ];
         let caches = sources.map(|source| engine.store.open(&source));
         Self {
+            events: Events::start(writer.clone(), EventApi::Core, "strew"),
             engine,
             writer,
             territory,
@@ -83,23 +85,8 @@ impl Operator {
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
         let [pipelines, stages, secrets, ..] = &self.caches;
-        Controller::serve(
-            Pipelines(self.clone()),
-            std::slice::from_ref(pipelines),
-            WORKERS,
-            &self.engine,
-        )?;
-        Controller::serve(
-            Stages(self.clone()),
-            std::slice::from_ref(stages),
-            WORKERS,
-            &self.engine,
-        )?;
-        Controller::serve(
-            ClusterSecrets(self.clone()),
-            std::slice::from_ref(secrets),
-            WORKERS,
-            &self.engine,
-        )
+        Controller::serve(&self, Pipelines, std::slice::from_ref(pipelines), WORKERS)?;
+        Controller::serve(&self, Stages, std::slice::from_ref(stages), WORKERS)?;
+        Controller::serve(&self, ClusterSecrets, std::slice::from_ref(secrets), WORKERS)
     }
 }

@@ -4,55 +4,58 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use strew_engine::{
-    Key, Memo, Next, Object, OwnerReference, Reader, Reads, Reconciler, ShardAssignment, Turn,
-    Write,
+    Action, Change, Guards, Key, Memo, Object, OwnerReference, Reader, ReconcileError, Reconciler,
+    ShardAssignment, Write,
 };
 use strew_sandbox::Error;
 
-use super::pass::{Consult, Halt, Pass};
+use super::context::{Consult, Context};
 use super::{Operator, status};
 use crate::lookup::{same_life, same_spec};
 use crate::spec::Pipeline;
-use crate::{APPLICATION_SET, CD_PIPELINE};
+use crate::{APPLICATION_SET, CD_PIPELINE, plan};
 
 const FINALIZER: &str = "edp.epam.com/ownedStages";
 
-pub struct Pipelines(pub Arc<Operator>);
+pub struct Pipelines;
 
 #[derive(Default)]
 pub struct State {
-    watching: Option<Reads>,
     /// Kept only while the set does not exist.
-    set: Memo<Result<Option<Object>, Halt>>,
+    set: Memo<Option<Object>>,
 }
 
 impl Reconciler for Pipelines {
     const NAME: &str = "cdpipeline";
 
+    type Operator = Operator;
     type Key = Key;
     type State = State;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, set }: &mut State) -> Next {
-        Pass::run(&self.0, turn, &self.0.territory.all(CD_PIPELINE), watching, |pass, object| {
+    fn reconcile(
+        &self,
+        context: &Context,
+        State { set }: &mut State,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&context.operator.territory.all(CD_PIPELINE), |object| {
             let outcome = match object.metadata.is_terminating() {
-                true => finalize(pass, &object),
-                false => {
-                    adopt(pass, &object).and_then(|pipeline| provide_set(pass, &pipeline, set))
-                }
+                true => finalize(context, &object),
+                false => adopt(context, &object)
+                    .and_then(|pipeline| provide_set(context, &pipeline, set)),
             };
-            status::report(pass, &object, outcome)
+            status::report(context, &object, outcome)
         })
     }
 
-    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+    fn shard_assignment(_: &Operator, key: &Key, _: &Reader) -> Result<ShardAssignment, Error> {
         Ok(ShardAssignment::With(CD_PIPELINE, key.clone()))
     }
 }
 
-fn adopt(pass: &Pass, object: &Arc<Object>) -> Result<Pipeline, Halt> {
+fn adopt(context: &Context, object: &Arc<Object>) -> Result<Pipeline, ReconcileError> {
     let pipeline = Pipeline::parse(object.clone())?;
     let mut spec: Map<String, Value> = object.spec()?;
-    pass.edit(object, |object| {
+    context.edit(object, |object| {
         object.metadata.add_finalizer(FINALIZER);
         // KubeRocketCI's portal expects a list.
         if pipeline.spec.applications_to_promote.is_none() {
@@ -64,42 +67,39 @@ fn adopt(pass: &Pass, object: &Arc<Object>) -> Result<Pipeline, Halt> {
 }
 
 fn provide_set(
-    pass: &Pass,
+    context: &Context,
     pipeline: &Pipeline,
-    memo: &mut Memo<Result<Option<Object>, Halt>>,
-) -> Result<(), Halt> {
-    let key = &pass.turn.key;
-    if pass.lookup().get(APPLICATION_SET, key, same_life)?.is_some()
-        || pipeline.spec.applications.is_empty()
-    {
+    memo: &mut Memo<Option<Object>>,
+) -> Result<(), ReconcileError> {
+    let key = context.key;
+    if context.lookup().get(APPLICATION_SET, key, same_life)?.is_some() {
         *memo = Memo::default();
         return Ok(());
     }
-    let set = pass.once(memo, |pass| {
-        Ok(pass.blueprint(&pass.lookup().pipeline(key, same_spec)?).application_set()?)
+    let set = context.memo(memo, |context| {
+        Ok(plan::new_set(&context.blueprint(&context.lookup().pipeline(key, same_spec)?))?)
     })?;
-    let Some(mut set) = set else { return Ok(()) };
-    // The set may be missing because the garbage collector knows more than the cache does.
-    let alive = pass.operator.writer.confirm_alive(&pipeline.object);
-    if !alive.map_err(|error| Halt::refused("read", &pipeline.object, error))? {
-        return Err(Halt::Waiting);
-    }
+    let Some(mut set) = set.clone() else { return Ok(()) };
     let owner = OwnerReference {
         controller: None,
         block_owner_deletion: None,
         ..pipeline.object.as_controller()
     };
     set.metadata.owner_references.push(owner);
-    pass.create(set)
+    context.apply(
+        &mut Guards::default(),
+        plan::of(&pipeline.object, Change::Create(Arc::new(set))),
+        1,
+    )
 }
 
 /// The garbage collector takes the set once the pipeline has gone.
-fn finalize(pass: &Pass, pipeline: &Arc<Object>) -> Result<(), Halt> {
-    let stages = pass.lookup().stages_of(&pass.turn.key)?;
+fn finalize(context: &Context, pipeline: &Arc<Object>) -> Result<(), ReconcileError> {
+    let stages = context.lookup().stages_of(context.key)?;
     if stages.is_empty() {
-        return pass.edit(pipeline, |pipeline| pipeline.metadata.remove_finalizer(FINALIZER));
+        return context.edit(pipeline, |pipeline| pipeline.metadata.remove_finalizer(FINALIZER));
     }
     let mut living =
         stages.into_iter().rev().filter(|stage| !stage.object.metadata.is_terminating());
-    living.try_for_each(|stage| pass.write(&Write::Delete(stage.object)))
+    living.try_for_each(|stage| context.write(&Write::Delete(stage.object)))
 }

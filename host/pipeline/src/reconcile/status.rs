@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Object, Write, now};
+use strew_engine::{Object, ReconcileError, Write, now};
 
-use super::pass::{Halt, Pass};
+use super::context::Context;
 use crate::STAGE;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,10 +26,6 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn of(object: &Object) -> Option<Self> {
-        object.get("status").ok().flatten()
-    }
-
     fn succeeded(object: &Object) -> Self {
         let action = if object.kind == STAGE {
             "accept_cd_stage_registration"
@@ -60,27 +56,24 @@ impl Status {
 }
 
 /// Writes the status that an outcome calls for, unless only its time would differ.
-pub fn report(pass: &Pass, object: &Arc<Object>, outcome: Result<(), Halt>) -> Result<(), Halt> {
-    let written = Status::of(object);
+pub fn report(
+    context: &Context,
+    object: &Arc<Object>,
+    outcome: Result<(), ReconcileError>,
+) -> Result<(), ReconcileError> {
+    let written = object.status::<Option<Status>>()?;
     let old = written.clone().unwrap_or_default();
     let mut new = match &outcome {
         Ok(()) if !object.metadata.is_terminating() => Status::succeeded(object),
-        Err(Halt::Failed(error)) => Status::failed(object, &old, &error.message),
+        Err(ReconcileError::Failed(error)) => Status::failed(object, &old, &error.to_string()),
         _ => return outcome,
     };
     new.last_time_updated.clone_from(&old.last_time_updated);
     if new == old {
         return outcome;
     }
-    if let Some(message) = &new.detailed_message {
-        tracing::error!("{message}");
-    }
     new.last_time_updated = now();
     let write = Write::status(object, &written, &Some(new));
-    write.map_or(Ok(()), |write| pass.write(&write)).inspect_err(|halt| {
-        if let Halt::Failed(error) = halt {
-            tracing::warn!("{}", error.message);
-        }
-    })?;
+    write.map_or(Ok(()), |write| context.write(&write))?;
     outcome
 }

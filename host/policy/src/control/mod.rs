@@ -1,13 +1,15 @@
 //! The controller: six reconcilers over one cache, named as upstream names them.
 //!
-//! A root's turn works out where it goes and publishes that, which wakes the replicas that it
-//! concerns. A replica's turn evaluates one root for one cluster, and is otherwise woken only by
-//! what its templates read and by changes to the replica itself.
+//! A root's reconcile works out where it goes, has the guards judge the replicas that would be
+//! pruned, and publishes both, which wakes the replicas that it concerns. A replica's reconcile
+//! evaluates one root for one cluster, and is otherwise woken only by what its templates read and
+//! by changes to the replica itself.
 
 mod automation;
+mod drops;
 mod keys;
 mod metrics;
-mod notices;
+pub(crate) mod notices;
 mod replicas;
 mod roots;
 mod sets;
@@ -21,12 +23,14 @@ use std::time::{Duration, Instant};
 use clap::{Args, value_parser};
 use parking_lot::RwLock;
 use strew_engine::{
-    ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Key, Next, Object, Reader,
-    Reads, Reconciler, Turn, Writer,
+    ApiError, ApiServer, Clearance, Controller, Engine, EventApi, Events, Informer, Key, Object,
+    Reader, Reconciler, Writer,
 };
 
+use self::drops::Drops;
 use self::metrics::RootMetrics;
 use self::notices::Refusals;
+pub(crate) use self::status::RootStatus;
 use crate::cache::{self, everywhere};
 use crate::lookups::Identities;
 pub use crate::placement::Rules;
@@ -34,6 +38,8 @@ use crate::placement::{Decisions, Placed};
 use crate::replica::Replicator;
 use crate::root::Root;
 use crate::{AUTOMATION, BINDING, DECISION, Options, PLACEMENT, POLICY_SET, RULE};
+
+type Context<'a> = strew_engine::Context<'a, Operator>;
 
 /// Upstream's, so that the two never write at once.
 pub const LEASE: &str = "policy-propagator.open-cluster-management.io";
@@ -89,10 +95,12 @@ pub struct Operator {
     rules: Rules,
     /// A root that is missing here has not been placed yet, or is gone.
     distributions: RwLock<HashMap<Key, Arc<Distribution>>>,
+    root_queue: Controller<Key>,
     replica_queue: Controller<Key>,
     status_queue: Controller<Key>,
     root_metrics: RootMetrics,
     refusals: Refusals,
+    drops: Drops,
     /// Watched from the start, so that a standby that takes over is ready at once.
     caches: Vec<Arc<Informer>>,
 }
@@ -101,23 +109,10 @@ pub struct Operator {
 struct Distribution {
     root: Root,
     placed: Placed,
-    /// Why replicas that are no longer placed must stay for now.
+    /// Why replicas that are no longer wanted must stay for now.
     hold: Option<String>,
-}
-
-/// Why a turn could not finish. It is tried again.
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error("{0}")]
-    Read(String),
-    #[error(transparent)]
-    Request(#[from] ApiError),
-}
-
-impl From<strew_sandbox::Error> for Failure {
-    fn from(error: strew_sandbox::Error) -> Self {
-        Self::Read(error.message)
-    }
+    /// The replicas that may be deleted.
+    clearance: Clearance,
 }
 
 impl Operator {
@@ -148,10 +143,12 @@ impl Operator {
             set_events: Events::start(writer.clone(), EventApi::Events, sets::Sets::NAME),
             replicator: Replicator { engine: engine.clone(), identities, options },
             distributions: RwLock::default(),
+            root_queue: Controller::default(),
             replica_queue: Controller::default(),
             status_queue: Controller::default(),
             root_metrics: RootMetrics::default(),
             refusals: Refusals::default(),
+            drops: Drops::default(),
             engine,
             writer,
             tuning,
@@ -170,34 +167,23 @@ impl Operator {
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
-        let tuning = &self.tuning;
-        let [roots, sets, automations, keys] = std::array::from_fn(|_| Controller::default());
-        self.launch(&roots, roots::Roots, tuning.root_policy_max_concurrency)?;
-        self.launch(
-            &self.replica_queue,
-            replicas::Replicas,
-            tuning.replicated_policy_max_concurrency,
+        let (tuning, store) = (&self.tuning, &self.engine.store);
+        self.root_queue.start(&self, roots::Roots, tuning.root_policy_max_concurrency.into())?;
+        let workers = tuning.replicated_policy_max_concurrency.into();
+        self.replica_queue.start(&self, replicas::Replicas, workers)?;
+        let workers = tuning.policy_status_max_concurrency.into();
+        self.status_queue.start(&self, status::Statuses, workers)?;
+        let workers = tuning.key_rotation_max_concurrency.into();
+        Controller::serve(&self, keys::Keys, &[store.open(&cache::keys())], workers)?;
+        Controller::serve(&self, sets::Sets, &[store.open(&everywhere(POLICY_SET))], 1)?;
+        Controller::serve(
+            &self,
+            automation::Automations,
+            &[store.open(&everywhere(AUTOMATION))],
+            1,
         )?;
-        self.launch(&self.status_queue, status::Statuses, tuning.policy_status_max_concurrency)?;
-        self.launch(&keys, keys::Keys, tuning.key_rotation_max_concurrency)?;
-        self.launch(&sets, sets::Sets, 1)?;
-        self.launch(&automations, automation::Automations, 1)?;
 
-        let store = &self.engine.store;
-        // A unit that has had a turn is woken by its own reads.
-        let firsts = [
-            (everywhere(POLICY_SET), sets),
-            (everywhere(AUTOMATION), automations),
-            (cache::keys(), keys),
-        ];
-        for (source, queue) in firsts {
-            store.open(&source).follow(move |old, new| {
-                if let (None, Some(new)) = (old, new) {
-                    queue.wake(&new.key());
-                }
-            });
-        }
-        let replicas = self.replica_queue.clone();
+        let (roots, replicas) = (self.root_queue.clone(), self.replica_queue.clone());
         store.open(&cache::policies()).follow(move |old, new| {
             let is_root = |policy: Option<&Object>| policy.is_some_and(|it| !cache::is_replica(it));
             let Some(key) = new.or(old).map(Object::key) else { return };
@@ -209,38 +195,6 @@ impl Operator {
             }
         });
         Ok(())
-    }
-
-    fn launch<R: Reconciler<Key = Key>>(
-        self: &Arc<Self>,
-        queue: &Controller<Key>,
-        reconciler: fn(Arc<Self>) -> R,
-        workers: u16,
-    ) -> io::Result<()> {
-        queue.start(Arc::new(reconciler(self.clone())), workers.into(), &self.engine)
-    }
-
-    /// Runs one turn, whose reads take the place of the last one's and wake the next.
-    fn pass(
-        &self,
-        turn: &Turn<Key>,
-        reads: &mut Option<Reads>,
-        work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
-    ) -> Next {
-        Self::pass_with(self.engine.reader(turn.since, turn.wake()), reads, work)
-    }
-
-    fn pass_with(
-        reader: Arc<Reader>,
-        reads: &mut Option<Reads>,
-        work: impl FnOnce(&Arc<Reader>) -> Result<Next, Failure>,
-    ) -> Next {
-        reads.iter().for_each(Reads::log_cause);
-        let outcome = work(&reader);
-        match reads.insert(reader.finish()).is_waiting() {
-            true => outcome.unwrap_or(Next::Wait(None)),
-            false => outcome.unwrap_or_else(retry),
-        }
     }
 
     /// A reader whose answers may change without waking anything.
@@ -263,20 +217,24 @@ impl Operator {
     }
 }
 
-pub fn holds_deletions(root: &Object) -> bool {
-    notices::hold(&status::RootStatus::of(root).details).is_some()
-}
-
-fn is_cluster(reader: &Reader, namespace: &str) -> Result<bool, Failure> {
-    Ok(reader.get(&cache::clusters(), Key::new("", namespace), cache::any_state)?.is_some())
-}
-
-fn retry(failure: Failure) -> Next {
-    match failure {
-        Failure::Request(ApiError::Refused { code: 409, .. } | ApiError::Stopped) => {
-            tracing::debug!("{failure}");
-        }
-        _ => tracing::warn!("{failure}"),
+impl strew_engine::Operator for Operator {
+    fn api(&self) -> &str {
+        "policy"
     }
-    Next::Retry(None)
+
+    fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    fn writer(&self) -> &Writer {
+        &self.writer
+    }
+
+    fn events(&self) -> Option<&Events> {
+        Some(&self.propagation_events)
+    }
+}
+
+pub fn holds_deletions(root: &Object) -> bool {
+    root.status::<RootStatus>().is_ok_and(|status| notices::hold(&status.details).is_some())
 }

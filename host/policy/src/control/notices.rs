@@ -42,15 +42,13 @@ impl Refusals {
     }
 
     /// A root's details, with strew's notices brought up to date.
-    pub fn details(&self, distribution: &Distribution, old: &[Value]) -> Vec<Value> {
+    pub(super) fn details(&self, distribution: &Distribution, old: &[Value]) -> Vec<Value> {
         let all = self.0.lock();
         let own = all.get(&distribution.root.policy.key()).into_iter().flatten();
         let refusals = own.filter(|(cluster, _)| distribution.placed.delivery(cluster).is_some());
         let refusals = refusals.take(REFUSALS_SHOWN).map(|(cluster, why)| (cluster.as_str(), why));
         let notices = distribution.hold.iter().map(|why| (BRAKE, why)).chain(refusals);
-        let notices = notices.map(|(subject, message)| {
-            json!({"templateMeta": {"name": format!("{PREFIX}{subject}")}, "history": [{"message": message}]})
-        });
+        let notices = notices.map(|(subject, message)| detail(subject, message));
         old.iter().filter(|detail| notice(detail).is_none()).cloned().chain(notices).collect()
     }
 }
@@ -58,6 +56,16 @@ impl Refusals {
 /// The message of the deletion brake's hold, if there is one.
 pub fn hold(details: &[Value]) -> Option<&str> {
     details.iter().filter_map(notice).find(|(subject, _)| *subject == BRAKE).map(|(_, why)| why)
+}
+
+pub fn set_hold(details: &mut Vec<Value>, message: &str) {
+    details.retain(|detail| notice(detail).is_none_or(|(subject, _)| subject != BRAKE));
+    let place = details.iter().position(|detail| notice(detail).is_some());
+    details.insert(place.unwrap_or(details.len()), detail(BRAKE, message));
+}
+
+fn detail(subject: &str, message: &str) -> Value {
+    json!({"templateMeta": {"name": format!("{PREFIX}{subject}")}, "history": [{"message": message}]})
 }
 
 fn notice(detail: &Value) -> Option<(&str, &str)> {

@@ -3,119 +3,123 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde_json::json;
 use strew_engine::{
-    Brake, Key, Next, Object, Pruning, Reader, Reads, Reconciler, ShardAssignment, Turn, Write,
+    Action, Certainty, Clearance, Guards, Key, Object, Plan, Pruning, Reader, ReconcileError,
+    Reconciler, ShardAssignment, Write,
 };
 use strew_sandbox::Error;
 
-use super::status::RootStatus;
-use super::{Distribution, Failure, Operator, is_cluster, notices};
+use super::drops::Clusters;
+use super::{Context, Distribution, Operator, RootStatus, notices};
 use crate::POLICY;
 use crate::cache::{self, any_state, same_spec};
 use crate::names::replica_name;
 use crate::placement::Placed;
+use crate::plan::{Propagator, Replicas, is_cluster};
 use crate::root::Root;
 
-pub struct Roots(pub Arc<Operator>);
+pub struct Roots;
 
 impl Reconciler for Roots {
     const NAME: &str = "root-policy-spec";
 
+    type Operator = Operator;
     type Key = Key;
-    type State = (Option<Reads>, Brake);
+    type State = Guards;
 
-    fn reconcile(&self, turn: &Turn<Key>, (reads, brake): &mut Self::State) -> Next {
-        self.0.pass(turn, reads, |reader| self.handle(&turn.key, reader, brake))
-    }
-
-    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
-        Ok(ShardAssignment::With(POLICY, key.clone()))
-    }
-
-    fn release(&self, key: &Key) {
-        self.0.distributions.write().remove(key);
-        self.0.root_metrics.forget(key);
-        self.0.refusals.forget(key);
-    }
-}
-
-impl Roots {
-    fn handle(&self, key: &Key, reader: &Reader, brake: &mut Brake) -> Result<Next, Failure> {
-        let operator = &self.0;
-        let policy = reader.get(&cache::policies(), key.clone(), same_blueprint)?;
+    fn reconcile(&self, context: &Context, guards: &mut Guards) -> Result<Action, ReconcileError> {
+        let Context { operator, key, reader, .. } = context;
+        // A paused root is still published, so that its replicas wait for what is edited meanwhile.
+        let policy = reader.get(&cache::policies(), Key::clone(key), same_blueprint)?;
         let Some(policy) = policy.filter(|policy| !cache::is_replica(policy)) else {
-            self.publish(key, None)?;
-            self.release(key);
-            return Ok(Next::Forget);
+            operator.publish(key, None)?;
+            return Ok(Action::Forget);
         };
+        context.act_for(&cache::policies(), policy.key());
         if is_cluster(reader, &key.namespace)? {
             // A replica that has lost its label is repaired, which keeps its status.
             if operator.owner(key).is_none() && !policy.metadata.is_terminating() {
-                operator.writer.write(&Write::Delete(policy))?;
-                operator
-                    .writer
-                    .log("deleted a Policy that is no replica from a cluster's namespace");
+                tracing::info!("a cluster's namespace holds a Policy that is no replica");
+                context.write(&Write::Delete(policy))?;
             }
-            return Ok(Next::Wait(None));
+            return Ok(Action::AwaitChange);
         }
 
         let started = Instant::now();
-        let outcome = self.place(&policy, reader, brake);
-        operator.root_metrics.observe(key, started.elapsed(), outcome.is_ok());
-        outcome.map(|()| Next::Wait(None))
+        let result = place(context, &policy, guards)
+            .and_then(|distribution| Ok(operator.publish(key, Some(Arc::new(distribution)))?));
+        operator.root_metrics.observe(
+            key,
+            started.elapsed(),
+            !matches!(result, Err(ReconcileError::Failed(_))),
+        );
+        result.map(|()| Action::AwaitChange)
     }
 
-    fn place(
-        &self,
-        policy: &Arc<Object>,
-        reader: &Reader,
-        brake: &mut Brake,
-    ) -> Result<(), Failure> {
-        let (operator, key, root) = (&self.0, policy.key(), Root::new(policy)?);
-        let placed = Placed::of(&root, &operator.decisions(reader))?;
-        let details = RootStatus::of(policy).details;
-        operator.refusals.restore(&key, &details);
+    fn shard_assignment(_: &Operator, key: &Key, _: &Reader) -> Result<ShardAssignment, Error> {
+        Ok(ShardAssignment::With(POLICY, key.clone()))
+    }
 
-        // Disabling a policy is a wish for all of its replicas to go.
-        let children = operator.untracked_reader().list(
-            &cache::policies(),
-            cache::replicas_of(&key),
-            any_state,
-        )?;
-        let mut prunes = children.clone();
-        prunes
-            .retain(|replica| !root.is_disabled && placed.delivery(replica.namespace()).is_none());
-        let (threshold, recorded) =
-            (operator.replicator.options.policy_deletion_brake, notices::hold(&details));
-        let pruning =
-            Pruning { parent: policy, children: &children, prunes: &prunes, threshold, recorded };
-        let hold = brake.check(&operator.engine, &pruning).map(str::to_owned);
+    fn forget(operator: &Operator, key: &Key) {
+        operator.distributions.write().remove(key);
+        operator.root_metrics.forget(key);
+        operator.refusals.forget(key);
+        operator.drops.forget(key);
+    }
+}
 
-        let distribution = Distribution { root, placed, hold };
-        if let Some(message) = distribution.hold.as_deref().filter(|it| recorded != Some(it))
-            && !distribution.root.is_paused
-        {
-            // Before any replica is created, which would hide the need for the hold.
-            let [old, new] = [details.clone(), operator.refusals.details(&distribution, &details)];
-            let write = Write::status(policy, &json!({"details": old}), &json!({"details": new}));
-            write.iter().try_for_each(|write| operator.writer.write(write))?;
-            tracing::error!("{message}");
-            operator.propagation_events.warning(policy, "DeletionsHeld", message.to_owned());
+fn place(
+    context: &Context,
+    policy: &Arc<Object>,
+    guards: &mut Guards,
+) -> Result<Distribution, ReconcileError> {
+    let (operator, root) = (context.operator, Root::new(policy)?);
+    let placed = Placed::of(&root, &operator.decisions(&context.reader))?;
+    let RootStatus { details, .. } = policy.status()?;
+    operator.refusals.restore(context.key, &details);
+
+    let (live, recorded) = (operator.replicas_of(context.key)?, notices::hold(&details));
+    let replicas = Replicas { root: &root, placed: &placed, live: &live };
+    let pruning = Some(pruning(context, &replicas, recorded.is_some())?);
+    let clearance = match root.is_paused {
+        true => Clearance::default(),
+        false => {
+            let plan = Plan { pruning, ..Plan::of(policy, &Propagator, Vec::new()) };
+            context.guard(guards, plan)?.clearance()
         }
-        self.publish(&key, Some(Arc::new(distribution)))
+    };
+    Ok(Distribution { hold: guards.hold(recorded).map(str::to_owned), root, placed, clearance })
+}
+
+fn pruning(context: &Context, replicas: &Replicas, is_held: bool) -> Result<Pruning, Error> {
+    let Context { operator, key, reader, .. } = context;
+    let placed = || {
+        let living = replicas.live.iter().filter(|replica| !replica.metadata.is_terminating());
+        living
+            .map(|it| it.namespace())
+            .filter(|cluster| replicas.placed.delivery(cluster).is_some())
+    };
+    let Clusters { dropped, unknown } =
+        operator.drops.of(key, || placed().filter(|_| is_held).map(Into::into).collect());
+    let certainty = match placed().filter(|cluster| unknown.contains(*cluster)).count() {
+        0 => Certainty::Complete,
+        unknown => Certainty::Partial { unknown },
+    };
+    let may_go = |cluster: &str| dropped.contains(cluster) || unknown.contains(cluster);
+    let threshold = operator.replicator.options.policy_deletion_brake;
+    Ok(Pruning { certainty, ..replicas.pruning(may_go, reader, threshold, reader.evidence())? })
+}
+
+impl Operator {
+    fn replicas_of(&self, root: &Key) -> Result<Vec<Arc<Object>>, Error> {
+        self.untracked_reader().list(&cache::policies(), cache::replicas_of(root), any_state)
     }
 
-    fn publish(&self, key: &Key, new: Option<Arc<Distribution>>) -> Result<(), Failure> {
-        let operator = &self.0;
-        let existing = operator.untracked_reader().list(
-            &cache::policies(),
-            cache::replicas_of(key),
-            any_state,
-        )?;
+    fn publish(&self, key: &Key, new: Option<Arc<Distribution>>) -> Result<(), Error> {
+        let existing = self.replicas_of(key)?;
         let old = match &new {
-            Some(new) => operator.distributions.write().insert(key.clone(), new.clone()),
-            None => operator.distributions.write().remove(key),
+            Some(new) => self.distributions.write().insert(key.clone(), new.clone()),
+            None => self.distributions.write().remove(key),
         };
         let is_disabled = |state: &&Arc<Distribution>| state.root.is_disabled;
         if let (None, Some(disabled)) =
@@ -123,11 +127,11 @@ impl Roots {
             && !existing.is_empty()
         {
             let message = format!("Policy {key} was disabled");
-            operator.propagation_events.normal(&disabled.root.policy, "PolicyPropagation", message);
+            self.propagation_events.normal(&disabled.root.policy, "PolicyPropagation", message);
         }
 
         let name = replica_name(key);
-        let wake = |cluster: &str| operator.replica_queue.wake(&Key::new(cluster, &name));
+        let wake = |cluster: &str| self.replica_queue.wake(&Key::new(cluster, &name));
         let [before, after] =
             [&old, &new].map(|it| it.as_ref().map(|it| (it.root.revision, it.root.is_paused)));
         let is_revised = before != after;
@@ -139,14 +143,9 @@ impl Roots {
                 }
             }
         }
-        let is_wanted =
-            |cluster| new.as_ref().is_some_and(|new| new.placed.delivery(cluster).is_some());
-        existing
-            .iter()
-            .map(|replica| replica.namespace())
-            .filter(|it| !is_wanted(it))
-            .for_each(wake);
-        operator.status_queue.wake(key);
+        let may_go = |replica: &&Arc<Object>| new.iter().all(|new| new.clearance.covers(replica));
+        existing.iter().filter(may_go).for_each(|replica| wake(replica.namespace()));
+        self.status_queue.wake(key);
         Ok(())
     }
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
+use strew_engine::{
+    Action, Key, Object, Reader, ReconcileError, Reconciler, ShardAssignment, Write,
+};
 use strew_sandbox::Error;
 
-use super::status::RootStatus;
-use super::{Failure, Operator};
+use super::{Context, Operator, RootStatus};
 use crate::cache::{self, Compliance, everywhere};
 use crate::placement::{Binding, Route};
 use crate::set::SetSpec;
@@ -35,102 +36,100 @@ struct Excluded {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum MemberState {
     Reporting(Compliance),
     Silent,
     Disabled,
     Missing,
 }
 
-pub struct Sets(pub Arc<Operator>);
+pub struct Sets;
 
 impl Reconciler for Sets {
     const NAME: &str = "policy-set";
 
+    type Operator = Operator;
     type Key = Key;
-    type State = Option<Reads>;
+    type State = ();
 
-    fn reconcile(&self, turn: &Turn<Key>, reads: &mut Option<Reads>) -> Next {
-        self.0.pass(turn, reads, |reader| self.report(&turn.key, reader))
+    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(POLICY_SET), |set| report(context, &set))
     }
 
-    fn shard_assignment(&self, _: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+    fn shard_assignment(_: &Operator, _: &Key, _: &Reader) -> Result<ShardAssignment, Error> {
         Ok(ShardAssignment::Default)
     }
 }
 
-impl Sets {
-    fn report(&self, key: &Key, reader: &Reader) -> Result<Next, Failure> {
-        let Some(set) = reader.get(&everywhere(POLICY_SET), key.clone(), Object::same_content)?
-        else {
-            return Ok(Next::Forget);
+fn report(context: &Context, set: &Arc<Object>) -> Result<(), ReconcileError> {
+    let Context { operator, key, reader, .. } = context;
+    let spec: SetSpec = set.spec()?;
+    let (mut routes, mut clusters) = (BTreeMap::new(), BTreeSet::new());
+    let mut members = Vec::new();
+    let roots = operator.engine.shard().map_or_else(cache::policies, |_| cache::all_roots());
+    for name in &spec.policies {
+        let member = Key::new(&key.namespace, name);
+        let Some(policy) = reader.get(&roots, member, Object::same_content)? else {
+            members.push((name.as_str(), MemberState::Missing));
+            continue;
         };
-        let spec: SetSpec = set.spec()?;
-        let (mut routes, mut clusters) = (BTreeMap::new(), BTreeSet::new());
-        let mut members = Vec::new();
-        let roots = self.0.engine.shard().map_or_else(cache::policies, |_| cache::all_roots());
-        for name in &spec.policies {
-            let member = Key::new(&key.namespace, name);
-            let Some(policy) = reader.get(&roots, member, Object::same_content)? else {
-                members.push((name.as_str(), Standing::Missing));
-                continue;
-            };
-            let status = RootStatus::of(&policy);
-            for route in status
-                .placement
-                .into_iter()
-                .filter(|it| it.policy_set.as_deref() == Some(&key.name))
-            {
-                let binding = Key::new(&key.namespace, &route.placement_binding);
-                let route = Route { policy_set: None, exclusions: BTreeSet::new(), ..route };
-                if routes.insert(binding.clone(), route).is_none() {
-                    clusters.extend(self.decided_by(binding, reader)?);
-                }
+        let status = policy.status::<RootStatus>()?;
+        for route in
+            status.placement.into_iter().filter(|it| it.policy_set.as_deref() == Some(&key.name))
+        {
+            let binding = Key::new(&key.namespace, &route.placement_binding);
+            let route = Route { policy_set: None, exclusions: BTreeSet::new(), ..route };
+            if routes.insert(binding.clone(), route).is_none() {
+                clusters.extend(decided_by(operator, binding, reader)?);
             }
-            let excluded = spec.excluded(name);
-            let counted = status
-                .clusters
-                .iter()
-                .filter(|it| clusters.contains(&it.name) && !excluded.contains(&it.name));
-            let standing = match counted.filter_map(|cluster| cluster.compliant).max() {
-                _ if cache::is_disabled(&policy) => Standing::Disabled,
-                worst => worst.map_or(Standing::Silent, Standing::Reporting),
-            };
-            members.push((name.as_str(), standing));
         }
-
-        let new = SetStatus::new(&spec, &members, routes.into_values().collect());
-        if let Some(write) = Write::status(&set, &set.get("status").unwrap_or_default(), &new) {
-            self.0.writer.write(&write)?;
-        }
-        self.announce(&set, &members);
-        Ok(Next::Wait(None))
-    }
-
-    fn decided_by(&self, binding: Key, reader: &Reader) -> Result<BTreeSet<String>, Failure> {
-        let binding = reader.get(&everywhere(BINDING), binding, Object::same_content)?;
-        let Some(binding) = binding.map(|it| Binding::new(&it)).transpose()?.flatten() else {
-            return Ok(BTreeSet::new());
+        let excluded = spec.excluded(name);
+        let counted = status
+            .clusters
+            .iter()
+            .filter(|it| clusters.contains(&it.name) && !excluded.contains(&it.name));
+        let state = match counted.filter_map(|cluster| cluster.compliant).max() {
+            _ if cache::is_disabled(&policy) => MemberState::Disabled,
+            worst => worst.map_or(MemberState::Silent, MemberState::Reporting),
         };
-        Ok(self.0.decisions(reader).of(&binding)?.unwrap_or_default())
+        members.push((name.as_str(), state));
     }
 
-    fn announce(&self, set: &Object, members: &[(&str, Standing)]) {
-        let (events, name, namespace) = (&self.0.set_events, set.name(), set.namespace());
-        for (member, _) in members.iter().filter(|(_, standing)| *standing == Standing::Missing) {
-            let message = format!(
-                "Policy {member} is in PolicySet {name} but could not be found in namespace {namespace}"
-            );
-            events.warning(set, "PolicyNotFound", message);
-        }
-        let message =
-            format!("Status successfully updated for policySet {name} in namespace {namespace}");
-        events.normal(set, "PolicySetStatusUpdate", message);
+    let new = SetStatus::new(&spec, &members, routes.into_values().collect());
+    if let Some(write) = Write::status(set, &set.status()?, &new) {
+        context.write(&write)?;
     }
+    announce(operator, set, &members);
+    Ok(())
+}
+
+fn decided_by(
+    operator: &Operator,
+    binding: Key,
+    reader: &Reader,
+) -> Result<BTreeSet<String>, Error> {
+    let binding = reader.get(&everywhere(BINDING), binding, Object::same_content)?;
+    let Some(binding) = binding.map(|it| Binding::new(&it)).transpose()?.flatten() else {
+        return Ok(BTreeSet::new());
+    };
+    Ok(operator.decisions(reader).of(&binding)?.unwrap_or_default())
+}
+
+fn announce(operator: &Operator, set: &Object, members: &[(&str, MemberState)]) {
+    let (events, name, namespace) = (&operator.set_events, set.name(), set.namespace());
+    for (member, _) in members.iter().filter(|(_, state)| *state == MemberState::Missing) {
+        let message = format!(
+            "Policy {member} is in PolicySet {name} but could not be found in namespace {namespace}"
+        );
+        events.warning(set, "PolicyNotFound", message);
+    }
+    let message =
+        format!("Status successfully updated for policySet {name} in namespace {namespace}");
+    events.normal(set, "PolicySetStatusUpdate", message);
 }
 
 impl SetStatus {
-    fn new(spec: &SetSpec, members: &[(&str, Standing)], placement: BTreeSet<Route>) -> Self {
+    fn new(spec: &SetSpec, members: &[(&str, MemberState)], placement: BTreeSet<Route>) -> Self {
         if members.is_empty() {
             return Self::default();
         }
@@ -144,10 +143,10 @@ impl SetStatus {
         exclusions.sort_by(|left, right| left.policy_name.cmp(&right.policy_name));
 
         let headings = [
-            (Standing::Reporting(Compliance::Pending), "Policies awaiting pending dependencies"),
-            (Standing::Disabled, "Disabled policies"),
-            (Standing::Silent, "No status provided while awaiting policy status"),
-            (Standing::Missing, "Deleted policies"),
+            (MemberState::Reporting(Compliance::Pending), "Policies awaiting pending dependencies"),
+            (MemberState::Disabled, "Disabled policies"),
+            (MemberState::Silent, "No status provided while awaiting policy status"),
+            (MemberState::Missing, "Deleted policies"),
         ];
         let parts = headings.iter().filter_map(|(wanted, heading)| {
             let names: Vec<_> =
@@ -164,11 +163,11 @@ impl SetStatus {
             );
         }
 
-        let reports = members.iter().filter_map(|(_, standing)| match standing {
-            Standing::Reporting(compliance) => Some(*compliance),
+        let reports = members.iter().filter_map(|(_, state)| match state {
+            MemberState::Reporting(compliance) => Some(*compliance),
             _ => None,
         });
-        let all_report = members.iter().all(|(_, standing)| *standing != Standing::Silent);
+        let all_report = members.iter().all(|(_, state)| *state != MemberState::Silent);
         let compliant = reports.max().filter(|_| all_report);
         Self { placement, compliant, status_message: parts.join("; "), exclusions }
     }

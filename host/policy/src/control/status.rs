@@ -6,20 +6,22 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
+use strew_engine::{
+    Action, Key, Object, Reader, ReconcileError, Reconciler, ShardAssignment, Write,
+};
 use strew_sandbox::Error;
 
-use super::{Distribution, Failure, Operator};
+use super::{Context, Distribution, Operator};
 use crate::POLICY;
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
 
 /// A change is written at once. Those that follow are gathered for a time that grows with the
 /// status, which lists every cluster.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
-const PAUSE_PER_CLUSTER: Duration = Duration::from_millis(1);
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
+const INTERVAL_PER_CLUSTER: Duration = Duration::from_millis(1);
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RootStatus {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -32,7 +34,7 @@ pub struct RootStatus {
     pub details: Vec<Value>,
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ClusterStatus {
     #[serde(rename = "clustername")]
@@ -45,73 +47,69 @@ pub struct ClusterStatus {
     remaining_bindings: Vec<RemainingBinding>,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RemainingBinding {
     placement_binding: String,
 }
 
-pub struct Statuses(pub Arc<Operator>);
-
-#[derive(Default)]
-pub struct StatusState {
-    reads: Option<Reads>,
-    pause_ends: Option<Instant>,
-}
+pub struct Statuses;
 
 impl Reconciler for Statuses {
     const NAME: &str = "root-policy-status";
 
+    type Operator = Operator;
     type Key = Key;
-    type State = StatusState;
+    /// When the status may next be written.
+    type State = Option<Instant>;
 
-    fn reconcile(&self, turn: &Turn<Key>, state: &mut StatusState) -> Next {
-        let Some(distribution) = self.0.distribution(&turn.key) else { return Next::Forget };
-        if distribution.root.is_paused {
-            return Next::Wait(None);
-        } else if state.pause_ends.is_some_and(|end| Instant::now() < end) {
-            return Next::Wait(state.pause_ends);
+    fn reconcile(
+        &self,
+        context: &Context,
+        due: &mut Option<Instant>,
+    ) -> Result<Action, ReconcileError> {
+        let Some(distribution) = context.operator.distribution(context.key) else {
+            return Ok(Action::Forget);
+        };
+        match due.filter(|due| Instant::now() < *due) {
+            _ if distribution.root.is_paused => {}
+            Some(due) => context.requeue_at(due),
+            None => {
+                let clusters = distribution.placed.clusters.len() as u32;
+                let due = *due.insert(
+                    Instant::now() + SHORTEST_INTERVAL.max(INTERVAL_PER_CLUSTER * clusters),
+                );
+                report(
+                    context,
+                    &distribution,
+                    &context.slow_reader(move || due.max(Instant::now())),
+                )?;
+            }
         }
-        let pause =
-            SHORTEST_PAUSE.max(PAUSE_PER_CLUSTER * distribution.placed.clusters.len() as u32);
-        let pause_ends = *state.pause_ends.insert(Instant::now() + pause);
-        let wake = turn.wake_by(move || pause_ends.max(Instant::now()));
-        Operator::pass_with(self.0.engine.reader(turn.since, wake), &mut state.reads, |reader| {
-            self.report(&turn.key, &distribution, reader)
-        })
+        Ok(Action::AwaitChange)
     }
 
-    fn shard_assignment(&self, key: &Key, _: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+    fn shard_assignment(_: &Operator, key: &Key, _: &Reader) -> Result<ShardAssignment, Error> {
         Ok(ShardAssignment::With(POLICY, key.clone()))
     }
 }
 
-impl Statuses {
-    fn report(
-        &self,
-        key: &Key,
-        distribution: &Distribution,
-        reader: &Reader,
-    ) -> Result<Next, Failure> {
-        let Some(root) = reader.get(&cache::policies(), key.clone(), same_status)? else {
-            return Ok(Next::Wait(None));
-        };
-        let replicas = reader.list(&cache::policies(), cache::replicas_of(key), same_status)?;
-        let old = RootStatus::of(&root);
-        let details = self.0.refusals.details(distribution, &old.details);
-        let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
-        if let Some(write) = write_status(&root, &old, &new) {
-            self.0.writer.write(&write)?;
-        }
-        Ok(Next::Wait(None))
-    }
+fn report(
+    context: &Context,
+    distribution: &Distribution,
+    reader: &Reader,
+) -> Result<(), ReconcileError> {
+    let (policies, key) = (cache::policies(), context.key);
+    let Some(root) = reader.get(&policies, key.clone(), same_status)? else { return Ok(()) };
+    context.act_for(&policies, key.clone());
+    let replicas = reader.list(&policies, cache::replicas_of(key), same_status)?;
+    let old: RootStatus = root.status()?;
+    let details = context.operator.refusals.details(distribution, &old.details);
+    let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
+    write_status(&root, &old, &new).map_or(Ok(()), |write| context.write(&write))
 }
 
 impl RootStatus {
-    pub fn of(root: &Object) -> Self {
-        root.get("status").unwrap_or_default()
-    }
-
     fn new(placed: &Placed, replicas: &[Arc<Object>]) -> Self {
         let reports: HashMap<_, _> = replicas
             .iter()

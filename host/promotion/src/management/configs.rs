@@ -1,19 +1,17 @@
 //! The status of ProjectConfigs and of the ClusterConfig.
 
-use std::sync::Arc;
-
 use go_kargo::go_structs;
 use jiff::Timestamp;
 use serde_json::Value;
-use strew_engine::{Key, Next, Reads, Reconciler, Turn, Write};
+use strew_engine::{Action, Key, ReconcileError, Reconciler, Write};
 
 use crate::conditions::{ConditionStatus, Conditions, READY};
 use crate::lookup::everywhere;
 use crate::model::spec_of;
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::{CLUSTER_CONFIG, PROJECT_CONFIG, keys};
 
-pub struct Configs(pub Arc<Operator>);
+pub struct Configs;
 
 go_structs! {
     struct Spec { webhook_receivers: Vec<Value> }
@@ -22,12 +20,14 @@ go_structs! {
 
 impl Reconciler for Configs {
     const NAME: &str = "config";
-    type Key = Key;
-    type State = Option<Reads>;
 
-    fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
-        let kind = if turn.key.namespace.is_empty() { CLUSTER_CONFIG } else { PROJECT_CONFIG };
-        Pass::run(&self.0, turn, &everywhere(kind), watching, |pass, config| {
+    type Operator = Operator;
+    type Key = Key;
+    type State = ();
+
+    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
+        let kind = if context.key.namespace.is_empty() { CLUSTER_CONFIG } else { PROJECT_CONFIG };
+        context.with_object(&everywhere(kind), |config| {
             let before: Status = config.status()?;
             let last_handled_refresh =
                 config.annotation(keys::REFRESH).unwrap_or_default().to_owned();
@@ -51,7 +51,9 @@ impl Reconciler for Configs {
                 ),
             }
             status.conditions.stamp(&before.conditions, &config, Timestamp::now());
-            Write::status(&config, &before, &status).iter().try_for_each(|write| pass.write(write))
+            Write::status(&config, &before, &status)
+                .iter()
+                .try_for_each(|write| context.write(write))
         })
     }
 }

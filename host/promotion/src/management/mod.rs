@@ -22,28 +22,23 @@ use crate::{CLUSTER_CONFIG, Operator, PROJECT, PROJECT_CONFIG, keys};
 pub fn start(operator: &Arc<Operator>) -> io::Result<()> {
     let engine = &operator.services.engine;
     let open = |source: &Source| engine.store.open(source);
-    Controller::serve(Projects(operator.clone()), &[open(&everywhere(PROJECT))], 2, engine)?;
+    Controller::serve(operator, Projects, &[open(&everywhere(PROJECT))], 2)?;
     Controller::serve(
-        Configs(operator.clone()),
+        operator,
+        Configs,
         &[PROJECT_CONFIG, CLUSTER_CONFIG].map(|kind| open(&everywhere(kind))),
         1,
-        engine,
     )?;
     if let Some(shared) = operator.settings().shared_resources_namespace.as_deref() {
         let secrets = Source::new(Kind::SECRET, Some(shared))
             .labelled(Selector::on(keys::CREDENTIAL_TYPE, Condition::Present));
-        Controller::serve(
-            Replication::<true>(operator.clone(), secrets.clone()),
-            &[open(&secrets)],
-            1,
-            engine,
-        )?;
+        Controller::serve(operator, Replication::<true>(secrets.clone()), &[open(&secrets)], 1)?;
         let config_maps = Source::new(Kind::CONFIG_MAP, Some(shared));
         Controller::serve(
-            Replication::<false>(operator.clone(), config_maps.clone()),
+            operator,
+            Replication::<false>(config_maps.clone()),
             &[open(&config_maps)],
             1,
-            engine,
         )?;
     }
     Ok(())

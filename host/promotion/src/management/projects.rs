@@ -6,26 +6,25 @@ use std::time::{Duration, Instant};
 use go_kargo::go_structs;
 use go_labels::Selector;
 use jiff::Timestamp;
-use strew_engine::{Halt, Key, Memo, Next, Object, Reads, Reconciler, Source, Turn, Write, Writer};
+use strew_engine::{Action, Key, Memo, Object, ReconcileError, Reconciler, Source, Write, Writer};
 use strew_sandbox::Error;
 
 use super::{pruning, roles};
 use crate::conditions::{ConditionStatus, Conditions, HEALTHY, READY};
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{Stage, WarehouseStatus};
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::{NAMESPACE, PROJECT, Result, STAGE, WAREHOUSE, keys};
 
 const PRUNING_INTERVAL: Duration = Duration::from_secs(3600);
 /// Roles are not watched, so one that was changed is put right this late.
 const ROLES_INTERVAL: Duration = Duration::from_secs(600);
 
-pub struct Projects(pub Arc<Operator>);
+pub struct Projects;
 
 #[derive(Default)]
 pub struct State {
-    watching: Option<Reads>,
-    roles_ensured: Memo<Result<(), Halt>>,
+    roles_ensured: Memo<()>,
     pruned: Option<Instant>,
 }
 
@@ -38,44 +37,50 @@ go_structs! {
 
 impl Reconciler for Projects {
     const NAME: &str = "project";
+
+    type Operator = Operator;
     type Key = Key;
     type State = State;
 
     fn reconcile(
         &self,
-        turn: &Turn<Key>,
-        State { watching, roles_ensured, pruned }: &mut State,
-    ) -> Next {
-        Pass::run(&self.0, turn, &everywhere(PROJECT), watching, |pass, project| {
+        context: &Context,
+        State { roles_ensured, pruned }: &mut State,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(PROJECT), |project| {
             let labelled =
                 Source::new(NAMESPACE, None).labelled(Selector::equals(keys::PROJECT, "true"));
-            let namespace =
-                pass.reader.get(&labelled, Key::new("", project.name()), Object::same_content)?;
+            let namespace = context.reader.get(
+                &labelled,
+                Key::new("", project.name()),
+                Object::same_content,
+            )?;
             if project.metadata.is_terminating() {
-                return finalize(pass, &project);
+                return finalize(context, &project);
             }
             if !project.metadata.has_finalizer(keys::FINALIZER) {
-                return pass
+                return context
                     .edit(&project, |project| project.metadata.add_finalizer(keys::FINALIZER));
             }
             let outcome = match &namespace {
                 Some(namespace) if namespace.metadata.is_terminating() => {
-                    return pass.write(&Write::Delete(project));
+                    return context.write(&Write::Delete(project));
                 }
                 Some(namespace) => {
-                    pass.edit(namespace, |it| it.metadata.add_finalizer(keys::FINALIZER))
+                    context.edit(namespace, |it| it.metadata.add_finalizer(keys::FINALIZER))
                 }
-                None => claim_namespace(&self.0.writer, project.name()).map_err(Halt::from),
+                None => {
+                    claim_namespace(&context.writer(), project.name()).map_err(ReconcileError::from)
+                }
             };
-            let ensure_roles = |pass: &Pass| match roles::ensure_all(pass, &project) {
-                Ok(()) => (Ok(()), Some(ROLES_INTERVAL)),
-                failed => (failed, None),
+            let ensure_roles = |context: &Context| {
+                roles::ensure_all(context, &project).map(|()| context.requeue_after(ROLES_INTERVAL))
             };
-            let outcome = outcome.and_then(|()| pass.keep(roles_ensured, ensure_roles));
-            report(pass, &project, &outcome)?;
+            let outcome = outcome.and_then(|()| context.memo(roles_ensured, ensure_roles).copied());
+            report(context, &project, &outcome)?;
             outcome?;
             if pruned.is_none_or(|last| last.elapsed() >= PRUNING_INTERVAL) {
-                pruning::prune(pass, project.name())?;
+                pruning::prune(context, project.name())?;
                 *pruned = Some(Instant::now());
             }
             Ok(())
@@ -104,9 +109,13 @@ pub fn claim_namespace(writer: &Writer, name: &str) -> Result<()> {
     }
 }
 
-fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Result<(), Halt> {
+fn report(
+    context: &Context,
+    project: &Arc<Object>,
+    outcome: &Result<(), ReconcileError>,
+) -> Result<(), ReconcileError> {
     let (before, lookup): (Status, _) =
-        (project.status()?, Lookup { reader: &pass.reader, project: project.name() });
+        (project.status()?, Lookup { reader: &context.reader, project: project.name() });
     let mut status = before.clone();
     match outcome {
         Ok(()) => status.conditions.set(
@@ -115,8 +124,8 @@ fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Res
             "Synced",
             "Project is synced and ready for use",
         ),
-        Err(Halt::Failed(error)) => {
-            status.conditions.set(READY, ConditionStatus::False, "SyncFailed", &error.message)
+        Err(ReconcileError::Failed(error)) => {
+            status.conditions.set(READY, ConditionStatus::False, "SyncFailed", &error.to_string())
         }
         Err(_) => return Ok(()),
     }
@@ -131,7 +140,7 @@ fn report(pass: &Pass, project: &Arc<Object>, outcome: &Result<(), Halt>) -> Res
         stages: count(stages.map(|stage| Ok(stage?.status.conditions))),
     };
     status.conditions.stamp(&before.conditions, project, Timestamp::now());
-    Write::status(project, &before, &status).iter().try_for_each(|write| pass.write(write))
+    Write::status(project, &before, &status).iter().try_for_each(|write| context.write(write))
 }
 
 /// Counts objects by their conditions. A malformed one is not healthy; its own reconcile says why.
@@ -141,12 +150,12 @@ fn count(all: impl Iterator<Item = Result<Conditions>>) -> Count {
     Count { count: all.len(), health: HealthStats { healthy } }
 }
 
-fn finalize(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
+fn finalize(context: &Context, project: &Arc<Object>) -> Result<(), ReconcileError> {
     if !project.metadata.has_finalizer(keys::FINALIZER) {
         return Ok(());
     }
-    roles::delete_cluster_wide(pass, project.name())?;
-    let namespace = pass
+    roles::delete_cluster_wide(context, project.name())?;
+    let namespace = context
         .operator
         .writer
         .get_live(&NAMESPACE, &Key::new("", project.name()))
@@ -158,10 +167,10 @@ fn finalize(pass: &Pass, project: &Arc<Object>) -> Result<(), Halt> {
             .iter()
             .any(|it| it.annotation(keys::KEEP_NAMESPACE) == Some("true"));
         let released = Write::edit(&namespace, |it| it.metadata.remove_finalizer(keys::FINALIZER))
-            .map_or(Ok(namespace), |write| pass.write_and_read(&write))?;
+            .map_or(Ok(namespace), |write| context.write_and_read(&write))?;
         if !is_kept && !released.metadata.is_terminating() {
-            pass.write(&Write::Delete(released))?;
+            context.write(&Write::Delete(released))?;
         }
     }
-    pass.edit(project, |project| project.metadata.remove_finalizer(keys::FINALIZER))
+    context.edit(project, |project| project.metadata.remove_finalizer(keys::FINALIZER))
 }

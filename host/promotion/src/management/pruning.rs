@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use strew_engine::{Halt, Object, Write};
+use strew_engine::{Object, ReconcileError, Write};
 
 use crate::lookup::{Lookup, existence};
 use crate::model::{Freight, Stage, age, created};
-use crate::operator::Pass;
+use crate::operator::Context;
 use crate::{Result, STAGE, WAREHOUSE, try_all};
 
 struct Entry {
@@ -21,21 +21,26 @@ struct Entry {
 
 /// Prunes a Project. While a Stage or Promotion is malformed, nobody can tell which Freight it needs,
 /// and so all Freight stays.
-pub fn prune(pass: &Pass, project: &str) -> Result<(), Halt> {
-    let reader = pass.operator.services.engine.untracked_reader(pass.turn.since);
+pub fn prune(context: &Context, project: &str) -> Result<(), ReconcileError> {
+    let reader = context.operator.services.engine.untracked_reader(context.since());
     let (lookup, mut needed) = (Lookup { reader: &reader, project }, BTreeSet::new());
     try_all(lookup.all(STAGE, existence)?, |stage| {
-        prune_promotions(pass, lookup, &Stage::parse(stage)?).map(|freight| needed.extend(freight))
+        prune_promotions(context, lookup, &Stage::parse(stage)?)
+            .map(|freight| needed.extend(freight))
     })?;
     try_all(lookup.all(WAREHOUSE, existence)?, |warehouse| {
         let freight = lookup.freight_from(warehouse.name())?.into_iter().collect::<Result<_>>()?;
-        prune_freight(pass, freight, &needed)
+        prune_freight(context, freight, &needed)
     })
 }
 
 /// Gives the names of the Freight that the Stage has, or is about to have.
-fn prune_promotions(pass: &Pass, lookup: Lookup, stage: &Stage) -> Result<Vec<String>, Halt> {
-    let (settings, now) = (pass.operator.settings(), Timestamp::now());
+fn prune_promotions(
+    context: &Context,
+    lookup: Lookup,
+    stage: &Stage,
+) -> Result<Vec<String>, ReconcileError> {
+    let (settings, now) = (context.operator.settings(), Timestamp::now());
     let mut promotions = lookup.promotions(stage.name())?;
     promotions.sort_by_cached_key(|it| Reverse((created(it), it.name().to_owned())));
     let entries = promotions.iter().map(|it| Entry {
@@ -44,36 +49,36 @@ fn prune_promotions(pass: &Pass, lookup: Lookup, stage: &Stage) -> Result<Vec<St
         is_needed: !it.status.phase.is_terminal() || stage.status.is_running(it.name()),
     });
     let (spare, min_age) = (settings.max_retained_promotions, settings.min_promotion_deletion_age);
-    delete_surplus(pass, entries.collect(), spare, min_age)?;
+    delete_surplus(context, entries.collect(), spare, min_age)?;
     let coming = promotions.iter().filter(|it| !it.status.phase.is_terminal());
     let current = stage.status.freight().map(|held| held.name.clone());
     Ok(current.chain(coming.map(|it| it.spec.freight.clone())).collect())
 }
 
 fn prune_freight(
-    pass: &Pass,
+    context: &Context,
     freight: Vec<Freight>,
     needed: &BTreeSet<String>,
-) -> Result<(), Halt> {
-    let (settings, now) = (pass.operator.settings(), Timestamp::now());
+) -> Result<(), ReconcileError> {
+    let (settings, now) = (context.operator.settings(), Timestamp::now());
     let entries = freight.into_iter().map(|it| Entry {
         age: age(it.discovered_at, now),
         is_needed: needed.contains(it.name()),
         object: it.object,
     });
     let (spare, min_age) = (settings.max_retained_freight, settings.min_freight_deletion_age);
-    delete_surplus(pass, entries.collect(), spare, min_age)
+    delete_surplus(context, entries.collect(), spare, min_age)
 }
 
 /// Keeps all down to the oldest that is needed, and `spare` more. The entries are the newest first.
 fn delete_surplus(
-    pass: &Pass,
+    context: &Context,
     entries: Vec<Entry>,
     spare: usize,
     min_age: Duration,
-) -> Result<(), Halt> {
+) -> Result<(), ReconcileError> {
     let needed = entries.iter().rposition(|entry| entry.is_needed).map_or(0, |oldest| oldest + 1);
     let mut surplus =
         entries.into_iter().skip(needed.saturating_add(spare)).filter(|entry| entry.age >= min_age);
-    surplus.try_for_each(|entry| pass.write(&Write::Delete(entry.object)))
+    surplus.try_for_each(|entry| context.write(&Write::Delete(entry.object)))
 }

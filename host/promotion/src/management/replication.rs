@@ -5,41 +5,43 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use strew_engine::{
-    Filter, Halt, Key, Metadata, Next, Object, Reads, Reconciler, Source, Turn, Write,
+    Action, Filter, Key, Metadata, Object, ReconcileError, Reconciler, Source, Write,
 };
 use strew_sandbox::Error;
 
 use crate::lookup::everywhere;
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::{PROJECT, keys, try_all};
 
 const CONTENT: [&str; 3] = ["data", "binaryData", "type"];
 
 /// A Secret and a ConfigMap may have one name, so each kind has its own controller.
-pub struct Replication<const OF_SECRETS: bool>(pub Arc<Operator>, pub Source);
+pub struct Replication<const OF_SECRETS: bool>(pub Source);
 
 impl<const OF_SECRETS: bool> Reconciler for Replication<OF_SECRETS> {
     const NAME: &str = if OF_SECRETS { "shared-secret" } else { "shared-configmap" };
-    type Key = Key;
-    type State = Option<Reads>;
 
-    fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
-        Pass::run(&self.0, turn, &self.1, watching, |pass, original| {
+    type Operator = Operator;
+    type Key = Key;
+    type State = ();
+
+    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
+        context.with_object(&self.0, |original| {
             let is_wanted = original.annotation(keys::REPLICATE_TO) == Some("*")
                 && !original.metadata.is_terminating();
             match (is_wanted, original.metadata.has_finalizer(keys::FINALIZER)) {
                 (false, false) => Ok(()),
                 (true, false) => {
-                    pass.edit(&original, |it| it.metadata.add_finalizer(keys::FINALIZER))
+                    context.edit(&original, |it| it.metadata.add_finalizer(keys::FINALIZER))
                 }
-                (true, true) => each_project(pass, &original, |project, live| {
-                    replicate(pass, &original, project, live)
+                (true, true) => each_project(context, &original, |project, live| {
+                    replicate(context, &original, project, live)
                 }),
                 (false, true) => {
-                    each_project(pass, &original, |_, live| {
-                        live.map_or(Ok(()), |copy| pass.write(&Write::Delete(copy)))
+                    each_project(context, &original, |_, live| {
+                        live.map_or(Ok(()), |copy| context.write(&Write::Delete(copy)))
                     })?;
-                    pass.edit(&original, |it| it.metadata.remove_finalizer(keys::FINALIZER))
+                    context.edit(&original, |it| it.metadata.remove_finalizer(keys::FINALIZER))
                 }
             }
         })
@@ -48,13 +50,14 @@ impl<const OF_SECRETS: bool> Reconciler for Replication<OF_SECRETS> {
 
 /// Visits each Project with its copy, but for one that has an object of its own under the name.
 fn each_project(
-    pass: &Pass,
+    context: &Context,
     original: &Object,
-    visit: impl Fn(&str, Option<Arc<Object>>) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    let projects = pass.reader.list(&everywhere(PROJECT), Filter::All, crate::lookup::existence)?;
+    visit: impl Fn(&str, Option<Arc<Object>>) -> Result<(), ReconcileError>,
+) -> Result<(), ReconcileError> {
+    let projects =
+        context.reader.list(&everywhere(PROJECT), Filter::All, crate::lookup::existence)?;
     try_all(projects.iter().filter(|project| !project.metadata.is_terminating()), |project| {
-        match pass
+        match context
             .operator
             .writer
             .get_live(&original.kind, &Key::new(project.name(), original.name()))
@@ -67,11 +70,11 @@ fn each_project(
 }
 
 fn replicate(
-    pass: &Pass,
+    context: &Context,
     original: &Object,
     project: &str,
     live: Option<Arc<Object>>,
-) -> Result<(), Halt> {
+) -> Result<(), ReconcileError> {
     let mut copy = live
         .as_deref()
         .cloned()
@@ -88,9 +91,9 @@ fn replicate(
     copy.metadata.labels.insert(keys::REPLICATED_SHA, &digest);
     copy.metadata.annotations.insert(keys::REPLICATED_AT, &strew_engine::now());
     match live {
-        None => pass.create(copy),
+        None => context.create(copy),
         Some(live) if live.label(keys::REPLICATED_SHA) == Some(&digest) => Ok(()),
-        Some(_) => pass.write(&Write::Replace(Arc::new(copy))),
+        Some(_) => context.write(&Write::Replace(Arc::new(copy))),
     }
 }
 

@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use serde_json::{Value, json};
-use strew_engine::{Filter, Halt, Key, Kind, Object, Source, Write};
+use strew_engine::{Filter, Key, Kind, Object, ReconcileError, Source, Write};
 use strew_sandbox::Error;
 
 use crate::lookup::existence;
-use crate::operator::Pass;
+use crate::operator::Context;
 use crate::{ANALYSIS_RUN, STAGE};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 const ACCOUNT: Kind = Kind::known("v1", "ServiceAccount");
 const READ: &str = "get list watch";
 
-pub fn ensure_all(pass: &Pass, project: &Object) -> Result<(), Halt> {
-    let (project, home) = (project.name(), &pass.operator.settings().kargo_namespace);
+pub fn ensure_all(context: &Context, project: &Object) -> Result<(), ReconcileError> {
+    let (project, home) = (project.name(), &context.operator.settings().kargo_namespace);
     let controllers = Source::new(ACCOUNT, Some(home))
         .labelled(Selector::equals("app.kubernetes.io/component", "controller"));
-    for controller in pass.reader.list(&controllers, Filter::All, existence)? {
+    for controller in context.reader.list(&controllers, Filter::All, existence)? {
         let binding = rbac("RoleBinding", project, &format!("{}-read-secrets", controller.name()));
         ensure(
-            pass,
+            context,
             bound(binding, "ClusterRole", "kargo-controller-read-secrets", &controller.key()),
         )?;
     }
@@ -33,19 +33,19 @@ pub fn ensure_all(pass: &Pass, project: &Object) -> Result<(), Halt> {
             bound(rbac("RoleBinding", project, name), "Role", name, &Key::new(project, name));
         for mut object in [Object::blank(ACCOUNT, project, name), role, binding] {
             object.metadata.annotations.insert("rbac.kargo.akuity.io/managed", "true");
-            ensure(pass, object)?;
+            ensure(context, object)?;
         }
     }
     let [mut role, binding] = cluster_wide(project);
     role.set("rules", &json!([{"apiGroups": [STAGE.group()], "resources": ["projects"], "resourceNames": [project], "verbs": ["delete", "update"]}]));
     let binding = bound(binding, "ClusterRole", role.name(), &Key::new(project, "kargo-admin"));
-    ensure(pass, role).and_then(|()| ensure(pass, binding))
+    ensure(context, role).and_then(|()| ensure(context, binding))
 }
 
 /// Deletes a Project's cluster-wide role and binding. The rest goes with the namespace.
-pub fn delete_cluster_wide(pass: &Pass, project: &str) -> Result<(), Halt> {
+pub fn delete_cluster_wide(context: &Context, project: &str) -> Result<(), ReconcileError> {
     cluster_wide(project).iter().try_for_each(|object| {
-        live(pass, object)?.map_or(Ok(()), |live| pass.write(&Write::Delete(live)))
+        live(context, object)?.map_or(Ok(()), |live| context.write(&Write::Delete(live)))
     })
 }
 
@@ -101,19 +101,19 @@ fn bound(mut binding: Object, kind: &str, role: &str, account: &Key) -> Object {
 }
 
 /// Creates an object or restores its rules. Whoever else has been bound to a role stays bound.
-fn ensure(pass: &Pass, wanted: Object) -> Result<(), Halt> {
+fn ensure(context: &Context, wanted: Object) -> Result<(), ReconcileError> {
     let rules = |object: &Object| object.get::<Value>("rules").ok();
-    match live(pass, &wanted)? {
-        None => pass.create(wanted),
+    match live(context, &wanted)? {
+        None => context.create(wanted),
         Some(live) if rules(&live) != rules(&wanted) => {
-            pass.edit(&live, |live| live.copy_field("rules", &wanted))
+            context.edit(&live, |live| live.copy_field("rules", &wanted))
         }
         Some(_) => Ok(()),
     }
 }
 
-fn live(pass: &Pass, object: &Object) -> crate::Result<Option<Arc<Object>>> {
-    Ok(pass
+fn live(context: &Context, object: &Object) -> crate::Result<Option<Arc<Object>>> {
+    Ok(context
         .operator
         .writer
         .get_live(&object.kind, &object.key())

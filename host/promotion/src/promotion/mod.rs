@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 use serde_json::json;
-use strew_engine::{ApiError, Halt, Key, Next, Object, Reads, Reconciler, Turn, Write};
+use strew_engine::{Action, ApiError, Key, Object, Reads, ReconcileError, Reconciler, Write};
 use strew_sandbox::Error;
 
 pub use self::compose::{attach, compose};
@@ -22,14 +22,13 @@ use crate::decisions::steps::{self, CurrentStep};
 use crate::events::Event;
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{Freight, Promotion, PromotionPhase, PromotionStatus, Stage};
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::{FREIGHT, PROMOTION, Result, STAGE, keys};
 
-pub struct Promotions(pub Arc<Operator>);
+pub struct Promotions;
 
 #[derive(Default)]
 pub struct State {
-    watching: Option<Reads>,
     work_dir: Option<WorkDir>,
     retry: Option<Retry>,
 }
@@ -42,7 +41,7 @@ struct Retry {
 
 /// One reconcile of a Promotion that has not ended.
 struct PromotionReconcile<'a> {
-    pass: &'a Pass<'a>,
+    context: &'a Context<'a>,
     /// The Promotion as it was last read or written.
     promotion: Promotion,
     work_dir: &'a mut WorkDir,
@@ -51,17 +50,22 @@ struct PromotionReconcile<'a> {
 
 impl Reconciler for Promotions {
     const NAME: &str = "promotion";
+
+    type Operator = Operator;
     type Key = Key;
     type State = State;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, work_dir, retry }: &mut State) -> Next {
-        Pass::run(&self.0, turn, &everywhere(PROMOTION), watching, |pass, object| {
-            if object.metadata.is_terminating() || !self.0.settings().serves(&object) {
+    fn reconcile(
+        &self,
+        context: &Context,
+        State { work_dir, retry }: &mut State,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(PROMOTION), |object| {
+            if object.metadata.is_terminating() || !context.operator.settings().serves(&object) {
                 (*work_dir, *retry) = (None, None);
                 return Ok(());
             }
-            let promotion = Promotion::parse(object)
-                .inspect_err(|error| tracing::error!("{}", error.message))?;
+            let promotion = Promotion::parse(object)?;
             if promotion.status.phase.is_terminal() {
                 (*work_dir, *retry) = (None, None);
                 return Ok(());
@@ -70,23 +74,19 @@ impl Reconciler for Promotions {
             let path = WorkDir::path_of(&promotion);
             work_dir.take_if(|work_dir| work_dir.path() != path);
             let work_dir = work_dir.get_or_insert_with(|| WorkDir::new(path));
-            let outcome = PromotionReconcile { pass, promotion, work_dir, retry }.run();
-            if let Err(Halt::Failed(error)) = &outcome {
-                tracing::warn!("{}", error.message);
-            }
-            outcome
+            PromotionReconcile { context, promotion, work_dir, retry }.run()
         })
     }
 }
 
 impl PromotionReconcile<'_> {
-    fn run(&mut self) -> Result<(), Halt> {
+    fn run(&mut self) -> Result<(), ReconcileError> {
         if let Some(request) = lifecycle::abort_request(&self.promotion) {
             let actor = if request.actor.is_empty() { self.actor() } else { request.actor };
             let status = lifecycle::aborted(&self.promotion.status, &actor, Timestamp::now());
             return self.finish(status, None, &actor);
         }
-        let lookup = Lookup { reader: &self.pass.reader, project: self.promotion.namespace() };
+        let lookup = Lookup { reader: &self.context.reader, project: self.promotion.namespace() };
         let stage = lookup.get(STAGE, &self.promotion.spec.stage, Object::same_content)?;
         let stage = self.well_formed(stage.map(Stage::parse).transpose())?;
         let stage = match lifecycle::position(&self.promotion, stage.as_ref()) {
@@ -94,7 +94,7 @@ impl PromotionReconcile<'_> {
             Position::Waiting(message) => return self.wait(message),
         };
         if let Some(retry) = self.retry.as_ref().filter(|retry| !retry.is_due(&self.promotion)) {
-            self.pass.revisit_in(retry.at.saturating_duration_since(Instant::now()));
+            self.context.requeue_after(retry.at.saturating_duration_since(Instant::now()));
             return Ok(());
         }
         *self.retry = None;
@@ -118,7 +118,7 @@ impl PromotionReconcile<'_> {
         }
     }
 
-    fn run_steps(&mut self, stage: &Stage, freight: &Freight) -> Result<(), Halt> {
+    fn run_steps(&mut self, stage: &Stage, freight: &Freight) -> Result<(), ReconcileError> {
         let directory = self.work_dir.path().to_owned();
         let on_disk = |error| {
             Error::unavailable(error)
@@ -135,7 +135,8 @@ impl PromotionReconcile<'_> {
                 progress
             }
         };
-        let (services, steps) = (&self.pass.operator.services, self.promotion.spec.steps.clone());
+        let (services, steps) =
+            (&self.context.operator.services, self.promotion.spec.steps.clone());
         while let Some(current) = CurrentStep::of(&steps, &progress.status) {
             self.publish(progress.status.clone())?;
             let promotion = &self.promotion;
@@ -143,7 +144,7 @@ impl PromotionReconcile<'_> {
             {
                 return Ok(());
             }
-            let reader = &services.engine.step_reader(self.pass.turn.wake());
+            let reader = &services.engine.step_reader(self.context.wake());
             let runner =
                 StepRunner { services, reader, promotion, stage, freight, directory: &directory };
             self.work_dir.begin_step().map_err(on_disk)?;
@@ -152,7 +153,7 @@ impl PromotionReconcile<'_> {
             if let steps::Next::RetryIn(delay) = next {
                 self.publish(progress.status)?;
                 *self.retry = Some(Retry { at: Instant::now() + delay, reads: reader.finish() });
-                self.pass.revisit_in(delay);
+                self.context.requeue_after(delay);
                 return Ok(());
             }
         }
@@ -160,12 +161,12 @@ impl PromotionReconcile<'_> {
         self.finish(status, Some(stage), &self.actor())
     }
 
-    fn wait(&mut self, message: String) -> Result<(), Halt> {
+    fn wait(&mut self, message: String) -> Result<(), ReconcileError> {
         self.publish(lifecycle::waiting(&self.promotion.status, message))
     }
 
     /// Passes a parsed object on. If it is malformed, the Promotion says so and waits for its repair.
-    fn well_formed<T>(&mut self, parsed: Result<T>) -> Result<T, Halt> {
+    fn well_formed<T>(&mut self, parsed: Result<T>) -> Result<T, ReconcileError> {
         parsed.or_else(|error| {
             self.wait(format!("Waiting, because {}", error.message))?;
             // Freight is read from the API server, so no watch would announce the repair.
@@ -179,7 +180,7 @@ impl PromotionReconcile<'_> {
         status: PromotionStatus,
         stage: Option<&Stage>,
         actor: &str,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), ReconcileError> {
         self.publish(status)?;
         // The Promotion has ended, so an Event that lacks the Freight's details is better than none.
         let freight = self.live_freight().and_then(|it| it.map(Freight::parse).transpose());
@@ -201,16 +202,16 @@ impl PromotionReconcile<'_> {
             _ => ("PromotionErrored", format!("Promotion Errored: {message}")),
         };
         tracing::info!("{message}");
-        event.send(&self.pass.operator.events, reason, message);
+        event.send(&self.context.operator.events, reason, message);
         Ok(())
     }
 
     /// Writes a status, and takes in whatever else the API server's reply shows, such as an abort.
-    fn publish(&mut self, mut status: PromotionStatus) -> Result<(), Halt> {
+    fn publish(&mut self, mut status: PromotionStatus) -> Result<(), ReconcileError> {
         status.last_handled_refresh =
             self.promotion.annotation(keys::REFRESH).unwrap_or_default().to_owned();
         let Some(write) = self.promotion.status_write(&status) else { return Ok(()) };
-        let writer = &self.pass.operator.writer;
+        let writer = self.context.writer();
         let stored = match writer.write_and_read(&write) {
             // It never will fit, and the Stage's queue would wait for ever.
             Err(error @ ApiError::Refused { code: 413 | 422, .. }) => {
@@ -221,30 +222,31 @@ impl PromotionReconcile<'_> {
             }
             other => other,
         };
-        let stored = stored.map_err(|error| Halt::refused("update", &self.promotion, error))?;
+        let stored =
+            stored.map_err(|error| ReconcileError::request("update", &self.promotion, error))?;
         self.promotion = Promotion::parse(stored)?;
         Ok(())
     }
 
     /// A cache that lags must not have steps run for a Promotion that has ended.
-    fn check_cache(&self) -> Result<(), Halt> {
-        let live = self.pass.operator.writer.get_live(&PROMOTION, &self.promotion.key());
+    fn check_cache(&self) -> Result<(), ReconcileError> {
+        let live = self.context.operator.writer.get_live(&PROMOTION, &self.promotion.key());
         let cached = &self.promotion.metadata.resource_version;
         match live.map_err(Error::unavailable)? {
             Some(live) if live.metadata.resource_version == *cached => Ok(()),
-            _ => Err(Halt::Outdated),
+            _ => Err(ReconcileError::Conflict),
         }
     }
 
     /// Asks the API server, since an approval may be only a moment older than the Promotion.
     fn live_freight(&self) -> Result<Option<Arc<Object>>> {
         let key = Key::new(self.promotion.namespace(), &self.promotion.spec.freight);
-        let live = self.pass.operator.writer.get_live(&FREIGHT, &key);
+        let live = self.context.operator.writer.get_live(&FREIGHT, &key);
         Ok(live.map_err(Error::unavailable)?.map(Arc::new))
     }
 
     fn actor(&self) -> String {
-        self.pass.operator.settings().actor("promotion")
+        self.context.operator.settings().actor("promotion")
     }
 }
 

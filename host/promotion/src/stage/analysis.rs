@@ -51,7 +51,7 @@ impl StageReconcile<'_> {
             .for_each(|(key, value)| metadata.annotations.insert(key, value));
         metadata.labels.insert(keys::STAGE, &short);
         metadata.labels.insert(keys::FREIGHT_COLLECTION, collection);
-        if let Some(id) = &self.pass.operator.settings().rollouts_controller_instance_id {
+        if let Some(id) = &self.context.operator.settings().rollouts_controller_instance_id {
             metadata.labels.insert("argo-rollouts.argoproj.io/controller-instance-id", id);
         }
         if short != stage {
@@ -72,15 +72,15 @@ impl StageReconcile<'_> {
 
     /// Fills in the Stage's arguments. One that no template declares is evaluated, and then left out.
     fn supply_arguments(&self, declared: &mut [Argument], given: &[Variable]) -> Result<()> {
-        let (services, reader) = (&self.pass.operator.services, &self.pass.reader);
+        let (services, reader) = (&self.context.operator.services, &self.context.reader);
         let evaluation = ProjectScope::evaluation(services, reader, self.stage, None);
-        let context = json!({"project": self.stage.namespace(), "stage": self.stage.name()});
+        let variables = json!({"project": self.stage.namespace(), "stage": self.stage.name()});
         let mut environment = Environment::new(
             &evaluation,
             &services.settings,
             self.stage,
             self.status.freight(),
-            context,
+            variables,
         );
         let masked = |error: Error| Error { message: reader.mask(&error.message), ..error };
         environment.define(&self.stage.spec.vars).map_err(masked)?;

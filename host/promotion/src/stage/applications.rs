@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use go_kargo::application::{Application, refresh_patch};
 use serde_json::json;
-use strew_engine::{Halt, Key, Object, Write};
+use strew_engine::{Key, Object, ReconcileError, Write};
 
 use super::StageReconcile;
 use crate::decisions::health::{self, Applications};
@@ -14,7 +14,7 @@ use crate::{Result, keys};
 
 impl StageReconcile<'_> {
     pub(super) fn assess_health(&mut self) {
-        let default_namespace = &self.pass.operator.settings().argocd_namespace;
+        let default_namespace = &self.context.operator.settings().argocd_namespace;
         let mut applications = Applications { default_namespace, found: BTreeMap::new() };
         for check in health::applications_to_check(&self.status) {
             let key = applications.key_of(check);
@@ -26,7 +26,7 @@ impl StageReconcile<'_> {
     }
 
     /// Lists the last Promotion's Applications in the annotation that Kargo's interface links from.
-    pub(super) fn annotate_applications(&self) -> Result<(), Halt> {
+    pub(super) fn annotate_applications(&self) -> Result<(), ReconcileError> {
         let last = self.status.last_promotion.as_ref().map(|last| &last.status);
         if last.is_some_and(|last| last.phase != PromotionPhase::Succeeded) {
             return Ok(());
@@ -35,7 +35,7 @@ impl StageReconcile<'_> {
             last.iter().flat_map(|last| &last.health_checks).flat_map(|check| &check.config.apps);
         let list: Vec<_> =
             applications.map(|it| json!({"name": it.name, "namespace": it.namespace})).collect();
-        self.pass.edit(&self.stage.object, |stage| match list.is_empty() {
+        self.context.edit(&self.stage.object, |stage| match list.is_empty() {
             true => stage.metadata.annotations.remove(keys::ARGOCD_CONTEXT),
             false => {
                 stage.metadata.annotations.insert(keys::ARGOCD_CONTEXT, &json!(list).to_string())
@@ -45,8 +45,9 @@ impl StageReconcile<'_> {
 
     /// Also asks Argo CD to look again at one whose health is out of date.
     fn read_application(&self, key: &Key) -> Result<Option<Application>> {
-        let services = &self.pass.operator.services;
-        let Some(live) = services.application(&self.pass.reader, &key.namespace, &key.name)? else {
+        let services = &self.context.operator.services;
+        let Some(live) = services.application(&self.context.reader, &key.namespace, &key.name)?
+        else {
             return Ok(None);
         };
         let application = parse_application(&live)?;
@@ -57,10 +58,11 @@ impl StageReconcile<'_> {
     }
 
     fn ask_for_refresh(&self, live: Arc<Object>) {
-        let argocd = self.pass.operator.services.argocd.as_ref();
+        let argocd = self.context.operator.services.argocd.as_ref();
         if let Some(writer) = argocd.and_then(|argocd| argocd.writer.as_ref())
             && live.annotation("argocd.argoproj.io/refresh").is_none()
-            && let Err(error) = writer.write(&Write::Patch { live, patch: refresh_patch() })
+            && let Err(error) =
+                self.context.scoped(writer).write(&Write::Patch { live, patch: refresh_patch() })
         {
             tracing::warn!("could not ask Argo CD for a refresh: {error}");
         }

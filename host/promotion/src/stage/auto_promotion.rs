@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use go_labels::Selector;
-use strew_engine::{Halt, Source, Write};
+use strew_engine::{ReconcileError, Source, Write};
 use strew_sandbox::Error;
 
 use super::StageReconcile;
@@ -13,17 +13,21 @@ use crate::model::{Freight, FreightRequest, Promotion};
 use crate::{PROMOTION, Result, keys, names, promotion, try_all};
 
 impl StageReconcile<'_> {
-    pub(super) fn auto_promote(&self, promotions: &[Promotion]) -> Result<(), Halt> {
+    pub(super) fn auto_promote(&self, promotions: &[Promotion]) -> Result<(), ReconcileError> {
         if !self.status.auto_promotion_enabled {
             return Ok(());
         }
         try_all(&self.stage.spec.requested_freight, |request| self.serve(request, promotions))
     }
 
-    fn serve(&self, request: &FreightRequest, promotions: &[Promotion]) -> Result<(), Halt> {
+    fn serve(
+        &self,
+        request: &FreightRequest,
+        promotions: &[Promotion],
+    ) -> Result<(), ReconcileError> {
         let offer = self.lookup.offer(self.stage, request, self.now)?;
         if let Some(delay) = offer.changes_in {
-            self.pass.revisit_in(delay);
+            self.context.requeue_after(delay);
         }
         if let Some(freight) = offer.candidate()?
             && should_promote(self.stage, &self.status, &freight, promotions)
@@ -35,21 +39,21 @@ impl StageReconcile<'_> {
         Ok(())
     }
 
-    fn promote(&self, freight: &Freight) -> Result<(), Halt> {
+    fn promote(&self, freight: &Freight) -> Result<(), ReconcileError> {
         let promotion = promotion::compose(self.lookup, self.stage, freight.name())?;
-        let promotion = self.pass.write_and_read(&Write::Create(Arc::new(promotion)))?;
+        let promotion = self.context.write_and_read(&Write::Create(Arc::new(promotion)))?;
         let (origin, stage) = (&freight.origin, self.stage.name());
         let message =
             format!("Automatically promoted Freight from origin \"{origin}\" for Stage {stage:?}");
         let event = Event::of_promotion(&promotion, stage, Some(freight), &self.actor());
-        event.send(&self.pass.operator.events, "PromotionCreated", message);
+        event.send(&self.context.operator.events, "PromotionCreated", message);
         Ok(())
     }
 
     fn live_promotions(&self) -> Result<Vec<Promotion>> {
         let labels = Selector::equals(keys::STAGE, &names::label_value(self.stage.name()));
         let source = Source::new(PROMOTION, Some(self.stage.namespace())).labelled(labels);
-        let found = self.pass.operator.writer.list_live(&source).map_err(Error::unavailable)?;
+        let found = self.context.operator.writer.list_live(&source).map_err(Error::unavailable)?;
         found.into_iter().map(Arc::new).map(Promotion::parse).collect()
     }
 }

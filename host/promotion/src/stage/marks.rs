@@ -1,39 +1,43 @@
 //! Writes a Stage's marks on Freight.
 
-use strew_engine::{Halt, Object};
+use strew_engine::{Object, ReconcileError};
 
 use super::StageReconcile;
 use crate::decisions::marks;
 use crate::lookup::Lookup;
 use crate::model::{Freight, FreightStatus, Verification, VerificationPhase};
-use crate::operator::Pass;
+use crate::operator::Context;
 use crate::{FREIGHT, Result};
 
 impl StageReconcile<'_> {
     /// Makes `currentlyIn` true of the Freight that the Stage has, and of what it had before.
-    pub(super) fn mark_current(&self) -> Result<(), Halt> {
+    pub(super) fn mark_current(&self) -> Result<(), ReconcileError> {
         let name = self.stage.name();
         for freight in self.lookup.freight_in(name)? {
             if !self.status.has(freight.name()) {
-                write(self.pass, &freight, marks::left(&freight.status, name, self.now))?;
+                write(self.context, &freight, marks::left(&freight.status, name, self.now))?;
             }
         }
         for freight in self.current_freight()? {
-            write(self.pass, &freight, marks::entered(&freight.status, name, self.now))?;
+            write(self.context, &freight, marks::entered(&freight.status, name, self.now))?;
         }
         Ok(())
     }
 
-    pub(super) fn mark_verified(&self) -> Result<(), Halt> {
+    pub(super) fn mark_verified(&self) -> Result<(), ReconcileError> {
         let Some(success) = marks::grounds_for_verified(&self.status) else { return Ok(()) };
         self.current_freight()?.iter().try_for_each(|freight| {
-            write(self.pass, freight, marks::verified(&freight.status, self.stage.name(), success))
+            write(
+                self.context,
+                freight,
+                marks::verified(&freight.status, self.stage.name(), success),
+            )
         })
     }
 
     /// Verifies all that is available to a control-flow Stage. Malformed Freight stays unverified,
     /// and does not keep the rest waiting.
-    pub(super) fn mark_available_verified(&self) -> Result<(), Halt> {
+    pub(super) fn mark_available_verified(&self) -> Result<(), ReconcileError> {
         let (name, now) = (self.stage.name(), Some(self.now.into()));
         let success = Verification {
             phase: VerificationPhase::Successful,
@@ -44,11 +48,11 @@ impl StageReconcile<'_> {
         for request in &self.stage.spec.requested_freight {
             let offer = self.lookup.offer(self.stage, request, self.now)?;
             if let Some(delay) = offer.changes_in {
-                self.pass.revisit_in(delay);
+                self.context.requeue_after(delay);
             }
             for freight in offer.available.iter().flatten() {
                 if !freight.status.verified_in.contains_key(name) {
-                    write(self.pass, freight, marks::verified(&freight.status, name, &success))?;
+                    write(self.context, freight, marks::verified(&freight.status, name, &success))?;
                     self.announce(freight, &success);
                 }
             }
@@ -65,18 +69,22 @@ impl StageReconcile<'_> {
 }
 
 /// Removes the marks of a Stage that is being deleted.
-pub(super) fn clear(pass: &Pass, stage: &Object) -> Result<(), Halt> {
-    let lookup = Lookup { reader: &pass.reader, project: stage.namespace() };
+pub(super) fn clear(context: &Context, stage: &Object) -> Result<(), ReconcileError> {
+    let lookup = Lookup { reader: &context.reader, project: stage.namespace() };
     let mut all = lookup.all(FREIGHT, Object::same_content)?;
     // Freight that does not name the Stage has no mark of it, and need not even be well-formed.
     let name = format!("\"{}\"", stage.name());
     all.retain(|freight| freight.raw("status").is_some_and(|status| status.contains(&name)));
     all.into_iter().try_for_each(|freight| {
         let freight = Freight::parse(freight)?;
-        write(pass, &freight, marks::cleared(&freight.status, stage.name()))
+        write(context, &freight, marks::cleared(&freight.status, stage.name()))
     })
 }
 
-fn write(pass: &Pass, freight: &Freight, status: FreightStatus) -> Result<(), Halt> {
-    freight.status_write(&status).map_or(Ok(()), |write| pass.write(&write))
+fn write(
+    context: &Context,
+    freight: &Freight,
+    status: FreightStatus,
+) -> Result<(), ReconcileError> {
+    freight.status_write(&status).map_or(Ok(()), |write| context.write(&write))
 }

@@ -9,21 +9,21 @@ mod verification;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use strew_engine::{Halt, Key, Next, Object, Reads, Reconciler, Turn, Write};
+use strew_engine::{Action, Key, Object, ReconcileError, Reconciler, Write};
 
 use crate::conditions::RECONCILING;
 use crate::decisions::verification::Rollouts;
 use crate::decisions::{holds, queue, readiness};
 use crate::lookup::{Lookup, everywhere};
 use crate::model::{Stage, StageStatus};
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::{ANALYSIS_RUN, STAGE, keys, names};
 
-pub struct Stages(pub Arc<Operator>);
+pub struct Stages;
 
 /// One reconcile of a Stage, and the status that it is building.
 struct StageReconcile<'a> {
-    pass: &'a Pass<'a>,
+    context: &'a Context<'a>,
     lookup: Lookup<'a>,
     stage: &'a Stage,
     status: StageStatus,
@@ -32,67 +32,68 @@ struct StageReconcile<'a> {
 
 impl Reconciler for Stages {
     const NAME: &str = "stage";
-    type Key = Key;
-    type State = Option<Reads>;
 
-    fn reconcile(&self, turn: &Turn<Key>, watching: &mut Option<Reads>) -> Next {
-        Pass::run(&self.0, turn, &everywhere(STAGE), watching, reconcile)
+    type Operator = Operator;
+    type Key = Key;
+    type State = ();
+
+    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(STAGE), |object| reconcile(context, object))
     }
 }
 
-fn reconcile(pass: &Pass, object: Arc<Object>) -> Result<(), Halt> {
-    if !pass.operator.settings().serves(&object) {
+fn reconcile(context: &Context, object: Arc<Object>) -> Result<(), ReconcileError> {
+    if !context.operator.settings().serves(&object) {
         return Ok(());
     }
     let has_finalizer = object.metadata.has_finalizer(keys::FINALIZER);
     if object.metadata.is_terminating() {
-        return if has_finalizer { finalize(pass, &object) } else { Ok(()) };
+        return if has_finalizer { finalize(context, &object) } else { Ok(()) };
     }
-    let stage = Stage::parse(object).inspect_err(|error| tracing::error!("{}", error.message))?;
-    if !has_finalizer && !pass.operator.writer.is_dry_run() {
-        return pass.edit(&stage.object, |it| it.metadata.add_finalizer(keys::FINALIZER));
+    let stage = Stage::parse(object)?;
+    if !has_finalizer && !context.operator.writer.is_dry_run() {
+        return context.edit(&stage.object, |it| it.metadata.add_finalizer(keys::FINALIZER));
     }
-    let lookup = Lookup { reader: &pass.reader, project: stage.namespace() };
+    let lookup = Lookup { reader: &context.reader, project: stage.namespace() };
     let (status, now) = (stage.status.clone(), Timestamp::now());
-    StageReconcile { pass, lookup, stage: &stage, status, now }.run()
+    StageReconcile { context, lookup, stage: &stage, status, now }.run()
 }
 
 /// Removes what a Stage has left behind. That takes only its name, so a malformed one can go too.
-fn finalize(pass: &Pass, stage: &Arc<Object>) -> Result<(), Halt> {
-    marks::clear(pass, stage)?;
-    if pass.operator.rollouts == Rollouts::Enabled {
+fn finalize(context: &Context, stage: &Arc<Object>) -> Result<(), ReconcileError> {
+    marks::clear(context, stage)?;
+    if context.operator.rollouts == Rollouts::Enabled {
         let mut runs = Object::blank(ANALYSIS_RUN, stage.namespace(), "*");
         runs.metadata.labels.insert(keys::STAGE, &names::label_value(stage.name()));
-        pass.write(&Write::DeleteLike(Arc::new(runs)))?;
+        context.write(&Write::DeleteLike(Arc::new(runs)))?;
     }
-    pass.edit(stage, |stage| stage.metadata.remove_finalizer(keys::FINALIZER))
+    context.edit(stage, |stage| stage.metadata.remove_finalizer(keys::FINALIZER))
 }
 
 impl StageReconcile<'_> {
-    fn run(mut self) -> Result<(), Halt> {
+    fn run(mut self) -> Result<(), ReconcileError> {
         let result =
             if self.stage.is_control_flow() { self.control_flow() } else { self.regular() };
         match &result {
             Ok(()) => self.status.conditions.remove(RECONCILING),
-            Err(Halt::Failed(error)) => {
-                tracing::warn!("{}", error.message);
-                readiness::report_error(&mut self.status, &error.message);
+            Err(ReconcileError::Failed(error)) => {
+                readiness::report_error(&mut self.status, &error.to_string());
             }
-            Err(Halt::Outdated | Halt::Waiting) => return result,
+            Err(_) => return result,
         }
         if let Some(token) = self.stage.annotation(keys::REFRESH) {
             self.status.last_handled_refresh = token.to_owned();
         }
         self.status.conditions.stamp(&self.stage.status.conditions, self.stage, self.now);
         if let Some(write) = self.stage.status_write(&self.status) {
-            self.pass.write(&write)?;
+            self.context.write(&write)?;
         }
         result
     }
 
     /// The next Promotion is admitted only after verification has had its chance to start, so that
     /// no Freight passes through the Stage unverified.
-    fn regular(&mut self) -> Result<(), Halt> {
+    fn regular(&mut self) -> Result<(), ReconcileError> {
         self.status.auto_promotion_enabled = self.lookup.auto_promotes(self.stage)?;
         let promotions = self.lookup.promotions(self.stage.name())?;
         queue::record_finished(self.stage, &mut self.status, &promotions);
@@ -108,7 +109,7 @@ impl StageReconcile<'_> {
     }
 
     /// A Stage without steps verifies whatever reaches it.
-    fn control_flow(&mut self) -> Result<(), Halt> {
+    fn control_flow(&mut self) -> Result<(), ReconcileError> {
         self.status = readiness::of_control_flow(self.stage);
         self.annotate_applications()?;
         self.mark_current()?;
@@ -116,6 +117,6 @@ impl StageReconcile<'_> {
     }
 
     fn actor(&self) -> String {
-        self.pass.operator.settings().actor("stage")
+        self.context.operator.settings().actor("stage")
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use serde_json::json;
-use strew_engine::{ApiError, Halt, Key, Object, Source, Write};
+use strew_engine::{ApiError, Key, Object, ReconcileError, Source, Write};
 use strew_sandbox::{Error, ErrorKind};
 use uuid::Uuid;
 
@@ -16,8 +16,8 @@ use crate::model::{AnalysisRunStatus, Freight, Verification, VerificationPhase, 
 use crate::{ANALYSIS_RUN, Result, keys};
 
 impl StageReconcile<'_> {
-    pub(super) fn verify(&mut self) -> Result<(), Halt> {
-        let (rollouts, id) = (self.pass.operator.rollouts, Uuid::new_v4().to_string());
+    pub(super) fn verify(&mut self) -> Result<(), ReconcileError> {
+        let (rollouts, id) = (self.context.operator.rollouts, Uuid::new_v4().to_string());
         if let Some(action) = verification::next(self.stage, &self.status, rollouts, id, self.now) {
             let latest = self.carry_out(action)?;
             if latest.phase.is_terminal() {
@@ -36,11 +36,11 @@ impl StageReconcile<'_> {
         let cause = self.status.last_promotion.as_ref().filter(|_| follows_promotion);
         Event::of_freight(freight, self.stage.name(), &self.actor())
             .with("promotion-name", cause.map_or("", |last| &last.name))
-            .send_verification(&self.pass.operator.events, verification);
+            .send_verification(&self.context.operator.events, verification);
     }
 
     /// Gives the verification as the action leaves it.
-    fn carry_out(&self, action: Action) -> Result<Verification, Halt> {
+    fn carry_out(&self, action: Action) -> Result<Verification, ReconcileError> {
         let errored = |verification, message: String| {
             verification::ended(verification, VerificationPhase::Error, &message, self.now)
         };
@@ -68,7 +68,7 @@ impl StageReconcile<'_> {
             Action::Abort(running, key, actor) => match self.find_run(&key)? {
                 Some(live) => {
                     let patch = json!({"spec": {"terminate": true}});
-                    self.pass.write(&Write::Patch { live, patch })?;
+                    self.context.write(&Write::Patch { live, patch })?;
                     verification::aborted(running, actor, self.now)
                 }
                 None => vanished(running, key),
@@ -77,7 +77,7 @@ impl StageReconcile<'_> {
     }
 
     fn adopt_or_create_run(&self, spec: &VerificationSpec) -> Result<Arc<Object>> {
-        let writer = &self.pass.operator.writer;
+        let writer = self.context.writer();
         let collection = self.status.freight_history.first().map_or("", |current| &current.id);
         let source = Source::new(ANALYSIS_RUN, Some(self.stage.namespace()))
             .labelled(Selector::equals(keys::FREIGHT_COLLECTION, collection));
@@ -97,11 +97,11 @@ impl StageReconcile<'_> {
         let same_status =
             |old: &Object, new: &Object| old.status::<AnalysisRunStatus>() == new.status();
         if let Some(run) =
-            self.pass.reader.get(&everywhere(ANALYSIS_RUN), key.clone(), same_status)?
+            self.context.reader.get(&everywhere(ANALYSIS_RUN), key.clone(), same_status)?
         {
             return Ok(Some(run));
         }
-        let live = self.pass.operator.writer.get_live(&ANALYSIS_RUN, key);
+        let live = self.context.operator.writer.get_live(&ANALYSIS_RUN, key);
         Ok(live.map_err(Error::unavailable)?.map(Arc::new))
     }
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use go_kargo::{Artifacts, Chart, Commit, Discovered, Image, Origin};
 use serde_json::json;
-use strew_engine::{Evaluation, Halt, Write};
+use strew_engine::{Evaluation, ReconcileError, Write};
 
 use crate::conditions::{ConditionStatus, HEALTHY, READY};
 use crate::events::Event;
 use crate::lookup::{Lookup, existence};
 use crate::model::{Creation, Freight, Warehouse, WarehouseStatus};
-use crate::operator::Pass;
+use crate::operator::Context;
 use crate::{FREIGHT, Result, expressions, keys, names};
 
 const CRITERIA: &str = "FreightCreationCriteriaSatisfied";
@@ -19,19 +19,19 @@ const CREATED: &str = "FreightCreated";
 /// Why there is no Freight: the reasons of `Healthy` and of `Ready`, and their message.
 struct Failure([&'static str; 2], String);
 
-/// False if it is worth trying again soon.
+/// Gives the failure, if there is one that is worth another try soon.
 pub fn supply(
-    pass: &Pass,
+    context: &Context,
     evaluation: &Evaluation,
     warehouse: &Warehouse,
     status: &mut WarehouseStatus,
-) -> Result<bool, Halt> {
-    let mut is_settled = true;
+) -> Result<Option<ReconcileError>, ReconcileError> {
+    let mut refusal = None;
     let failure = match choose(evaluation, warehouse, status) {
-        Ok(Some(contents)) => match create(pass, warehouse, &contents, status) {
-            Err(Halt::Failed(error)) => {
-                is_settled = false;
-                Some(Failure(["FreightBuildFailure", "FreightCreationFailure"], error.message))
+        Ok(Some(contents)) => match create(context, warehouse, &contents, status) {
+            Err(error @ ReconcileError::Failed(_)) => {
+                let message = refusal.insert(error.because("FreightCreationFailure")).to_string();
+                Some(Failure(["FreightBuildFailure", "FreightCreationFailure"], message))
             }
             other => other.map(|()| None)?,
         },
@@ -58,7 +58,7 @@ pub fn supply(
     };
     status.conditions.set(READY, condition_status, ready, &messages[1]);
     status.conditions.set(HEALTHY, condition_status, healthy, &messages[0]);
-    Ok(is_settled)
+    Ok(refusal)
 }
 
 fn choose(
@@ -169,14 +169,14 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
 }
 
 fn create(
-    pass: &Pass,
+    context: &Context,
     warehouse: &Warehouse,
     contents: &Artifacts,
     status: &mut WarehouseStatus,
-) -> Result<(), Halt> {
+) -> Result<(), ReconcileError> {
     let (operator, project, origin) =
-        (pass.operator, warehouse.namespace(), Origin::warehouse(warehouse.name()));
-    let reader = operator.services.engine.untracked_reader(pass.turn.since);
+        (context.operator, warehouse.namespace(), Origin::warehouse(warehouse.name()));
+    let reader = operator.services.engine.untracked_reader(context.since());
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
         // To say now that it is old would be a write that tells nothing.
@@ -197,7 +197,7 @@ fn create(
             others.iter().any(|other| other.label(keys::ALIAS) == Some(alias))
         });
         let write = Write::Create(Arc::new(Freight::compose(project, &origin, contents, &alias)));
-        let freight = Freight::parse(pass.write_and_read(&write)?)?;
+        let freight = Freight::parse(context.write_and_read(&write)?)?;
         Event::of_freight(&freight, "", &operator.settings().actor("warehouse")).send(
             &operator.events,
             "FreightCreated",

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use go_kargo::Discovered;
 use jiff::Timestamp;
-use strew_engine::{Evaluation, Halt, Key, Next, Object, Reader, Reads, Reconciler, Turn};
+use strew_engine::{Action, Evaluation, Key, Object, Reader, Reads, ReconcileError, Reconciler};
 use strew_sandbox::Error;
 
 pub use self::commits::CommitFilter;
@@ -19,18 +19,17 @@ use crate::conditions::{ConditionStatus, HEALTHY, READY, RECONCILING};
 use crate::credentials::Keyring;
 use crate::lookup::everywhere;
 use crate::model::{Subscription, Warehouse, WarehouseStatus};
-use crate::operator::{Operator, Pass};
+use crate::operator::{Context, Operator};
 use crate::scope::ProjectScope;
 use crate::{Result, WAREHOUSE, keys};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
 const MIN_INTERVAL: Duration = Duration::from_secs(1);
 
-pub struct Warehouses(pub Arc<Operator>);
+pub struct Warehouses;
 
 #[derive(Default)]
 pub struct State {
-    watching: Option<Reads>,
     last: Option<Poll>,
 }
 
@@ -40,26 +39,39 @@ struct Poll {
     /// Of credentials and modules.
     reads: Reads,
     next: Instant,
+    /// How many polls in a row have failed.
     failures: u32,
+    /// It stands until the next poll.
+    failure: Option<ReconcileError>,
 }
 
 impl Reconciler for Warehouses {
     const NAME: &str = "warehouse";
+
+    type Operator = Operator;
     type Key = Key;
     type State = State;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, last }: &mut State) -> Next {
-        Pass::run(&self.0, turn, &everywhere(WAREHOUSE), watching, |pass, object| {
-            if !self.0.settings().serves(&object) {
+    fn reconcile(
+        &self,
+        context: &Context,
+        State { last }: &mut State,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(WAREHOUSE), |object| {
+            if !context.operator.settings().serves(&object) {
                 *last = None;
                 return Ok(());
             }
-            poll_if_due(pass, object, last)
+            poll_if_due(context, object, last)
         })
     }
 }
 
-fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Result<(), Halt> {
+fn poll_if_due(
+    context: &Context,
+    object: Arc<Object>,
+    last: &mut Option<Poll>,
+) -> Result<(), ReconcileError> {
     let refresh = object.annotation(keys::REFRESH).map(str::to_owned);
     let trigger = (object.metadata.uid.clone(), object.metadata.generation, refresh.clone());
     let (not_before, failures) = match last
@@ -67,30 +79,43 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
         .filter(|last| last.trigger == trigger && !last.reads.is_stale())
     {
         Some(last) if Instant::now() < last.next => {
-            pass.revisit_in(last.next - Instant::now());
-            return Ok(());
+            context.requeue_at(last.next);
+            return last.failure.clone().map_or(Ok(()), Err);
         }
         // Those that are due together differ by how late each read the clock.
         Some(last) => (last.next.checked_sub(MIN_INTERVAL / 2).unwrap_or(last.next), last.failures),
-        None => (pass.turn.since, 0),
+        None => (context.since(), 0),
     };
 
     let before: WarehouseStatus = object.status()?;
     let mut status = before.clone();
     status.last_handled_refresh = refresh.unwrap_or(status.last_handled_refresh);
-    let reader = pass.operator.services.engine.reader(not_before, pass.turn.wake());
+    let reader = context.reader_since(not_before);
     let warehouse = Warehouse::parse(object.clone());
     let interval = warehouse
         .as_ref()
         .ok()
         .and_then(|it| it.spec.interval)
         .map_or(DEFAULT_INTERVAL, |span| span.0);
-    let interval = interval.max(pass.operator.settings().min_warehouse_interval).max(MIN_INTERVAL);
-    let has_failed = !poll(pass, &reader, warehouse, &mut status)?;
+    let interval =
+        interval.max(context.operator.settings().min_warehouse_interval).max(MIN_INTERVAL);
+    let failure = poll(context, &reader, warehouse, &mut status)?;
+    if reader.is_waiting() {
+        // Its reads are kept, since they wake it.
+        *last = Some(Poll {
+            trigger,
+            reads: reader.finish(),
+            next: Instant::now(),
+            failures,
+            failure: None,
+        });
+        return Err(ReconcileError::Waiting);
+    }
+    let has_failed = failure.is_some();
     status.conditions.stamp(&before.conditions, &object, Timestamp::now());
     strew_engine::Write::status(&object, &before, &status)
         .iter()
-        .try_for_each(|write| pass.write(write))?;
+        .try_for_each(|write| context.write(write))?;
 
     let failures = if has_failed { failures + 1 } else { 0 };
     let wait = until_next_multiple(if has_failed {
@@ -98,9 +123,15 @@ fn poll_if_due(pass: &Pass, object: Arc<Object>, last: &mut Option<Poll>) -> Res
     } else {
         interval
     });
-    *last = Some(Poll { trigger, reads: reader.finish(), next: Instant::now() + wait, failures });
-    pass.revisit_in(wait);
-    Ok(())
+    *last = Some(Poll {
+        trigger,
+        reads: reader.finish(),
+        next: Instant::now() + wait,
+        failures,
+        failure: failure.clone(),
+    });
+    context.requeue_after(wait);
+    failure.map_or(Ok(()), Err)
 }
 
 /// Warehouses keep to the clock, not to their own start, so that all that share a source are due
@@ -110,14 +141,14 @@ fn until_next_multiple(interval: Duration) -> Duration {
     interval - Duration::from_nanos_u128(now.as_nanos() % interval.as_nanos())
 }
 
-/// False if it is worth trying again soon. A failure leaves what was discovered before.
+/// Gives the failure, if there is one, which leaves what was discovered before.
 fn poll(
-    pass: &Pass,
+    context: &Context,
     reader: &Arc<Reader>,
     warehouse: Result<Warehouse>,
     status: &mut WarehouseStatus,
-) -> Result<bool, Halt> {
-    let services = &pass.operator.services;
+) -> Result<Option<ReconcileError>, ReconcileError> {
+    let services = &context.operator.services;
     let found = warehouse.and_then(|warehouse| {
         let evaluation = ProjectScope::evaluation(services, reader, &warehouse, None);
         let keyring = Keyring { services, reader, project: warehouse.namespace() };
@@ -133,11 +164,10 @@ fn poll(
                     Discovered { discovered_at: Some(strew_engine::now()), ..discovered };
             }
             status.observed_generation = warehouse.metadata.generation;
-            freight::supply(pass, &evaluation, &warehouse, status)
+            freight::supply(context, &evaluation, &warehouse, status)
         }
         Err(Error { message, .. }) => {
             let message = reader.mask(&message);
-            tracing::warn!("discovery failed: {message}");
             status.conditions.set(
                 HEALTHY,
                 ConditionStatus::False,
@@ -150,7 +180,8 @@ fn poll(
                 "DiscoveryFailure",
                 &format!("Artifact discovery failed: {message}"),
             );
-            Ok(false)
+            let failure = Error::unavailable(message).context("discovery failed");
+            Ok(Some(ReconcileError::from(failure).because("DiscoveryFailed")))
         }
     }
 }
@@ -162,16 +193,21 @@ fn discover(
 ) -> Result<Discovered> {
     let mut found = Discovered::default();
     for (index, subscription) in warehouse.spec.subscriptions.iter().enumerate() {
-        let (common, outcome) = match subscription {
-            Subscription::Git(git) => (
-                &git.common,
-                commits::discover(keyring, evaluation, git).map(|it| found.git.push(it)),
-            ),
+        let common = match subscription {
+            Subscription::Git(git) => &git.common,
+            Subscription::Image(image) => &image.common,
+            Subscription::Chart(chart) => &chart.common,
+        };
+        keyring.reader.approach(&common.repo_url)?;
+        let outcome = match subscription {
+            Subscription::Git(git) => {
+                commits::discover(keyring, evaluation, git).map(|it| found.git.push(it))
+            }
             Subscription::Image(image) => {
-                (&image.common, registries::images(keyring, image).map(|it| found.images.push(it)))
+                registries::images(keyring, image).map(|it| found.images.push(it))
             }
             Subscription::Chart(chart) => {
-                (&chart.common, registries::charts(keyring, chart).map(|it| found.charts.push(it)))
+                registries::charts(keyring, chart).map(|it| found.charts.push(it))
             }
         };
         outcome.map_err(|error| {

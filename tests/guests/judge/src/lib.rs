@@ -1,6 +1,7 @@
 //! A transform that does whatever a test asks, misbehaving included.
 
 use serde::Deserialize;
+use strew_sdk::host::http::Request;
 use strew_sdk::host::objects::Query;
 use strew_sdk::{Candidate, Parent, Result, Transform, Value, Verdict};
 
@@ -12,6 +13,8 @@ enum Action {
     Panic,
     /// Puts a value at a JSON pointer.
     Set(String, Value),
+    /// Puts the JSON at a URL at a JSON pointer.
+    Fetch(String, String),
     /// Denies, quoting the Secret of this name in the parent's namespace.
     QuoteSecret(String),
 }
@@ -37,10 +40,9 @@ impl Transform for Judge {
                 std::hint::black_box(());
             },
             Action::Panic => panic!("the judge gave up"),
-            Action::Set(pointer, value) => {
-                let mut object: Value = candidate.object()?;
-                *object.pointer_mut(pointer).ok_or("there is no such field")? = value.clone();
-                Verdict::change(&object)
+            Action::Set(pointer, value) => set(candidate, pointer, value.clone()),
+            Action::Fetch(pointer, url) => {
+                set(candidate, pointer, Request::get(url).send()?.json()?)
             }
             Action::QuoteSecret(name) => {
                 let secret = Query::new("v1", "Secret").within(&self.1).get::<Value>(name)?;
@@ -50,6 +52,12 @@ impl Transform for Judge {
             }
         }
     }
+}
+
+fn set(candidate: &Candidate, pointer: &str, value: Value) -> Result<Verdict> {
+    let mut object: Value = candidate.object()?;
+    *object.pointer_mut(pointer).ok_or("there is no such field")? = value;
+    Verdict::change(&object)
 }
 
 strew_sdk::transform!(Judge);

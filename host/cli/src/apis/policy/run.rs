@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
 use axum::Router;
 use clap::{Args, value_parser};
-use strew_engine::{ApiError, Key, Kind, Next, RateLimiter, Review, Source, WriteOptions};
+use strew_engine::{ApiError, Key, Kind, RateLimiter, Review, Source, WriteOptions};
 use strew_policy::{Operator, Options, POLICY, POLICY_SET, Rules, Tuning};
 use tokio::sync::SetOnce;
 use tracing::Level;
@@ -143,12 +142,10 @@ impl Run {
         let (scraped, turns) = (operator.clone(), self.policy_metrics_max_concurrency);
         // A scrape does the work of upstream's controller of this name.
         let reports = (self.disable_report_metrics != Some(true))
-            .then(|| engine.metrics.controller("policy-metrics", turns.into(), || 0));
+            .then(|| engine.metrics.controller("policy", "policy-metrics", turns.into(), || 0));
         let metrics = serve::metrics_with(engine.metrics.clone(), Some(turns), move |text| {
             if let Some(reports) = &reports {
-                reports.measure(Instant::now(), || {
-                    scraped.write_compliance(text).ok().map(|()| Next::Forget)
-                });
+                reports.measure(|| scraped.write_compliance(text))?;
             }
             scraped.write_metrics(text)
         });

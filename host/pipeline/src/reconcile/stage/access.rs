@@ -1,11 +1,11 @@
 //! Who may use a Stage's namespace, and how its pods get at the registry.
 
 use serde_json::{Value, json};
-use strew_engine::{Key, Kind, Object};
+use strew_engine::{Key, Kind, Object, ReconcileError};
 
 use super::target::{Presence, Target};
 use crate::lookup::{not_found, same_data};
-use crate::reconcile::pass::{Consult, Halt};
+use crate::reconcile::context::Consult;
 use crate::settings::{Platform, SecretManager};
 use crate::spec::Stage;
 
@@ -21,8 +21,8 @@ const ESO_ROLE: &str = "external-secret-integration";
 const ESO_ACCOUNT: &str = "secret-manager";
 const ESO_STORE: &str = "edp-system";
 
-pub fn provide(target: &Target) -> Result<(), Halt> {
-    let (stage, settings) = (target.stage, &target.pass.operator.provisioning);
+pub fn provide(target: &Target) -> Result<(), ReconcileError> {
+    let (stage, settings) = (target.stage, &target.context.operator.provisioning);
     if settings.platform_type == Platform::Openshift {
         target.ensure(registry_viewers(stage))?;
     }
@@ -46,32 +46,32 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
     }
 }
 
-pub fn revoke_registry(target: &Target) -> Result<(), Halt> {
-    match target.pass.operator.provisioning.platform_type {
+pub fn revoke_registry(target: &Target) -> Result<(), ReconcileError> {
+    match target.context.operator.provisioning.platform_type {
         Platform::Openshift => revoke(target, &registry_viewers(target.stage)),
         Platform::Kubernetes => Ok(()),
     }
 }
 
 /// Whoever next created a namespace of that name could else read the tenant's Secrets.
-pub fn revoke_secrets(target: &Target) -> Result<(), Halt> {
-    match target.pass.operator.provisioning.secret_manager {
+pub fn revoke_secrets(target: &Target) -> Result<(), ReconcileError> {
+    match target.context.operator.provisioning.secret_manager {
         SecretManager::Eso => revoke(target, &secret_readers(target.stage)),
         SecretManager::None | SecretManager::Own => Ok(()),
     }
 }
 
-fn revoke(target: &Target, binding: &Object) -> Result<(), Halt> {
+fn revoke(target: &Target, binding: &Object) -> Result<(), ReconcileError> {
     match target.find(binding)? {
         Presence::Present(live) => target.delete(live),
         Presence::Absent => Ok(()),
-        Presence::Forbidden(halt) => Err(halt),
+        Presence::Forbidden(error) => Err(error),
     }
 }
 
-fn copy_pull_secret(target: &Target) -> Result<(), Halt> {
+fn copy_pull_secret(target: &Target) -> Result<(), ReconcileError> {
     let key = Key::new(target.stage.tenant(), PULL_SECRET);
-    let original = target.pass.lookup().single(Kind::SECRET, &key, same_data)?;
+    let original = target.context.lookup().single(Kind::SECRET, &key, same_data)?;
     let original = original.ok_or_else(|| not_found(&Kind::SECRET, &key))?;
     let mut copy = Object::blank(Kind::SECRET, &target.stage.spec.namespace, PULL_SECRET);
     copy.copy_field("type", &original);

@@ -1,6 +1,6 @@
 //! Sets each Stage up, step by step, and takes it down again.
 //!
-//! The steps in the Stage's own namespace are checked against the cache on every turn. Those on its
+//! The steps in the Stage's own namespace are checked against the cache on every reconcile. Those on its
 //! target cluster, where nothing is watched, are redone only when the Stage, its pipeline or a
 //! Secret that they read changes.
 
@@ -10,16 +10,15 @@ mod set;
 mod streams;
 mod target;
 
-use std::sync::Arc;
-
 use strew_engine::{
-    Key, Kind, Memo, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, is_paused,
+    Action, Guards, Key, Kind, Memo, Object, Reader, ReconcileError, Reconciler, ShardAssignment,
+    is_paused,
 };
 use strew_sandbox::{Error, ErrorKind};
 
 use self::target::Target;
 use super::Operator;
-use super::pass::{Consult, Halt, Pass};
+use super::context::{Consult, Context};
 use super::status::{self, Status};
 use crate::elements::Element;
 use crate::lookup::same_spec;
@@ -28,44 +27,51 @@ use crate::{CD_PIPELINE, PIPELINE_LABEL, STAGE};
 
 const FINALIZER: &str = "envLabelDeletion";
 
-pub struct Stages(pub Arc<Operator>);
+pub struct Stages;
 
 #[derive(Default)]
-pub struct State {
-    watching: Option<Reads>,
-    steps: Steps,
-}
-
-#[derive(Default)]
-struct Steps {
-    namespace: Memo<Result<(), Halt>>,
-    access: Memo<Result<(), Halt>>,
-    elements: Memo<Result<Vec<Element>, Halt>>,
+pub struct Steps {
+    namespace: Memo<()>,
+    access: Memo<()>,
+    elements: Memo<Vec<Element>>,
+    guards: Guards,
 }
 
 impl Reconciler for Stages {
     const NAME: &str = "stage";
 
+    type Operator = Operator;
     type Key = Key;
-    type State = State;
+    type State = Steps;
 
-    fn reconcile(&self, turn: &Turn<Key>, State { watching, steps }: &mut State) -> Next {
-        Pass::run(&self.0, turn, &self.0.territory.all(STAGE), watching, |pass, object| {
-            let outcome = Stage::parse(object.clone()).map_err(Halt::from).and_then(|stage| {
-                let pipeline =
-                    pass.lookup().get(CD_PIPELINE, &stage.pipeline(), Object::same_content)?;
-                match object.metadata.is_terminating() {
-                    _ if pipeline.is_some_and(|it| is_paused(&it)) => Err(Halt::Waiting),
-                    true => take_down(pass, &stage),
-                    false => set_up(pass, &stage, steps),
-                }
-            });
-            status::report(pass, &object, outcome)
+    fn reconcile(&self, context: &Context, steps: &mut Steps) -> Result<Action, ReconcileError> {
+        context.with_object(&context.operator.territory.all(STAGE), |object| {
+            let outcome =
+                Stage::parse(object.clone()).map_err(ReconcileError::from).and_then(|stage| {
+                    context.act_for(&context.operator.territory.all(CD_PIPELINE), stage.pipeline());
+                    let pipeline = context.lookup().get(
+                        CD_PIPELINE,
+                        &stage.pipeline(),
+                        Object::same_content,
+                    )?;
+                    match object.metadata.is_terminating() {
+                        _ if pipeline.is_some_and(|it| is_paused(&it)) => {
+                            Err(ReconcileError::Paused)
+                        }
+                        true => take_down(context, &stage),
+                        false => set_up(context, &stage, steps),
+                    }
+                });
+            status::report(context, &object, outcome)
         })
     }
 
-    fn shard_assignment(&self, key: &Key, reader: &Arc<Reader>) -> Result<ShardAssignment, Error> {
-        let stage = reader.get(&self.0.territory.all(STAGE), key.clone(), same_spec)?;
+    fn shard_assignment(
+        operator: &Operator,
+        key: &Key,
+        reader: &Reader,
+    ) -> Result<ShardAssignment, Error> {
+        let stage = reader.get(&operator.territory.all(STAGE), key.clone(), same_spec)?;
         Ok(match stage.map(Stage::parse) {
             Some(Ok(stage)) => ShardAssignment::With(CD_PIPELINE, stage.pipeline()),
             Some(Err(_)) => ShardAssignment::Default,
@@ -74,32 +80,32 @@ impl Reconciler for Stages {
     }
 }
 
-fn set_up(pass: &Pass, stage: &Stage, steps: &mut Steps) -> Result<(), Halt> {
-    let pipeline = pass.lookup().pipeline(&stage.pipeline(), Object::same_content)?;
+fn set_up(context: &Context, stage: &Stage, steps: &mut Steps) -> Result<(), ReconcileError> {
+    let pipeline = context.lookup().pipeline(&stage.pipeline(), Object::same_content)?;
     if pipeline.object.metadata.is_terminating() {
-        return Err(Halt::Waiting);
+        return Err(ReconcileError::Waiting);
     }
-    adopt(pass, stage, &pipeline)?;
-    if Status::of(&stage.object).is_some_and(|status| status.should_be_handled == Some(true)) {
+    adopt(context, stage, &pipeline)?;
+    if stage.object.status::<Status>()?.should_be_handled == Some(true) {
         steps.namespace.invalidate();
         steps.access.invalidate();
     }
 
-    let inputs = streams::provide_verified(pass, stage, &pipeline)?;
-    pass.once(&mut steps.namespace, |pass| Target::visit(pass, namespace::provide))?;
-    streams::subscribe(pass, stage, &pipeline, &inputs)?;
-    pass.once(&mut steps.access, |pass| Target::visit(pass, access::provide))?;
-    set::join(pass, stage, &pipeline, &mut steps.elements)?;
+    let inputs = streams::provide_verified(context, stage, &pipeline)?;
+    context.memo(&mut steps.namespace, |context| Target::visit(context, namespace::provide))?;
+    streams::subscribe(context, stage, &pipeline, &inputs)?;
+    context.memo(&mut steps.access, |context| Target::visit(context, access::provide))?;
+    set::join(context, stage, &pipeline, &mut steps.elements, &mut steps.guards)?;
 
     // Holds the variables that users give to the Stage's deployment pipelines.
-    if !pass.lookup().has_config_map(&pass.turn.key)? {
-        pass.create(owned(stage, Kind::CONFIG_MAP, stage.object.name()))?;
+    if !context.lookup().has_config_map(context.key)? {
+        context.create(owned(stage, Kind::CONFIG_MAP, stage.object.name()))?;
     }
     Ok(())
 }
 
-fn adopt(pass: &Pass, stage: &Stage, pipeline: &Pipeline) -> Result<(), Halt> {
-    pass.edit(&stage.object, |object| {
+fn adopt(context: &Context, stage: &Stage, pipeline: &Pipeline) -> Result<(), ReconcileError> {
+    context.edit(&stage.object, |object| {
         if !object.metadata.has_finalizer(FINALIZER) {
             namespace::open_record(object);
         }
@@ -115,32 +121,32 @@ fn adopt(pass: &Pass, stage: &Stage, pipeline: &Pipeline) -> Result<(), Halt> {
 }
 
 /// Needs neither the pipeline nor its streams, so that their loss cannot hold a Stage for ever.
-fn take_down(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
+fn take_down(context: &Context, stage: &Stage) -> Result<(), ReconcileError> {
     if !stage.object.metadata.has_finalizer(FINALIZER) {
         return Ok(());
     }
-    let siblings = pass.lookup().stages_of(&stage.pipeline())?;
+    let siblings = context.lookup().stages_of(&stage.pipeline())?;
     if siblings.iter().any(|sibling| sibling.spec.order > stage.spec.order) {
-        return Err(Halt::Waiting);
+        return Err(ReconcileError::Waiting);
     }
-    let mut staying = pass.lookup().stages_in(stage.tenant())?;
+    let mut staying = context.lookup().stages_in(stage.tenant())?;
     staying.retain(|other| !other.object.metadata.is_terminating());
 
     // Labels and elements go by these two names, which a copied Stage may have as well.
     let is_twin =
         |other: &Stage| other.pipeline() == stage.pipeline() && other.spec.name == stage.spec.name;
     if !staying.iter().any(is_twin) {
-        streams::unsubscribe(pass, stage)?;
-        set::leave(pass, stage)?;
+        streams::unsubscribe(context, stage)?;
+        set::leave(context, stage)?;
     }
     if !staying.iter().any(|other| other.shares_target_with(stage)) {
-        vacate(pass, stage)?;
+        vacate(context, stage)?;
     }
-    pass.edit(&stage.object, |object| object.metadata.remove_finalizer(FINALIZER))
+    context.edit(&stage.object, |object| object.metadata.remove_finalizer(FINALIZER))
 }
 
-fn vacate(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
-    let target = match Target::of(pass, stage) {
+fn vacate(context: &Context, stage: &Stage) -> Result<(), ReconcileError> {
+    let target = match Target::of(context, stage) {
         Ok(target) => target,
         // The cluster has been given up, and waiting would not bring it back.
         Err(error) if error.kind == ErrorKind::Invalid => {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use strew_engine::{Kind, Object, Write};
+use strew_engine::{Kind, Object, ReconcileError, Write};
 use strew_sandbox::Error;
 
 use super::target::{Presence, Target};
 use crate::lookup::same_spec;
-use crate::reconcile::pass::{Consult, Halt};
+use crate::reconcile::context::Consult;
 use crate::settings::Platform;
 use crate::{NAMESPACE, TENANT_LABEL};
 
@@ -29,10 +29,10 @@ pub fn open_record(stage: &mut Object) {
     }
 }
 
-pub fn provide(target: &Target) -> Result<(), Halt> {
-    let Target { pass, stage, .. } = target;
+pub fn provide(target: &Target) -> Result<(), ReconcileError> {
+    let Target { context, stage, .. } = target;
     let mut namespace = named(target);
-    if !pass.operator.provisioning.manages_namespaces() {
+    if !context.operator.provisioning.manages_namespaces() {
         return target.require(&namespace);
     }
     match target.find(&namespace)? {
@@ -50,30 +50,35 @@ pub fn provide(target: &Target) -> Result<(), Halt> {
         namespace.kind = PROJECT_REQUEST;
     }
     namespace.metadata.labels.insert(TENANT_LABEL, stage.tenant());
-    let pipeline = pass.lookup().pipeline(&stage.pipeline(), same_spec)?;
+    let pipeline = context.lookup().pipeline(&stage.pipeline(), same_spec)?;
     let parameters = json!({"stage": stage.spec.name, "cluster": stage.spec.cluster_name});
-    let judged = pass
+    let judged = context
         .blueprint(&pipeline)
         .evaluation()
         .apply_transforms_to(namespace, parameters.to_string())?;
     let Some(namespace) = judged else { return Ok(()) };
     let ask = Write::edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, ASKED));
-    let asking = ask.map_or(Ok(stage.object.clone()), |write| pass.write_and_read(&write))?;
+    let asking = ask.map_or(Ok(stage.object.clone()), |write| context.write_and_read(&write))?;
     let Some(created) = target.create(namespace)? else { return record(target, &asking, None) };
-    if pass.operator.provisioning.tenancy_engine == "capsule" && stage.remote_cluster().is_none() {
+    if context.operator.provisioning.tenancy_engine == "capsule" && stage.remote_cluster().is_none()
+    {
         tracing::info!("Capsule adds {created} to the Tenant that strew's account owns");
     }
     record(target, &asking, Some(&created))
 }
 
-fn record(target: &Target, stage: &Arc<Object>, created: Option<&Object>) -> Result<(), Halt> {
+fn record(
+    target: &Target,
+    stage: &Arc<Object>,
+    created: Option<&Object>,
+) -> Result<(), ReconcileError> {
     let uid = created.and_then(|it| it.metadata.uid.as_deref()).unwrap_or_default();
-    target.pass.edit(stage, |stage| stage.metadata.annotations.insert(CREATED, uid))
+    target.context.edit(stage, |stage| stage.metadata.annotations.insert(CREATED, uid))
 }
 
 /// Says whether the namespace is gone or going.
-pub fn remove(target: &Target) -> Result<bool, Halt> {
-    if !target.pass.operator.provisioning.manages_namespaces() {
+pub fn remove(target: &Target) -> Result<bool, ReconcileError> {
+    if !target.context.operator.provisioning.manages_namespaces() {
         return Ok(false);
     }
     let namespace = named(target);
@@ -103,7 +108,7 @@ fn was_created_by(stage: &Object, namespace: &Object) -> bool {
 }
 
 fn named(target: &Target) -> Object {
-    let kind = match target.pass.operator.provisioning.platform_type {
+    let kind = match target.context.operator.provisioning.platform_type {
         Platform::Kubernetes => NAMESPACE,
         Platform::Openshift => PROJECT,
     };

@@ -3,78 +3,75 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use strew_engine::{Key, Memo, Object, Write};
+use strew_engine::{Change, Guards, Memo, Object, ReconcileError};
 use strew_sandbox::Error;
 
-use crate::APPLICATION_SET;
 use crate::elements::{self, Element};
 use crate::lookup::{not_found, same_spec};
-use crate::reconcile::pass::{Consult, Halt, Pass};
+use crate::reconcile::context::{Consult, Context};
 use crate::reconcile::status::Status;
 use crate::spec::{Pipeline, Stage};
+use crate::{APPLICATION_SET, plan};
 
 /// Conflicts in a row after which the Stage backs off.
 const TRIES: usize = 5;
 
 pub fn join(
-    pass: &Pass,
+    context: &Context,
     stage: &Stage,
     pipeline: &Pipeline,
-    memo: &mut Memo<Result<Vec<Element>, Halt>>,
-) -> Result<(), Halt> {
+    memo: &mut Memo<Vec<Element>>,
+    guards: &mut Guards,
+) -> Result<(), ReconcileError> {
     let key = stage.pipeline();
-    if pass.lookup().set(&key)?.is_none_or(|set| set.metadata.is_terminating()) {
+    if context.lookup().set(&key)?.is_none_or(|set| set.metadata.is_terminating()) {
         // Unless the pipeline has failed, it is about to make one.
-        let cause = Status::of(&pipeline.object).and_then(|status| status.detailed_message);
+        let cause =
+            pipeline.object.status::<Option<Status>>()?.and_then(|status| status.detailed_message);
         let missing =
             |cause| Error::invalid(cause).context(not_found(&APPLICATION_SET, &key).message);
-        return Err(cause.map_or(Halt::Waiting, |cause| missing(cause).into()));
+        return Err(cause.map_or(ReconcileError::Waiting, |cause| missing(cause).into()));
     }
-    let wanted = pass.once(memo, |pass| {
-        let lookup = pass.lookup();
-        let stage = lookup.stage(&pass.turn.key)?;
+    let wanted = context.memo(memo, |context| {
+        let lookup = context.lookup();
+        let stage = lookup.stage(context.key)?;
         let set = lookup.get(APPLICATION_SET, &stage.pipeline(), elements::same_template)?;
         let pipeline = lookup.pipeline(&stage.pipeline(), same_spec)?;
-        Ok(pass.blueprint(&pipeline).elements(&stage, &*set.ok_or(Halt::Waiting)?)?)
+        Ok(context.blueprint(&pipeline).elements(&stage, &*set.ok_or(ReconcileError::Waiting)?)?)
     })?;
-    // The step may have seen a later spec than this turn did.
-    if pass.lookup().stage(&pass.turn.key)?.object.raw("spec") != stage.object.raw("spec") {
-        return Err(Halt::Outdated);
+    // The step may have seen a later spec than this reconcile did.
+    if context.lookup().stage(context.key)?.object.raw("spec") != stage.object.raw("spec") {
+        return Err(ReconcileError::Conflict);
     }
-    let joined = revise(pass, &key, |set| {
-        let revised = elements::assign(set, &stage.spec.name, &wanted)?;
-        revised
-            .iter()
-            .try_for_each(|it| pass.blueprint(pipeline).evaluation().validate(it.clone()))?;
-        Ok(revised)
-    });
-    joined.map_err(|halt| if pass.lookup().reader.is_waiting() { Halt::Waiting } else { halt })
+    let blueprint = context.blueprint(pipeline);
+    revise(context, stage, guards, |set| plan::join(&blueprint, set, stage, wanted))
 }
 
-pub fn leave(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
-    revise(pass, &stage.pipeline(), |set| elements::withdraw(set, &stage.spec.name))
+pub fn leave(context: &Context, stage: &Stage) -> Result<(), ReconcileError> {
+    revise(context, stage, &mut Guards::default(), |set| elements::withdraw(set, &stage.spec.name))
 }
 
 /// The list is written whole, so each write is tied to the version that it was made from.
 fn revise(
-    pass: &Pass,
-    key: &Key,
+    context: &Context,
+    stage: &Stage,
+    guards: &mut Guards,
     edit: impl Fn(&Object) -> Result<Option<Object>, Error>,
-) -> Result<(), Halt> {
-    let locks = &pass.operator.set_locks;
-    let _turn = locks
+) -> Result<(), ReconcileError> {
+    let (key, locks) = (&stage.pipeline(), &context.operator.set_locks);
+    let _lock = locks
         [BuildHasherDefault::<DefaultHasher>::new().hash_one(key) as usize % locks.len()]
     .lock();
-    let mut latest = pass.lookup().set(key)?;
+    let mut latest = context.lookup().set(key)?;
     for _ in 0..TRIES {
         let Some(set) = latest else { return Ok(()) };
-        let Some(revised) = edit(&set)? else { return Ok(()) };
-        match pass.write(&Write::update(set.clone(), &revised)) {
-            Err(Halt::Outdated) => {}
+        let change = Change::between(set.clone(), edit(&set)?);
+        match context.apply(guards, plan::of(&stage.object, change), 1) {
+            Err(ReconcileError::Conflict) => {}
             outcome => return outcome,
         }
-        let fresh = pass.operator.writer.get_live(&APPLICATION_SET, key);
-        latest = fresh.map_err(|error| Halt::refused("read", &set, error))?.map(Arc::new);
+        let fresh = context.operator.writer.get_live(&APPLICATION_SET, key);
+        latest = fresh.map_err(|error| ReconcileError::request("read", &set, error))?.map(Arc::new);
     }
-    Err(Halt::Outdated)
+    Err(ReconcileError::Conflict)
 }

@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use strew_engine::{Key, Kind, Object, StringMap};
+use strew_engine::{Key, Kind, Object, ReconcileError, StringMap};
 use strew_sandbox::Error;
 
 use super::owned;
 use crate::IMAGE_STREAM;
 use crate::lookup::{Lookup, codebase_of, not_found, same_data};
-use crate::reconcile::pass::{Consult, Halt, Pass};
+use crate::reconcile::context::{Consult, Context};
 use crate::spec::{Pipeline, Stage, Trigger};
 
 /// Gives the Stage a stream for each of the pipeline's inputs, and returns those.
 pub fn provide_verified(
-    pass: &Pass,
+    context: &Context,
     stage: &Stage,
     pipeline: &Pipeline,
-) -> Result<Vec<Arc<Object>>, Halt> {
-    let lookup = pass.lookup();
+) -> Result<Vec<Arc<Object>>, ReconcileError> {
+    let lookup = context.lookup();
     let registry = registry(lookup, stage.tenant())?;
     let mut inputs = Vec::new();
     for branch in &pipeline.spec.input_docker_streams {
@@ -31,7 +31,7 @@ pub fn provide_verified(
                 "spec",
                 &json!({"codebase": codebase, "imageName": format!("{registry}/{codebase}")}),
             );
-            pass.create(stream)?;
+            context.create(stream)?;
         }
         inputs.push(input);
     }
@@ -40,38 +40,43 @@ pub fn provide_verified(
 
 /// Labels the streams whose new images deploy the Stage, and no others.
 pub fn subscribe(
-    pass: &Pass,
+    context: &Context,
     stage: &Stage,
     pipeline: &Pipeline,
     inputs: &[Arc<Object>],
-) -> Result<(), Halt> {
-    let previous = previous(pass.lookup(), stage)?;
+) -> Result<(), ReconcileError> {
+    let previous = previous(context.lookup(), stage)?;
     let mut triggers = Vec::new();
     for input in inputs.iter().filter(|_| stage.spec.trigger_type != Trigger::Manual) {
         let codebase = codebase_of(input);
         triggers.push(match previous.as_ref().filter(|_| pipeline.promotes(&codebase)) {
-            Some(previous) => {
-                pass.lookup().stream(&verified(previous, &codebase))?.ok_or(Halt::Waiting)?
-            }
+            Some(previous) => context
+                .lookup()
+                .stream(&verified(previous, &codebase))?
+                .ok_or(ReconcileError::Waiting)?,
             None => input.clone(),
         });
     }
-    label_only(pass, stage, &triggers)
+    label_only(context, stage, &triggers)
 }
 
-pub fn unsubscribe(pass: &Pass, stage: &Stage) -> Result<(), Halt> {
-    label_only(pass, stage, &[])
+pub fn unsubscribe(context: &Context, stage: &Stage) -> Result<(), ReconcileError> {
+    label_only(context, stage, &[])
 }
 
-fn label_only(pass: &Pass, stage: &Stage, triggers: &[Arc<Object>]) -> Result<(), Halt> {
+fn label_only(
+    context: &Context,
+    stage: &Stage,
+    triggers: &[Arc<Object>],
+) -> Result<(), ReconcileError> {
     let label = format!("{}/{}", stage.spec.cd_pipeline, stage.spec.name);
-    for labelled in pass.lookup().streams_labelled(stage.tenant(), &label)? {
+    for labelled in context.lookup().streams_labelled(stage.tenant(), &label)? {
         if !triggers.iter().any(|trigger| trigger.name() == labelled.name()) {
-            pass.edit(&labelled, |stream| stream.metadata.labels.remove(&label))?;
+            context.edit(&labelled, |stream| stream.metadata.labels.remove(&label))?;
         }
     }
     triggers.iter().try_for_each(|stream| {
-        pass.edit(stream, |stream| stream.metadata.labels.insert(&label, ""))
+        context.edit(stream, |stream| stream.metadata.labels.insert(&label, ""))
     })
 }
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use strew_engine::{ApiError, Filter, Key, Kind, Metadata, Object, Source, StringMap, Write};
+use strew_engine::{
+    ApiError, Filter, Key, Kind, Metadata, Object, ReconcileError, Source, StringMap,
+};
 
 use super::Definition;
 use crate::POLICY;
 use crate::cache::any_state;
-use crate::control::status::RootStatus;
-use crate::control::{Failure, Operator};
+use crate::control::{Context, RootStatus};
 use crate::names::replica_name;
 
 const JOB: Kind = Kind::known("tower.ansible.com/v1alpha1", "AnsibleJob");
@@ -25,7 +26,7 @@ const DEFAULT_TTL_SECONDS: i64 = 24 * 60 * 60;
 const DEFAULT_VIOLATIONS: usize = 1000;
 
 pub struct Job<'a> {
-    pub operator: &'a Operator,
+    pub context: &'a Context<'a>,
     pub automation: &'a Arc<Object>,
     pub definition: &'a Definition,
     pub policy: &'a Object,
@@ -64,19 +65,23 @@ struct DnsSpec {
 
 impl Job<'_> {
     /// Whether a job was started when the automation had the value of this stamp that it has now.
-    pub fn exists_with(&self, stamp: &str) -> Result<bool, Failure> {
+    pub fn exists_with(&self, stamp: &str) -> Result<bool, ReconcileError> {
         let own = Selector::equals(NAME_LABEL, self.automation.name());
         let source = Source::new(JOB, Some(self.automation.namespace())).labelled(own);
         let (stamps, owner) = (self.stamps(), self.automation.as_controller());
-        Ok(self.operator.untracked_reader().list(&source, Filter::All, any_state)?.iter().any(
-            |job| {
+        Ok(self
+            .context
+            .operator
+            .untracked_reader()
+            .list(&source, Filter::All, any_state)?
+            .iter()
+            .any(|job| {
                 job.metadata.annotations.get(stamp) == stamps.get(stamp)
                     && job.metadata.controller().is_none_or(|its| its.uid == owner.uid)
-            },
-        ))
+            }))
     }
 
-    pub fn start(&self, mode: &str, targets: &BTreeSet<String>) -> Result<(), Failure> {
+    pub fn start(&self, mode: &str, targets: &BTreeSet<String>) -> Result<(), ReconcileError> {
         let sets: Vec<_> =
             self.status.placement.iter().filter_map(|route| route.policy_set.as_ref()).collect();
         let context = [
@@ -110,7 +115,7 @@ impl Job<'_> {
             "extra_vars": variables,
         });
         job.set("spec", &spec);
-        self.operator.writer.write(&Write::Create(Arc::new(job)))?;
+        self.context.create(job)?;
         tracing::info!(mode, clusters = targets.len(), "started an AnsibleJob");
         Ok(())
     }
@@ -127,7 +132,7 @@ impl Job<'_> {
     fn violations<'a>(
         &self,
         targets: &'a BTreeSet<String>,
-    ) -> Result<BTreeMap<&'a str, Violation>, ApiError> {
+    ) -> Result<BTreeMap<&'a str, Violation>, ReconcileError> {
         let limit = match self.definition.policy_violations_limit {
             Some(0) => usize::MAX,
             limit => limit.unwrap_or(DEFAULT_VIOLATIONS),
@@ -135,7 +140,7 @@ impl Job<'_> {
         let (name, mut violations) = (replica_name(&self.policy.key()), BTreeMap::new());
         for cluster in targets.iter().take(limit) {
             let Some(replica) = self.fetch(&POLICY, Key::new(cluster, &name))? else { continue };
-            let mut violation: Violation = replica.get("status").unwrap_or_default();
+            let mut violation: Violation = replica.status()?;
             let first = violation
                 .details
                 .iter()
@@ -150,15 +155,25 @@ impl Job<'_> {
     }
 
     /// Empty on a hub that is not OpenShift.
-    fn hub_domain(&self) -> Result<String, ApiError> {
+    fn hub_domain(&self) -> Result<String, ReconcileError> {
         let dns = match self.fetch(&DNS, Key::new("", "cluster")) {
-            Err(ApiError::NoSuchKind(_)) => None,
+            Err(error) if is_missing_kind(&error) => None,
             fetched => fetched?,
         };
         Ok(dns.and_then(|dns| dns.get::<DnsSpec>("spec").ok()).unwrap_or_default().base_domain)
     }
 
-    fn fetch(&self, kind: &Kind, key: Key) -> Result<Option<Object>, ApiError> {
-        self.operator.writer.get_live(kind, &key)
+    fn fetch(&self, kind: &Kind, key: Key) -> Result<Option<Object>, ReconcileError> {
+        self.context.operator.writer.get_live(kind, &key).map_err(|error| {
+            ReconcileError::request(
+                "read",
+                &Object::blank(kind.clone(), &key.namespace, &key.name),
+                error,
+            )
+        })
     }
+}
+
+fn is_missing_kind(error: &ReconcileError) -> bool {
+    matches!(error.failure().and_then(|failure| failure.refusal()), Some(ApiError::NoSuchKind(_)))
 }

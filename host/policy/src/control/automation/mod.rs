@@ -10,13 +10,14 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use strew_engine::{Key, Next, Object, Reader, Reads, Reconciler, ShardAssignment, Turn, Write};
+use strew_engine::{
+    Action, Key, Object, Reader, ReconcileError, Reconciler, ShardAssignment, Write,
+};
 use strew_sandbox::Error;
 
 use self::events::ClusterEvents;
 use self::job::{GENERATION, Job, RESOURCE_VERSION};
-use super::status::RootStatus;
-use super::{Failure, Operator};
+use super::{Context, Operator, RootStatus};
 use crate::cache::{self, Compliance, everywhere, same_spec};
 use crate::{AUTOMATION, POLICY};
 
@@ -56,30 +57,34 @@ struct Definition {
     policy_violations_limit: Option<usize>,
 }
 
-pub struct Automations(pub Arc<Operator>);
+pub struct Automations;
 
-#[derive(Default)]
-pub struct AutomationState {
-    reads: Option<Reads>,
-    /// When the last scan was made, and for which generation of the spec.
-    scanned: Option<(Instant, Option<i64>)>,
-}
+/// When the last scan was made, and for which generation of the spec.
+type LastScan = Option<(Instant, Option<i64>)>;
 
 impl Reconciler for Automations {
     const NAME: &str = "policy-automation";
 
+    type Operator = Operator;
     type Key = Key;
-    type State = AutomationState;
+    type State = LastScan;
 
     fn reconcile(
         &self,
-        turn: &Turn<Key>,
-        AutomationState { reads, scanned }: &mut AutomationState,
-    ) -> Next {
-        self.0.pass(turn, reads, |reader| self.automate(&turn.key, reader, scanned))
+        context: &Context,
+        scanned: &mut LastScan,
+    ) -> Result<Action, ReconcileError> {
+        let Some(automation) = context.object(&everywhere(AUTOMATION), same_request)? else {
+            return Ok(Action::Forget);
+        };
+        automate(context, &automation, scanned).map(|()| Action::AwaitChange)
     }
 
-    fn shard_assignment(&self, key: &Key, reader: &Arc<Reader>) -> Result<ShardAssignment, Error> {
+    fn shard_assignment(
+        _: &Operator,
+        key: &Key,
+        reader: &Reader,
+    ) -> Result<ShardAssignment, Error> {
         let automation = reader.get(&everywhere(AUTOMATION), key.clone(), same_spec)?;
         let Some(automation) = automation else { return Ok(ShardAssignment::Every) };
         let root = automation.spec().map(|spec: Spec| Key::new(&key.namespace, &spec.policy_ref));
@@ -87,103 +92,89 @@ impl Reconciler for Automations {
     }
 }
 
-impl Automations {
-    fn automate(
-        &self,
-        key: &Key,
-        reader: &Reader,
-        scanned: &mut Option<(Instant, Option<i64>)>,
-    ) -> Result<Next, Failure> {
-        let Some(automation) = reader.get(&everywhere(AUTOMATION), key.clone(), same_request)?
-        else {
-            return Ok(Next::Forget);
-        };
-        let spec: Spec = automation.spec()?;
-        let policy = reader.get(
-            &cache::policies(),
-            Key::new(&key.namespace, &spec.policy_ref),
-            same_verdicts,
-        )?;
-        let Some(policy) = policy.filter(|_| !automation.metadata.is_terminating()) else {
-            return Ok(Next::Wait(None));
-        };
-        let owner = policy.as_controller();
-        if !automation.metadata.owner_references.iter().any(|own| own.uid == owner.uid) {
-            // This write brings the next turn.
-            return self.edit(&automation, |it| it.metadata.owner_references = vec![owner]);
-        }
+fn automate(
+    context: &Context,
+    automation: &Arc<Object>,
+    scanned: &mut LastScan,
+) -> Result<(), ReconcileError> {
+    let Context { key, reader, .. } = context;
+    let spec: Spec = automation.spec()?;
+    let policy = reader.get(
+        &cache::policies(),
+        Key::new(&key.namespace, &spec.policy_ref),
+        same_verdicts,
+    )?;
+    let Some(policy) = policy.filter(|_| !automation.metadata.is_terminating()) else {
+        return Ok(());
+    };
+    let owner = policy.as_controller();
+    if !automation.metadata.owner_references.iter().any(|own| own.uid == owner.uid) {
+        // This write brings the next reconcile.
+        return context.edit(automation, |it| it.metadata.owner_references = vec![owner]);
+    }
 
-        let status = RootStatus::of(&policy);
-        let violated =
-            status.clusters.iter().filter(|it| it.compliant == Some(Compliance::NonCompliant));
-        let violated: BTreeSet<_> = violated.map(|cluster| cluster.name.clone()).collect();
-        let job = Job {
-            operator: &self.0,
-            automation: &automation,
-            definition: &spec.automation_def,
-            policy: &policy,
-            status: &status,
-        };
-        if automation.metadata.annotations.get(RERUN) == Some("true") {
-            if !job.exists_with(RESOURCE_VERSION)? {
-                job.start("manual", &violated)?;
+    let status = policy.status::<RootStatus>()?;
+    let violated =
+        status.clusters.iter().filter(|it| it.compliant == Some(Compliance::NonCompliant));
+    let violated: BTreeSet<_> = violated.map(|cluster| cluster.name.clone()).collect();
+    let job = Job {
+        context,
+        automation,
+        definition: &spec.automation_def,
+        policy: &policy,
+        status: &status,
+    };
+    if automation.metadata.annotations.get(RERUN) == Some("true") {
+        if !job.exists_with(RESOURCE_VERSION)? {
+            job.start("manual", &violated)?;
+        }
+        return context.edit(automation, |it| it.metadata.annotations.remove(RERUN));
+    }
+    match spec.mode {
+        _ if cache::is_disabled(&policy) => Ok(()),
+        Mode::Once if !violated.is_empty() => {
+            if !job.exists_with(GENERATION)? {
+                job.start("once", &violated)?;
             }
-            return self.edit(&automation, |it| it.metadata.annotations.remove(RERUN));
+            context.edit(automation, |it| {
+                let mut spec: Map<String, Value> = it.get("spec").unwrap_or_default();
+                spec.insert("mode".into(), serde_json::json!(Mode::Disabled));
+                it.set("spec", &spec);
+            })
         }
-        match spec.mode {
-            _ if cache::is_disabled(&policy) => Ok(Next::Wait(None)),
-            Mode::Once if !violated.is_empty() => {
-                if !job.exists_with(GENERATION)? {
-                    job.start("once", &violated)?;
-                }
-                self.edit(&automation, |it| {
-                    let mut spec: Map<String, Value> = it.get("spec").unwrap_or_default();
-                    spec.insert("mode".into(), serde_json::json!(Mode::Disabled));
-                    it.set("spec", &spec);
-                })
-            }
-            Mode::EveryEvent => self.follow_events(&job, &spec, &violated),
-            Mode::Scan => scan(&job, &spec, &violated, scanned),
-            Mode::Once | Mode::Disabled => Ok(Next::Wait(None)),
-        }
+        Mode::EveryEvent => follow_events(&job, &spec, &violated),
+        Mode::Scan => scan(&job, &spec, &violated, scanned),
+        Mode::Once | Mode::Disabled => Ok(()),
     }
+}
 
-    fn follow_events(
-        &self,
-        job: &Job,
-        spec: &Spec,
-        violated: &BTreeSet<String>,
-    ) -> Result<Next, Failure> {
-        let old: ClusterEvents = job.automation.get("status").unwrap_or_default();
-        let delay = Duration::from_secs(spec.delay_after_run_seconds.into());
-        let step = old.step(violated, delay, Timestamp::now());
-        if !step.targets.is_empty() {
-            job.start("everyEvent", &step.targets)?;
-        }
-        if let Some(write) = Write::status(job.automation, &old, &step.events) {
-            self.0.writer.write(&write)?;
-        }
-        Ok(Next::Wait(step.wait.map(|wait| Instant::now() + wait)))
+fn follow_events(
+    job: &Job,
+    spec: &Spec,
+    violated: &BTreeSet<String>,
+) -> Result<(), ReconcileError> {
+    let old: ClusterEvents = job.automation.status()?;
+    let delay = Duration::from_secs(spec.delay_after_run_seconds.into());
+    let step = old.step(violated, delay, Timestamp::now());
+    if !step.targets.is_empty() {
+        job.start("everyEvent", &step.targets)?;
     }
-
-    fn edit(
-        &self,
-        automation: &Arc<Object>,
-        edit: impl FnOnce(&mut Object),
-    ) -> Result<Next, Failure> {
-        Write::edit(automation, edit).map(|write| self.0.writer.write(&write)).transpose()?;
-        Ok(Next::Wait(None))
+    if let Some(write) = Write::status(job.automation, &old, &step.events) {
+        job.context.write(&write)?;
     }
+    step.wait.into_iter().for_each(|wait| job.context.requeue_after(wait));
+    Ok(())
 }
 
 fn scan(
     job: &Job,
     spec: &Spec,
     violated: &BTreeSet<String>,
-    scanned: &mut Option<(Instant, Option<i64>)>,
-) -> Result<Next, Failure> {
-    let interval = humantime::parse_duration(&spec.rescan_after)
-        .map_err(|cause| Failure::Read(format!("spec.rescanAfter is no duration: {cause}")))?;
+    scanned: &mut LastScan,
+) -> Result<(), ReconcileError> {
+    let interval = humantime::parse_duration(&spec.rescan_after).map_err(|cause| {
+        Error::invalid(format_args!("spec.rescanAfter is no duration: {cause}"))
+    })?;
     let next = |last: Instant| last.checked_add(interval).filter(|_| !interval.is_zero());
     let generation = job.automation.metadata.generation;
     match *scanned {
@@ -196,7 +187,11 @@ fn scan(
             *scanned = Some((Instant::now(), generation));
         }
     }
-    Ok(Next::Wait(scanned.and_then(|(last, _)| next(last))))
+    scanned
+        .and_then(|(last, _)| next(last))
+        .into_iter()
+        .for_each(|due| job.context.requeue_at(due));
+    Ok(())
 }
 
 /// Its status is this controller's own record, whose change is no news.

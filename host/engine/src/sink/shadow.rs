@@ -1,7 +1,6 @@
 //! Running beside another controller. Each write that strew would make is a place where the two
 //! differ, and one that it goes on wanting is reported.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,20 +16,22 @@ use crate::{Key, Kind, Metrics, Write};
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge>;
-type Standings = BTreeMap<Difference, Standing>;
-
-thread_local! {
-    /// The writes of the turn that this thread is taking, each with the fields that it would set.
-    static WITHHELD: RefCell<Vec<(Difference, String)>> = const { RefCell::new(Vec::new()) };
-}
+type Differences = BTreeMap<Difference, History>;
 
 pub struct Shadow {
     /// The other controller has this long to catch up.
     grace: Duration,
     /// By controller and key. Most have no differences.
-    units: Mutex<HashMap<(&'static str, String), Standings>>,
+    items: Mutex<HashMap<(String, String), Differences>>,
     compared: Gauges,
     differences: Gauges,
+}
+
+/// A write that a shadow did not make.
+pub(crate) struct Withheld {
+    difference: Difference,
+    /// The fields that it would have set.
+    fields: String,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +41,8 @@ struct Difference {
     verb: &'static str,
 }
 
-struct Standing {
+/// How long a difference has lasted.
+struct History {
     since: Instant,
     fields: String,
     is_reported: bool,
@@ -48,10 +50,10 @@ struct Standing {
 
 impl Shadow {
     pub fn start(grace: Duration, metrics: &Metrics) -> io::Result<Arc<Self>> {
-        let (units, compared, differences) = Default::default();
-        let shadow = Arc::new(Self { grace, units, compared, differences });
+        let (items, compared, differences) = Default::default();
+        let shadow = Arc::new(Self { grace, items, compared, differences });
         metrics.register(|registry| {
-            let help = "Parents, or other units of work, that have been compared";
+            let help = "Parents, or other work items, that have been compared";
             registry.register("strew_shadow_compared", help, shadow.compared.clone());
             let help = "1 for each object that strew has lastingly wanted to write";
             registry.register("strew_shadow_differences", help, shadow.differences.clone());
@@ -70,53 +72,44 @@ impl Shadow {
         Ok(shadow)
     }
 
-    /// How many writes the turn that this thread is taking has withheld so far.
-    pub fn withheld() -> usize {
-        WITHHELD.with_borrow(Vec::len)
-    }
-
-    pub(crate) fn withhold(write: &Write) {
-        let mut fields = Vec::new();
-        if let Write::Patch { patch, .. } | Write::PatchStatus { patch, .. } = write {
-            name_fields(patch, "", &mut fields);
-        }
-        let (kind, key) = (write.object().kind.clone(), write.object().key());
-        let difference = Difference { kind, key, verb: write.verb() };
-        WITHHELD.with_borrow_mut(|all| all.push((difference, fields.join(", "))));
-    }
-
-    /// Takes what a unit's turn withheld in place of what its last one did.
-    pub(super) fn end_turn(&self, controller: &'static str, key: String, is_gone: bool) {
-        let (mut units, unit) = (self.units.lock(), (controller, key));
-        let earlier = units.remove(&unit);
+    /// Takes what a work item's reconcile withheld, in place of what its last one did.
+    pub(crate) fn compare(
+        &self,
+        controller: &str,
+        key: String,
+        withheld: Vec<Withheld>,
+        is_gone: bool,
+    ) {
+        let (mut items, item) = (self.items.lock(), (controller.to_owned(), key));
+        let earlier = items.remove(&item);
         let count = self.compared.get_or_create_owned(&vec![("controller", controller.to_owned())]);
         let (mut earlier, was_known) = earlier.map_or((BTreeMap::new(), false), |it| (it, true));
-        let standings = WITHHELD.take().into_iter().map(|(difference, fields)| {
-            let fresh = || Standing { since: Instant::now(), fields, is_reported: false };
-            let standing = earlier.remove(&difference).unwrap_or_else(fresh);
-            (difference, standing)
+        let differences = withheld.into_iter().map(|Withheld { difference, fields }| {
+            let fresh = || History { since: Instant::now(), fields, is_reported: false };
+            let history = earlier.remove(&difference).unwrap_or_else(fresh);
+            (difference, history)
         });
-        let standings = first_of_each(standings);
+        let differences = first_of_each(differences);
         for (Difference { kind, key, .. }, _) in earlier.iter().filter(|(_, it)| it.is_reported) {
             tracing::info!("the controllers now agree on {kind} {key}");
         }
         earlier.keys().for_each(|difference| _ = self.differences.remove(&difference.labels()));
-        // A deletion ends a unit, and is still a difference.
-        let stays = !is_gone || !standings.is_empty();
+        // A deletion ends a work item, and is still a difference.
+        let stays = !is_gone || !differences.is_empty();
         count.inc_by(i64::from(stays) - i64::from(was_known));
-        units.extend(stays.then_some((unit, standings)));
+        items.extend(stays.then_some((item, differences)));
     }
 
-    /// Reports the differences that have now lasted, and counts the units and the lasting ones.
+    /// Reports the differences that have now lasted, and counts the items and the lasting ones.
     fn report(&self) -> (usize, usize) {
-        let (mut units, mut lasting) = (self.units.lock(), 0);
-        for ((controller, parent), standings) in &mut *units {
-            for (difference, standing) in
-                standings.iter_mut().filter(|(_, it)| it.since.elapsed() >= self.grace)
+        let (mut items, mut lasting) = (self.items.lock(), 0);
+        for ((controller, parent), differences) in &mut *items {
+            for (difference, history) in
+                differences.iter_mut().filter(|(_, it)| it.since.elapsed() >= self.grace)
             {
                 lasting += 1;
-                if !std::mem::replace(&mut standing.is_reported, true) {
-                    let (Difference { kind, key, verb }, fields) = (difference, &standing.fields);
+                if !std::mem::replace(&mut history.is_reported, true) {
+                    let (Difference { kind, key, verb }, fields) = (difference, &history.fields);
                     tracing::warn!(
                         controller,
                         parent,
@@ -128,15 +121,26 @@ impl Shadow {
                 }
             }
         }
-        (units.len(), lasting)
+        (items.len(), lasting)
     }
 }
 
-/// A turn may want one write twice, and only the first has its history.
-fn first_of_each(all: impl Iterator<Item = (Difference, Standing)>) -> Standings {
+/// A reconcile may want one write twice, and only the first has its history.
+fn first_of_each(all: impl Iterator<Item = (Difference, History)>) -> Differences {
     let mut firsts = BTreeMap::new();
-    all.for_each(|(difference, standing)| _ = firsts.entry(difference).or_insert(standing));
+    all.for_each(|(difference, history)| _ = firsts.entry(difference).or_insert(history));
     firsts
+}
+
+impl From<&Write> for Withheld {
+    fn from(write: &Write) -> Self {
+        let mut fields = Vec::new();
+        if let Write::Patch { patch, .. } | Write::PatchStatus { patch, .. } = write {
+            name_fields(patch, "", &mut fields);
+        }
+        let (kind, key) = (write.object().kind.clone(), write.object().key());
+        Self { difference: Difference { kind, key, verb: write.verb() }, fields: fields.join(", ") }
+    }
 }
 
 impl Difference {

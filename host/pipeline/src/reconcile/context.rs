@@ -1,32 +1,44 @@
-//! What one turn of any of the three controllers works with.
+//! What one reconcile of any of the three controllers works with.
 
-pub use strew_engine::Halt;
-use strew_engine::{Engine, Operating, Writer};
+use std::time::Duration;
+
+use strew_engine::{Engine, Events, Writer};
 
 use super::Operator;
 use crate::blueprint::Blueprint;
 use crate::lookup::Lookup;
 use crate::spec::Pipeline;
 
-pub type Pass<'a> = strew_engine::Pass<'a, Operator>;
+pub type Context<'a> = strew_engine::Context<'a, Operator>;
 
 pub trait Consult {
     fn lookup(&self) -> Lookup<'_>;
     fn blueprint<'p>(&'p self, pipeline: &'p Pipeline) -> Blueprint<'p>;
 }
 
-impl Consult for Pass<'_> {
+impl Consult for Context<'_> {
     fn lookup(&self) -> Lookup<'_> {
         Lookup { reader: &self.reader, territory: &self.operator.territory }
     }
 
     fn blueprint<'p>(&'p self, pipeline: &'p Pipeline) -> Blueprint<'p> {
-        let Operator { engine, options, .. } = self.operator;
+        let Operator { engine, options, .. } = &**self.operator;
         Blueprint { engine, options, reader: &self.reader, pipeline }
     }
 }
 
-impl Operating for Operator {
+impl strew_engine::Operator for Operator {
+    /// Nothing is watched on a Stage's cluster, so no change there announces the end of a fault.
+    const OUTAGE_BACKOFF: Duration = Duration::from_secs(15);
+
+    fn api(&self) -> &str {
+        "pipeline"
+    }
+
+    fn events(&self) -> Option<&Events> {
+        Some(&self.events)
+    }
+
     fn engine(&self) -> &Engine {
         &self.engine
     }

@@ -1,79 +1,11 @@
-//! Compares what is wanted with what exists. Nothing here touches a cluster.
+//! The requests that change a cluster.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::Object;
-
-/// What may be done besides creating.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Policy {
-    pub update: bool,
-    pub delete: bool,
-}
-
-/// What it would take to give one parent the children that it wants.
-#[derive(Default)]
-pub struct Plan {
-    /// In the order in which the children were wanted.
-    pub changes: Vec<Change>,
-    /// Its children that are no longer wanted. Prune them only once every change has succeeded.
-    pub prunes: Vec<Arc<Object>>,
-}
-
-pub enum Change {
-    Create(Arc<Object>),
-    Update {
-        live: Arc<Object>,
-        revised: Box<Object>,
-    },
-    /// The object exists, and is not this parent's to change.
-    Conflict(String),
-}
-
-impl Plan {
-    /// `wanted` must come from a complete evaluation. Children that are `spared` are left alone.
-    ///
-    /// `namesake` finds an object that the parent does not own. `revise` gives what a live object
-    /// should become, unless it is that already, or says why it must not be touched.
-    pub fn new<'a, E>(
-        wanted: impl Iterator<Item = &'a Arc<Object>>,
-        spared: impl Iterator<Item = &'a Arc<Object>>,
-        owned: &[Arc<Object>],
-        policy: Policy,
-        namesake: impl Fn(&Object) -> Result<Option<Arc<Object>>, E>,
-        revise: impl Fn(&Object, &Object) -> Result<Option<Object>, String>,
-    ) -> Result<Self, E> {
-        let identity = |object: &'a Object| (object.namespace(), object.name());
-        let mut kept: HashSet<_> = spared.map(|object| identity(object)).collect();
-        let mut plan = Self::default();
-        for wanted in wanted {
-            kept.insert(identity(wanted));
-            let place =
-                owned.binary_search_by(|own| (own.namespace(), own.name()).cmp(&identity(wanted)));
-            let live = match place {
-                Ok(_) if !policy.update => continue,
-                Ok(place) => Some(owned[place].clone()),
-                Err(_) => namesake(wanted)?,
-            };
-            plan.changes.extend(match live {
-                None => Some(Change::Create(wanted.clone())),
-                Some(live) => match revise(wanted, &live) {
-                    Ok(revised) => {
-                        revised.map(|revised| Change::Update { live, revised: revised.into() })
-                    }
-                    Err(reason) => Some(Change::Conflict(reason)),
-                },
-            });
-        }
-        let unwanted = owned.iter().filter(|own| !kept.contains(&(own.namespace(), own.name())));
-        plan.prunes.extend(unwanted.filter(|_| policy.delete).cloned());
-        Ok(plan)
-    }
-}
 
 /// One request to the API server. Each fails if it is not meeting the object that it was made for.
 #[derive(Clone)]
@@ -98,9 +30,13 @@ impl Write {
     /// Changes only what differs, so that whatever the cache left out of `live` survives.
     pub fn update(live: Arc<Object>, revised: &Object) -> Self {
         let mut revised = to_value(revised);
-        // Else the loss of the last label would take those too that the cache left out.
-        if !live.metadata.labels.is_empty() && revised["metadata"]["labels"].is_null() {
-            revised["metadata"]["labels"] = json!({});
+        // Else the loss of the last entry would take those too that the cache has not seen.
+        for (field, map) in
+            [("labels", &live.metadata.labels), ("annotations", &live.metadata.annotations)]
+        {
+            if !map.is_empty() && revised["metadata"][field].is_null() {
+                revised["metadata"][field] = json!({});
+            }
         }
         let mut patch = difference(&to_value(&*live), &revised);
         let is_guarded = rests_on_what_was_seen(&patch);
@@ -127,6 +63,16 @@ impl Write {
         })
     }
 
+    /// What it does, for people.
+    pub(crate) fn action(&self) -> &'static str {
+        match self {
+            Self::Create(_) => "create",
+            Self::Replace(_) | Self::Patch { .. } | Self::PatchStatus { .. } => "update",
+            Self::Delete(_) | Self::DeleteLike(_) => "delete",
+        }
+    }
+
+    /// What it does, in metrics.
     pub(crate) fn verb(&self) -> &'static str {
         match self {
             Self::Create(_) => "create",
@@ -203,6 +149,15 @@ mod tests {
         let revised = json!({"metadata": metadata, "spec": {"same": [1], "other": 4}});
         let expected = json!({"metadata": {"uid": "u"}, "spec": {"gone": null, "other": 4}});
         assert_eq!(patch(live, revised), expected);
+    }
+
+    #[test]
+    fn removing_the_only_label_or_annotation_spares_those_that_were_added_meanwhile() {
+        for field in ["labels", "annotations"] {
+            let live = json!({"metadata": {"uid": "u", field: {"only": "x"}}});
+            let expected = json!({"metadata": {"uid": "u", field: {"only": null}}});
+            assert_eq!(patch(live, json!({"metadata": {"uid": "u"}})), expected);
+        }
     }
 
     #[test]

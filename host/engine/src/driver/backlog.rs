@@ -1,22 +1,22 @@
-//! The last writes of turns, which go out while the workers get on with other units.
+//! The last writes of reconciles, which go out while the workers get on with other items.
 
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::Semaphore;
 
-use crate::{ApiError, Object, Write, Writer};
+use crate::cluster::WriteScope;
+use crate::{Object, ReconcileError, Write, Writer};
 
-/// How many turns are taken in a row once writes are what holds them up. Taken one by one, as
+/// How many reconciles are run in a row once writes are what holds them up. Run one by one, as
 /// each write ends, they cost three times the CPU, since each finds its caches cold.
 const BURST: usize = 32;
 
-/// A write with which a turn ends.
-pub(super) struct LastWrite {
-    pub(super) writer: Arc<Writer>,
-    pub(super) write: Write,
-    /// Says whether the turn has succeeded.
-    pub(super) then: Box<dyn FnOnce(Result<Arc<Object>, ApiError>) -> bool + Send>,
+/// A write with which a reconcile ends.
+pub(crate) struct LastWrite {
+    pub(crate) write: Write,
+    /// Gets what was stored.
+    pub(crate) then: Box<dyn FnOnce(&Object) + Send>,
 }
 
 pub(super) struct Backlog {
@@ -28,7 +28,7 @@ pub(super) struct Backlog {
 }
 
 /// Counts as one of a backlog's writes for as long as it lives.
-pub(super) struct Place(Arc<Backlog>);
+pub(super) struct Slot(Arc<Backlog>);
 
 impl Backlog {
     pub(super) fn new(concurrency: usize) -> Arc<Self> {
@@ -36,9 +36,9 @@ impl Backlog {
         Arc::new(Self { concurrency, in_flight: Semaphore::new(concurrency), count, shrunk })
     }
 
-    pub(super) fn join(self: &Arc<Self>) -> Place {
+    pub(super) fn join(self: &Arc<Self>) -> Slot {
         *self.count.lock() += 1;
-        Place(self.clone())
+        Slot(self.clone())
     }
 
     /// Keeps a worker from running far ahead of the API server.
@@ -50,16 +50,21 @@ impl Backlog {
     }
 }
 
-impl Place {
-    pub(super) async fn send(self, LastWrite { writer, write, then }: LastWrite) -> bool {
+impl Slot {
+    pub(super) async fn send(
+        self,
+        writer: Writer,
+        scope: Arc<WriteScope>,
+        LastWrite { write, then }: LastWrite,
+    ) -> Result<(), ReconcileError> {
         let permit = self.0.in_flight.acquire().await;
-        let outcome = writer.send(&write).await;
+        let stored = writer.within(scope.clone()).send(&write).await;
         drop(permit);
-        then(outcome)
+        stored.map(|stored| then(&stored)).map_err(|error| scope.classify(&write, error))
     }
 }
 
-impl Drop for Place {
+impl Drop for Slot {
     fn drop(&mut self) {
         let Backlog { concurrency, count, shrunk, .. } = &*self.0;
         let mut count = count.lock();

@@ -1,0 +1,8 @@
+//! Where a plan goes once the guards have judged it.
+//!
+//! [`apply`] hands it to the writer, which sends it, has the API server only check it in a dry run,
+//! or withholds it for the [`shadow`]. [`preview`] shows it, for `render` and `diff`.
+
+pub(crate) mod apply;
+pub(crate) mod preview;
+pub(crate) mod shadow;
