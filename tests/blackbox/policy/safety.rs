@@ -1,5 +1,9 @@
 //! Transforms, the brake, pausing and the shadow, on a hub.
 
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+use strew_test_support::axum::http::StatusCode;
 use strew_test_support::hub::*;
 use strew_test_support::*;
 
@@ -87,4 +91,50 @@ fn a_shadow_reports_a_missing_replica_until_the_running_controller_makes_it() {
     assert_eq!(delivered(&hub, "p"), [false, false]);
     let _controller = hub.start(&[]);
     becomes(|| shadow.metric("strew_shadow_differences", ""), 0.0);
+}
+
+/// Gives the JSON of whatever text it is set to, and fails while that is empty.
+fn changing_server(first: &str) -> (Server, Arc<Mutex<String>>) {
+    let text = Arc::new(Mutex::new(first.to_owned()));
+    let served = text.clone();
+    let routes = axum::Router::new().fallback(move || async move {
+        let text = served.lock().unwrap().clone();
+        let status = if text.is_empty() { StatusCode::CONFLICT } else { StatusCode::OK };
+        (status, json!(text).to_string())
+    });
+    (Server::http(routes), text)
+}
+
+#[test]
+fn a_url_that_a_transform_reads_is_polled() {
+    let (hub, (server, text)) = (Hub::default(), changing_server("one"));
+    let action =
+        json!({"fetch": ["/spec/policy-templates/0/objectDefinition/spec/value", server.url]});
+    let manifest = json!({"config": {"do": action}, "grants": {"http": [server.url]}});
+    hub.home.apply(&[module_of("transform", "j", Some(module("judge")), &manifest.to_string())]);
+    hub.place(&policy("p", ""));
+    let _controller = hub.start(&["--http-poll-interval=200ms"]);
+    becomes(|| value_of(&hub.replica(0, "p")), "one");
+    *text.lock().unwrap() = "two".into();
+    becomes(|| value_of(&hub.replica(0, "p")), "two");
+}
+
+#[test]
+fn a_function_that_is_unavailable_leaves_replicas_alone_and_is_tried_again() {
+    let (hub, (server, text)) = (Hub::default(), changing_server("up"));
+    let manifest = json!({"grants": {"http": [server.url]}}).to_string();
+    hub.home.apply(&[module_of("functions", "f", Some(module("fetch")), &manifest)]);
+    let root =
+        |revision| policy("p", &format!("{revision} {{{{hub fetch `{}` hub}}}}", server.url));
+    hub.place(&root("one"));
+    let controller = hub.start(&[]);
+    becomes(|| [0, 1].map(|cluster| value_of(&hub.replica(cluster, "p"))), ["one up", "one up"]);
+
+    text.lock().unwrap().clear();
+    hub.home.apply(&[root("two")]);
+    controller.await_log("the server is down");
+    controller.await_idle(1);
+    assert_eq!(value_of(&hub.replica(0, "p")), "one up");
+    *text.lock().unwrap() = "up".into();
+    becomes(|| value_of(&hub.replica(0, "p")), "two up");
 }

@@ -4,7 +4,7 @@ use super::*;
 fn an_unreachable_repository_is_retried_and_leaves_freight_alone() {
     let world = World::default();
     let project = Project::new(&world);
-    let _controller = project.start();
+    let controller = project.start();
     let namespace = &project.namespace;
     project.apply(&[object("Warehouse", "app", "spec: {subscriptions: [{git: {repoURL: $GIT}}]}")]);
     let first = project.await_text("Warehouse", "app", "/status/lastFreightID");
@@ -19,6 +19,10 @@ fn an_unreachable_repository_is_retried_and_leaves_freight_alone() {
     let cause = project.await_reason("Warehouse", "app", "Healthy", "DiscoveryFailed");
     assert_says(&cause, "503");
     assert_eq!(known(), before);
+    assert_says(&namespace.await_event("DiscoveryFailed"), "503");
+    let errors = || controller.metric("controller_runtime_reconcile_errors_total", "warehouse");
+    let so_far = errors();
+    becomes(|| errors() > so_far, true);
 
     let commit = world.repository.commit(&[("README", "New")]);
     world.git.set_down(false);
@@ -26,6 +30,7 @@ fn an_unreachable_repository_is_retried_and_leaves_freight_alone() {
     let newest = namespace.list("Freight").into_iter().find(|it| name_of(it) != first).unwrap();
     assert_eq!(newest["commits"][0]["id"], commit);
     namespace.await_event("FreightCreated");
+    controller.await_log("recovered");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod rollouts;
 mod shadow;
 mod signatures;
 mod status;
+mod trouble;
 mod webhooks;
 
 use serde_json::Value;
