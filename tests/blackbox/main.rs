@@ -1,6 +1,7 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
 mod chart;
+mod guards;
 mod modules;
 mod pipeline;
 mod policy;
