@@ -15,6 +15,7 @@ mod cluster;
 mod driver;
 mod evaluation;
 mod guard;
+mod jitter;
 mod metrics;
 mod modules;
 mod object;
@@ -26,6 +27,9 @@ pub mod schema;
 mod shard;
 mod sink;
 mod store;
+pub mod supervisor;
+#[cfg(test)]
+mod testing;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -111,8 +111,9 @@ impl Operator {
                 settings.concurrent_promotions.get(),
             )?;
             let own = self.clone();
-            std::thread::Builder::new()
-                .spawn(move || heartbeat::beat_forever(&own.writer, &own.services.settings))?;
+            strew_engine::supervisor::spawn_thread("heartbeat", move || {
+                heartbeat::beat_forever(&own.writer, &own.services.settings);
+            })?;
         }
         if settings.manages() {
             management::start(&self)?;

@@ -1,5 +1,6 @@
 //! Addresses are Go's: `:8080` is every interface, and `0` is none.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -8,44 +9,60 @@ use axum::serve::Listener;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto::Builder;
 use hyper_util::service::TowerToHyperService;
+use strew_engine::supervisor::{self, Restart};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
+use tokio::sync::Mutex;
 
 use super::tls::Identity;
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub async fn plain(what: &str, address: &str, routes: Router) -> Result<()> {
-    let Some(mut listener) = bind(what, address).await? else { return Ok(()) };
-    tokio::spawn(async move {
-        loop {
-            tokio::spawn(answer(Listener::accept(&mut listener).await.0, false, routes.clone()));
-        }
-    });
+    let Some(listener) = bind(what, address).await? else { return Ok(()) };
+    accept_forever(what, listener, move |stream| answer(stream, false, routes.clone()));
     Ok(())
 }
 
 /// The identity's files are read for each connection, and so may be renewed.
 pub async fn secure(what: &str, address: &str, identity: Identity, routes: Router) -> Result<()> {
-    let Some(mut listener) = bind(what, address).await? else { return Ok(()) };
+    let Some(listener) = bind(what, address).await? else { return Ok(()) };
     let mut acceptor = identity.acceptor().with_context(|| format!("cannot serve {what}"))?;
-    tokio::spawn(async move {
-        loop {
-            let (stream, _) = Listener::accept(&mut listener).await;
-            // The two files do not change at the same instant, so the last good pair stays.
-            if let Some(Ok(renewed)) = identity.files.is_some().then(|| identity.acceptor()) {
-                acceptor = renewed;
+    accept_forever(what, listener, move |stream| {
+        // The two files do not change at the same instant, so the last good pair stays.
+        if let Some(Ok(renewed)) = identity.files.is_some().then(|| identity.acceptor()) {
+            acceptor = renewed;
+        }
+        let (handshake, routes) = (acceptor.accept(stream), routes.clone());
+        async move {
+            if let Ok(Ok(stream)) = tokio::time::timeout(HANDSHAKE, handshake).await {
+                let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
+                answer(stream, is_http2, routes).await;
             }
-            let (handshake, routes) = (acceptor.accept(stream), routes.clone());
-            tokio::spawn(async move {
-                if let Ok(Ok(stream)) = tokio::time::timeout(HANDSHAKE, handshake).await {
-                    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-                    answer(stream, is_http2, routes).await;
-                }
-            });
         }
     });
     Ok(())
+}
+
+/// Serves each connection in a task of its own, whose panic ends only that connection.
+fn accept_forever<F: Future<Output = ()> + Send + 'static>(
+    what: &str,
+    listener: TcpListener,
+    serve: impl FnMut(TcpStream) -> F + Send + 'static,
+) {
+    let server = Arc::new(Mutex::new((listener, serve)));
+    let name = format!("the server of {what}");
+    supervisor::spawn_task(name, Restart::Always, &Handle::current(), move || {
+        let server = server.clone();
+        async move {
+            let (listener, serve) = &mut *server.lock().await;
+            loop {
+                let (stream, _) = Listener::accept(listener).await;
+                tokio::spawn(serve(stream));
+            }
+        }
+    });
 }
 
 async fn bind(what: &str, address: &str) -> Result<Option<TcpListener>> {

@@ -6,7 +6,7 @@ use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn};
 use axum::routing::get;
-use strew_engine::{ApiServer, Metrics};
+use strew_engine::{ApiServer, Metrics, supervisor};
 use tokio::sync::Semaphore;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -15,16 +15,16 @@ pub fn metrics(metrics: Metrics) -> Router {
     metrics_with(metrics, None, |_| Ok(()))
 }
 
-/// With more series, which are written out at each scrape, for at most `turns` scrapes at once.
+/// With more series, which are written out at each scrape, for at most `concurrency` scrapes at once.
 pub fn metrics_with(
     metrics: Metrics,
-    turns: Option<u16>,
+    concurrency: Option<u16>,
     more: impl Fn(&mut String) -> fmt::Result + Send + Sync + 'static,
 ) -> Router {
-    let (turns, more) =
-        (Arc::new(Semaphore::new(turns.unwrap_or(u16::MAX).into())), Arc::new(more));
+    let (permits, more) =
+        (Arc::new(Semaphore::new(concurrency.unwrap_or(u16::MAX).into())), Arc::new(more));
     let scrape = move || async move {
-        let _turn = turns.acquire().await;
+        let _permit = permits.acquire().await;
         let write = move || {
             let mut text = String::new();
             more(&mut text).and_then(|()| metrics.encode()).map(|own| text + &own).ok()
@@ -57,14 +57,22 @@ pub fn under_rbac(routes: Router, api: ApiServer) -> Router {
     }))
 }
 
-pub fn probes(is_ready: impl Fn() -> bool + Send + Sync + 'static) -> Router {
-    let is_ready = Arc::new(is_ready);
+/// `/healthz` passes while all background work runs, and `/readyz` while the caches are synced too.
+pub fn probes(is_synced: impl Fn() -> bool + Send + Sync + 'static) -> Router {
+    let is_synced = Arc::new(is_synced);
     let ready = move || async move {
-        if is_ready() {
-            Ok("ok")
-        } else {
-            Err((StatusCode::SERVICE_UNAVAILABLE, "caches are not synced"))
-        }
+        let healthy = health()?;
+        let unsynced = || (StatusCode::SERVICE_UNAVAILABLE, "caches are not synced".to_owned());
+        is_synced().then_some(healthy).ok_or_else(unsynced)
     };
-    Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(ready))
+    Router::new().route("/healthz", get(async || health())).route("/readyz", get(ready))
+}
+
+fn health() -> Result<&'static str, (StatusCode, String)> {
+    let failures: Vec<_> = supervisor::failures().iter().map(ToString::to_string).collect();
+    if failures.is_empty() {
+        Ok("ok")
+    } else {
+        Err((StatusCode::INTERNAL_SERVER_ERROR, failures.join("\n")))
+    }
 }

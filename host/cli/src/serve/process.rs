@@ -6,17 +6,21 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use strew_engine::{
-    ApiServer, Budget, DeletionLimits, Engine, EventApi, Events, Key, Lease, Shard, Store, Writer,
+    ApiServer, Budget, DeletionLimits, Engine, EventApi, Events, Key, Kind, Lease, Shard, Store,
+    Writer, supervisor,
 };
 use strew_sources::git::User;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::connect::Connection;
 use crate::engine::{EngineOptions, Setting};
 
 /// How long each step of a shutdown may take. The kubelet allows 30 s for all.
 const GRACE: Duration = Duration::from_secs(4);
+
+/// How long a process stays up once it is unhealthy, so that its probe can say why.
+const UNHEALTHY_GRACE: Duration = Duration::from_secs(60);
 
 /// The flags that a controller of any API has.
 #[derive(Args)]
@@ -69,6 +73,15 @@ pub struct Process {
     /// strew's own, which holds the operator's modules.
     pub namespace: String,
     signals: [Signal; 2],
+}
+
+/// Why a process shuts down in good order.
+enum Stop {
+    Signal,
+    /// Not every deployment has a liveness probe to end it.
+    Unhealthy(supervisor::Failure),
+    /// A CRD that it did without has been installed.
+    NewKind(Kind),
 }
 
 impl Process {
@@ -131,14 +144,20 @@ impl Process {
                 None => std::future::pending().await,
             }
         };
-        let arrival = tokio::select! {
+        let unhealthy = async {
+            let failure = supervisor::first_failure().await;
+            sleep(UNHEALTHY_GRACE).await;
+            failure
+        };
+        let stop = tokio::select! {
             lost = lead => {
                 tracing::error!("{}, so stopping", lost?);
                 return Ok(ExitCode::FAILURE);
             }
-            kind = self.engine.awaited.arrival() => Some(kind),
-            _ = terminate.recv() => None,
-            _ = interrupt.recv() => None,
+            kind = self.engine.awaited.arrival() => Stop::NewKind(kind),
+            failure = unhealthy => Stop::Unhealthy(failure),
+            _ = terminate.recv() => Stop::Signal,
+            _ = interrupt.recv() => Stop::Signal,
         };
 
         tracing::info!("shutting down");
@@ -148,9 +167,17 @@ impl Process {
         {
             tracing::warn!("could not release the Lease: {error}");
         }
-        let Some(kind) = arrival else { return Ok(ExitCode::SUCCESS) };
-        tracing::info!("starting again, now that the cluster has a CRD for {kind}");
-        start_again()
+        match stop {
+            Stop::Signal => Ok(ExitCode::SUCCESS),
+            Stop::Unhealthy(failure) => {
+                tracing::error!("exiting, since {failure}");
+                Ok(ExitCode::FAILURE)
+            }
+            Stop::NewKind(kind) => {
+                tracing::info!("starting again, now that the cluster has a CRD for {kind}");
+                start_again()
+            }
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{ApiError, ApiServer, Writer, now};
+use crate::supervisor::{self, Restart};
 use crate::{Key, Kind, Object, StringMap};
 
 /// What events.k8s.io allows in a note.
@@ -78,14 +79,18 @@ struct Admitted {
 
 impl Events {
     pub fn start(writer: Arc<Writer>, api: EventApi, component: &'static str) -> Self {
-        let ((queue, mut pending), server) = (mpsc::channel(QUEUE), writer.api.clone());
-        writer.api.runtime().spawn(async move {
-            while let Some(event) = pending.recv().await {
-                if let Err(error) = send(&server, event).await {
-                    tracing::warn!("could not record an event: {error}");
-                }
-            }
-        });
+        let ((queue, pending), server) = (mpsc::channel(QUEUE), writer.api.clone());
+        let pending = Arc::new(tokio::sync::Mutex::new(pending));
+        // The task ends when this is dropped and the last Event has been sent.
+        supervisor::spawn_task(
+            "the Events sender",
+            Restart::OnPanic,
+            writer.api.runtime(),
+            move || {
+                let (server, pending) = (server.clone(), pending.clone());
+                async move { send_all(&server, &mut *pending.lock().await).await }
+            },
+        );
         Self { writer, api, component, histories: Mutex::default(), queue }
     }
 
@@ -206,6 +211,14 @@ impl History {
             count: *count,
             message,
         })
+    }
+}
+
+async fn send_all(api: &ApiServer, queue: &mut mpsc::Receiver<Pending>) {
+    while let Some(event) = queue.recv().await {
+        if let Err(error) = send(api, event).await {
+            tracing::warn!("could not record an event: {error}");
+        }
     }
 }
 

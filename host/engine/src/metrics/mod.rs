@@ -51,6 +51,7 @@ impl Default for Metrics {
     fn default() -> Self {
         let mut registry = Registry::default();
         let all = &mut registry;
+        crate::supervisor::register_metrics(all);
         Self(Arc::new(Shared {
             controllers: Controllers::register(all),
             module_calls: added(all, "strew_module_calls", "Calls to modules"),

@@ -15,11 +15,12 @@ use serde_json::json;
 use strew_sandbox::{Outline, World};
 
 use super::{MODULE_LABEL, Manifest, manifest};
-use crate::{Informer, Kind, Metadata, Object, Source, StringMap};
+use crate::store::Feed;
+use crate::{Informer, Kind, Metadata, Object, Source, StringMap, supervisor};
 
 const MODULE_FILE: Kind = Kind::known("strew.dev/internal", "module file");
-/// Looking is surer than inotify, since the kubelet updates a mount by swapping links.
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+/// Polling is surer than inotify, since the kubelet updates a mount by swapping links.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Where the operator keeps modules on disk.
 #[derive(Clone, Default)]
@@ -52,13 +53,14 @@ impl ModuleFiles {
         informer.replace(self.scan(&mut known, size_limit)?, 0);
         if reload {
             let watched = Arc::downgrade(&informer);
-            thread::Builder::new().name("module files".into()).spawn(move || {
-                while let Some(informer) = watched.upgrade() {
-                    match self.scan(&mut known, size_limit) {
+            supervisor::spawn_thread("module files", move || {
+                let feed = Feed::new(watched.clone());
+                loop {
+                    feed.update(|informer| match self.scan(&mut known, size_limit) {
                         Ok(modules) => informer.replace(modules, 0),
-                        Err(error) => informer.fail(error.to_string()),
-                    }
-                    thread::sleep(LOOK_EVERY);
+                        Err(error) => informer.fail(error),
+                    });
+                    thread::sleep(POLL_INTERVAL);
                 }
             })?;
         }

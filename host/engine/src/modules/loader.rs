@@ -1,20 +1,21 @@
 //! Loads each version of a custom module once.
 
 use std::collections::HashMap;
+use std::io;
+use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use parking_lot::Mutex;
 use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
 
 use super::built_in::BuiltIns;
 use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
-use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store};
+use crate::jitter::Backoff;
+use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store, supervisor};
 
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LAST_RETRY: Duration = Duration::from_secs(300);
+const RETRY_DELAYS: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(300);
 
 pub(super) struct Loader {
     pub(super) sandbox: Arc<Sandbox>,
@@ -28,6 +29,13 @@ pub(super) struct Loader {
     /// modules have the first, so that they never wait for a tenant's.
     queues: OnceLock<[Sender<Weak<Version>>; 2]>,
     events: OnceLock<Events>,
+}
+
+/// A version whose image is to be pulled again.
+struct Retry {
+    due: Instant,
+    backoff: Backoff,
+    version: Weak<Version>,
 }
 
 impl Loader {
@@ -50,14 +58,13 @@ impl Loader {
             events,
         });
         if loader.store.is_watching() {
-            let spawn = || {
+            let spawn = |name| {
                 let ((queue, arrivals), loader) = (mpsc::channel(), loader.clone());
-                thread::Builder::new()
-                    .name("loader".into())
-                    .spawn(move || loader.work(&arrivals))?;
+                let mut retries = Vec::new();
+                supervisor::spawn_thread(name, move || loader.work(&arrivals, &mut retries))?;
                 io::Result::Ok(queue)
             };
-            loader.queues.set([spawn()?, spawn()?]).ok();
+            loader.queues.set([spawn("module loader")?, spawn("tenant module loader")?]).ok();
         }
         Ok(loader)
     }
@@ -143,25 +150,29 @@ impl Loader {
     }
 
     /// An image is tried again, since its registry, pull Secret or signature may yet appear.
-    fn work(&self, arrivals: &Receiver<Weak<Version>>) {
-        let mut retries: Vec<(Instant, Duration, Weak<Version>)> = Vec::new();
+    fn work(&self, arrivals: &Receiver<Weak<Version>>, retries: &mut Vec<Retry>) {
         loop {
-            retries.sort_by_key(|(due, ..)| std::cmp::Reverse(*due));
+            retries.sort_by_key(|retry| std::cmp::Reverse(retry.due));
             let wait =
-                retries.last().map(|(due, ..)| due.saturating_duration_since(Instant::now()));
-            let (pause, version) = match arrivals.recv_timeout(wait.unwrap_or(Duration::MAX)) {
-                Ok(version) => (FIRST_RETRY, version),
+                retries.last().map(|retry| retry.due.saturating_duration_since(Instant::now()));
+            let (mut backoff, version) = match arrivals.recv_timeout(wait.unwrap_or(Duration::MAX))
+            {
+                Ok(version) => (Backoff::new(RETRY_DELAYS), version),
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
-                    let Some((_, pause, version)) = retries.pop() else { continue };
-                    (LAST_RETRY.min(pause * 2), version)
+                    let Some(Retry { backoff, version, .. }) = retries.pop() else { continue };
+                    (backoff, version)
                 }
             };
             let Some(current) = version.upgrade() else { continue };
             if !self.settle(&current)
                 && current.manifest.as_ref().is_ok_and(|it| it.image.is_some())
             {
-                retries.push((Instant::now() + pause, pause, version));
+                retries.push(Retry {
+                    due: Instant::now() + backoff.next_delay(),
+                    backoff,
+                    version,
+                });
             }
         }
     }
@@ -205,7 +216,9 @@ impl Loader {
     /// The error is an outage's, since no parent is at fault and none of its objects may change.
     fn load(&self, version: &Version) -> Result<Arc<Loaded>, Error> {
         let name = &version.name;
-        self.try_load(version).map_err(|cause| {
+        // A module that makes the compiler panic must fail only its own parents.
+        let outcome = supervisor::catch_panic(|| self.try_load(version));
+        outcome.unwrap_or_else(|panic| Err(format!("strew tried, and {panic}"))).map_err(|cause| {
             Error::unavailable(format_args!("module {name} cannot be loaded: {cause}")).shortened()
         })
     }
@@ -245,4 +258,50 @@ impl Loader {
 fn complaint(error: &Error, has_last_good: bool) -> String {
     let comfort = if has_last_good { "; the last good version serves until a restart" } else { "" };
     format!("{}{comfort}", error.message)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use strew_sandbox::Limits;
+    use strew_sources::oci::Registries;
+
+    use super::*;
+    use crate::reads::Waker;
+    use crate::supervisor::tests::{failure_of, restarts_of};
+    use crate::testing::{FakeApiServer, eventually};
+
+    fn empty_module(name: &str) -> Arc<Object> {
+        let definition = json!({"metadata": {"name": name, "namespace": "strew"}});
+        Object::parse(Kind::CONFIG_MAP, &definition.to_string()).unwrap().into()
+    }
+
+    #[test]
+    fn the_loader_goes_on_to_the_next_module_after_a_panic() {
+        let server = FakeApiServer::default();
+        let settings = ModuleSettings {
+            built_ins: Vec::new(),
+            built_in_steps: &[],
+            namespace: "strew".into(),
+            files: Default::default(),
+            tenants: Vec::new(),
+            ceiling: Default::default(),
+            required: Vec::new(),
+            keys: Vec::new(),
+            registries: Registries { plain_http: Vec::new(), timeout: Duration::ZERO },
+        };
+        // No cache can be made there, and none is needed.
+        let sandbox = Sandbox::new(Limits::default(), "/dev/null".as_ref()).unwrap();
+        let store = Store::watching(server.api());
+        let loader = Loader::start(sandbox, store, Metrics::default(), settings).unwrap();
+
+        let first = Arc::new(Version::new(empty_module("first"), None, None));
+        let faulty = Waker::new(Arc::new(|| panic!("a bug")));
+        first.state.lock().waiting.push(Arc::downgrade(&faulty));
+        loader.queues.get().unwrap()[0].send(Arc::downgrade(&first)).unwrap();
+        let second = loader.version(empty_module("second"));
+
+        eventually(|| second.state.lock().outcome.is_some());
+        assert_eq!((restarts_of("module loader"), failure_of("module loader")), (1, None));
+    }
 }

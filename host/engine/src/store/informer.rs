@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Instant;
 
 use go_labels::Selector;
@@ -46,6 +46,10 @@ pub(crate) struct Registration {
     informer: Arc<Informer>,
     subscription: SubscriptionId,
 }
+
+/// The hold that a watch or a poll has on the informer that it keeps current. When this is dropped,
+/// as it is by a panic, the informer stops answering, so that nothing acts on a frozen cache.
+pub(crate) struct Feed(Weak<Informer>);
 
 impl Informer {
     pub(crate) fn new(source: Source) -> Arc<Self> {
@@ -203,6 +207,25 @@ impl Informer {
         for [old, new] in &news.changes {
             followers.iter().for_each(|follower| follower(old.as_deref(), new.as_deref()));
         }
+    }
+}
+
+impl Feed {
+    pub(crate) fn new(informer: Weak<Informer>) -> Self {
+        Self(informer)
+    }
+
+    /// Does nothing if nobody holds the informer any more.
+    pub(crate) fn update(&self, update: impl FnOnce(&Informer)) {
+        if let Some(informer) = self.0.upgrade() {
+            update(&informer);
+        }
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.update(|informer| informer.fail("the task that kept them current has stopped"));
     }
 }
 

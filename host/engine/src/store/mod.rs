@@ -10,10 +10,9 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use strew_recording::Recording;
-use tokio_util::task::AbortOnDropHandle;
 
 pub use self::informer::Informer;
-pub(crate) use self::informer::Registration;
+pub(crate) use self::informer::{Feed, Registration};
 pub use self::source::{CacheTransform, Filter, Index, Predicate, Source};
 use crate::{ApiError, ApiServer, Kind, Object, Shard};
 
@@ -126,11 +125,7 @@ impl Store {
         drop(open);
 
         match &self.origin {
-            Origin::Watches(api) => {
-                let source = informer.source.clone();
-                let watch = watch::keep_current(api.clone(), source, Arc::downgrade(&informer));
-                informer.watch.get_or_init(|| AbortOnDropHandle::new(api.runtime().spawn(watch)));
-            }
+            Origin::Watches(api) => watch::start(api.clone(), &informer),
             Origin::Files { objects, fallback } => fill(&informer, objects, fallback.as_ref()),
             Origin::Recorded { sources, .. } => {
                 let objects =

@@ -6,6 +6,8 @@ use serde_json::json;
 
 use super::*;
 use crate::reads::Waker;
+use crate::supervisor::tests::failure_of;
+use crate::testing::{FakeApiServer, eventually};
 use crate::{Key, Kind};
 
 static BY_TEAM: Index = Index {
@@ -134,4 +136,17 @@ fn files_never_look_empty_to_a_reader_that_arrives_while_they_are_filled_in() {
             });
         }
     });
+}
+
+#[test]
+fn a_watch_that_panics_fails_the_process_and_its_informer_stops_answering() {
+    let server = FakeApiServer::default();
+    let informer = Informer::new(Source::new(Kind::CONFIG_MAP, Some("doomed")));
+    // Followers are called once the listing is in the cache, which is then synced.
+    informer.follow(|_, _| panic!("a bug"));
+    watch::start(server.api(), &informer);
+
+    eventually(|| failure_of("the watch of ConfigMap objects in namespace doomed").is_some());
+    assert!(!informer.is_synced());
+    assert!(read(&informer, Filter::All).names.unwrap_err().contains("has stopped"));
 }

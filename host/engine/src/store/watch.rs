@@ -1,12 +1,14 @@
 //! Keeps an informer equal to the API server's: list, then watch, for ever.
 
-use std::sync::Weak;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::task::AbortOnDropHandle;
 
-use super::{Informer, Source};
+use super::{Feed, Informer, Source};
 use crate::cluster::WatchEvent;
+use crate::supervisor::{self, Restart};
 use crate::{ApiError, ApiServer};
 
 const FIRST_RETRY: Duration = Duration::from_millis(200);
@@ -16,28 +18,37 @@ const POLL: Duration = Duration::from_secs(10);
 /// A watch that breaks this often in a row is given up for a new listing.
 const WATCH_FAILURES: u32 = 3;
 
-pub(super) async fn keep_current(api: ApiServer, source: Source, informer: Weak<Informer>) {
-    let with = |act: &mut dyn FnMut(&Informer)| informer.upgrade().inspect(|held| act(held));
+/// Watches the informer's source until the informer is dropped.
+pub(super) fn start(api: ApiServer, informer: &Arc<Informer>) {
+    let (runtime, source) = (api.runtime().clone(), informer.source.clone());
+    let (name, fed) = (format!("the watch of {source}"), Arc::downgrade(informer));
+    let watch = move || keep_current(api.clone(), source.clone(), Feed::new(fed.clone()));
+    // A panic can fall between a change and its wake-ups, which a new watch would never repeat.
+    let task = supervisor::spawn_task(name, Restart::Never, &runtime, watch);
+    informer.watch.get_or_init(|| AbortOnDropHandle::new(task));
+}
+
+async fn keep_current(api: ApiServer, source: Source, feed: Feed) {
     let (mut retry, mut polling) = (FIRST_RETRY, false);
     loop {
-        let (mut objects, mut version) = match api.list(&source).await {
+        let (objects, mut version) = match api.list(&source).await {
             Ok(listing) => listing,
             Err(error) => {
                 tracing::warn!("cannot list {source}: {error}");
-                with(&mut |informer| informer.fail(error.clone()));
+                feed.update(|informer| informer.fail(error.clone()));
                 sleep(retry).await;
                 retry = LAST_RETRY.min(retry * 2);
                 continue;
             }
         };
         let listed_at = version.parse().unwrap_or(0);
-        with(&mut |informer| informer.replace(std::mem::take(&mut objects), listed_at));
+        feed.update(|informer| informer.replace(objects, listed_at));
         retry = FIRST_RETRY;
 
         let ended = tokio::select! {
-            ended = follow(&api, &source, &informer, &mut version) => ended,
+            ended = follow(&api, &source, &feed, &mut version) => ended,
             refusal = api.lapse() => {
-                with(&mut |informer| informer.revoke(refusal.clone()));
+                feed.update(|informer| informer.revoke(refusal.clone()));
                 continue;
             }
         };
@@ -54,12 +65,7 @@ pub(super) async fn keep_current(api: ApiServer, source: Source, informer: Weak<
 }
 
 /// Watches until only a new listing can go on, and returns why.
-async fn follow(
-    api: &ApiServer,
-    source: &Source,
-    informer: &Weak<Informer>,
-    version: &mut String,
-) -> ApiError {
+async fn follow(api: &ApiServer, source: &Source, feed: &Feed, version: &mut String) -> ApiError {
     let mut failures = 0;
     loop {
         let started = Instant::now();
@@ -67,8 +73,8 @@ async fn follow(
         let outcome = api.watch(source, &from, |WatchEvent { object, exists }| {
             failures = 0;
             *version = object.metadata.resource_version.as_deref().unwrap_or_default().to_owned();
-            if let (Some(exists), Some(informer)) = (exists, informer.upgrade()) {
-                informer.observe(object, exists);
+            if let Some(exists) = exists {
+                feed.update(|informer| informer.observe(object, exists));
             }
         });
         let outcome = outcome.await;
