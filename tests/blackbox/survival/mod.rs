@@ -5,3 +5,4 @@ mod replicas;
 mod shards;
 mod surroundings;
 mod swapping;
+mod watches;

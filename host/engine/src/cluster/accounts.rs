@@ -7,12 +7,13 @@ use futures::future::BoxFuture;
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Method};
 use jiff::Timestamp;
+use kube::config::AuthInfo;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::{ApiError, ApiServer, request};
+use super::{ApiError, ApiServer, Client, request};
 use crate::{Key, Kind, User};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(7200);
@@ -54,7 +55,9 @@ impl ApiServer {
     pub fn as_account(&self, key: Key, renew_after: Duration) -> Result<Self, ApiError> {
         let _runtime = self.runtime.enter();
         let account = Account { issuer: self.clone(), key, renew_after, token: Mutex::default() };
-        let client = kube::Config::clone(&self.anonymous).try_into()?;
+        let mut anonymous = self.client.config.clone();
+        anonymous.auth_info = AuthInfo::default();
+        let client = Client::new(anonymous)?;
         Ok(Self { client, account: Some(Arc::new(account)), ..self.clone() })
     }
 

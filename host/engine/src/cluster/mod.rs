@@ -3,11 +3,13 @@
 mod accounts;
 mod awaited;
 mod by_hand;
+mod client;
 mod events;
 mod lease;
 mod paths;
 mod reading;
 mod scope;
+mod watching;
 mod writer;
 
 use std::collections::HashMap;
@@ -17,14 +19,15 @@ use std::time::Duration;
 use http::Method;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 pub use self::awaited::Awaited;
+use self::client::Client;
 pub use self::events::{EventApi, Events};
 pub use self::lease::{Lease, LeaseLost};
 use self::paths::Resource;
-pub(crate) use self::reading::WatchEvent;
 pub(crate) use self::scope::WriteScope;
+pub(crate) use self::watching::{EventType, WatchEvent};
 pub use self::writer::{WriteOptions, Writer};
 use crate::Kind;
 pub use strew_sources::RateLimiter;
@@ -36,11 +39,9 @@ const THROTTLED_TRIES: u32 = 10;
 
 #[derive(Clone)]
 pub struct ApiServer {
-    client: kube::Client,
+    client: Arc<Client>,
     runtime: Handle,
     resources: Arc<Mutex<HashMap<Kind, Resource>>>,
-    /// How to reach the server, without strew's own credentials.
-    anonymous: Arc<kube::Config>,
     /// Whom requests are made as, if not as strew.
     account: Option<Arc<accounts::Account>>,
     /// Once a Lease is taken: until when it is surely still held. A process that was frozen past
@@ -52,12 +53,17 @@ pub struct ApiServer {
 pub enum ApiError {
     #[error("{message}")]
     Refused { code: u16, message: String },
+    /// The server has too many requests, and answered 429.
+    #[error("{message}")]
+    Throttled { message: String, retry_after: Option<Duration> },
     #[error("the API server has no kind {} in {}: is its CRD installed?", .0.name, .0.api_version)]
     NoSuchKind(Kind),
     #[error("{0:?} cannot be part of a request's path")]
     Path(String),
     #[error("the API server could not be reached: {0}")]
     Unreachable(String),
+    #[error("the API server could not be reached: its connection has gone silent")]
+    TimedOut,
     #[error("the API server's reply could not be read: {0}")]
     Reply(String),
     #[error("strew is shutting down")]
@@ -75,8 +81,9 @@ impl ApiError {
     /// Whether it says more of the API server's state than of the request.
     pub fn is_outage(&self) -> bool {
         match self {
-            Self::Refused { code, .. } => matches!(code, 409 | 429 | 500..),
             Self::Unreachable(_) | Self::Reply(_) | Self::Stopped | Self::Guarded => true,
+            Self::Refused { code, .. } => matches!(code, 409 | 500..),
+            Self::Throttled { .. } | Self::TimedOut => true,
             Self::NoSuchKind(_) | Self::Path(_) => false,
         }
     }
@@ -93,6 +100,11 @@ impl ApiError {
 impl From<kube::Error> for ApiError {
     fn from(error: kube::Error) -> Self {
         match error {
+            kube::Error::Api(status) if status.code == 429 => {
+                let seconds = status.details.map_or(0, |details| details.retry_after_seconds);
+                let retry_after = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
+                Self::Throttled { message: status.message, retry_after }
+            }
             kube::Error::Api(status) => {
                 Self::Refused { code: status.code, message: status.message }
             }
@@ -115,20 +127,17 @@ impl ApiServer {
         config.default_retry = false;
         let agent = http::HeaderValue::from_static(concat!("strew/", env!("CARGO_PKG_VERSION")));
         config.headers.push((http::header::USER_AGENT, agent));
-        let mut anonymous = config.clone();
-        anonymous.auth_info = kube::config::AuthInfo::default();
         Ok(Self {
-            anonymous: Arc::new(anonymous),
             account: None,
             lease_deadline: Arc::default(),
-            client: config.try_into()?,
+            client: Client::new(config)?,
             runtime: Handle::current(),
             resources: Arc::default(),
         })
     }
 
     pub fn default_namespace(&self) -> &str {
-        self.client.default_namespace()
+        &self.client.config.default_namespace
     }
 
     pub(crate) fn runtime(&self) -> &Handle {
@@ -145,13 +154,17 @@ impl ApiServer {
             {
                 return Err(ApiError::Stopped);
             }
-            let reply = self.client.request_text(request);
-            match tokio::time::timeout(TIMEOUT, reply).await.map_err(ApiError::unreachable)? {
-                Err(kube::Error::Api(status)) if status.code == 429 && tries.next().is_some() => {
-                    let seconds = status.details.map_or(1, |details| details.retry_after_seconds);
-                    tokio::time::sleep(Duration::from_secs(seconds.clamp(1, 30).into())).await;
+            let pool = self.client.pool();
+            let reply = async { Ok(pool.send(request).await?.into_body().collect_bytes().await?) };
+            match pool.within(TIMEOUT, reply).await {
+                Err(ApiError::Throttled { retry_after, .. }) if tries.next().is_some() => {
+                    let wait = retry_after.unwrap_or_default();
+                    sleep(wait.clamp(Duration::from_secs(1), Duration::from_secs(30))).await;
                 }
-                reply => return Ok(reply?),
+                reply => {
+                    return String::from_utf8(reply?.into())
+                        .map_err(|_| ApiError::Reply("it is not UTF-8".into()));
+                }
             }
         }
     }

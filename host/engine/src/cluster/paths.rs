@@ -45,6 +45,11 @@ impl ApiServer {
         Ok(self.resource(kind).await?.namespaced)
     }
 
+    /// Whether the server is known to have the kind. It asks nothing.
+    pub(crate) fn has_discovered(&self, kind: &Kind) -> bool {
+        self.resources.lock().contains_key(kind)
+    }
+
     /// A kind that is missing is asked for anew each time, since its CRD may yet be installed.
     async fn resource(&self, kind: &Kind) -> Result<Resource, ApiError> {
         if let Some(known) = self.resources.lock().get(kind) {

@@ -1,4 +1,5 @@
 mod controllers;
+mod watches;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,6 +14,7 @@ use strew_sandbox::Usage;
 
 pub use self::controllers::ControllerMetrics;
 use self::controllers::Controllers;
+pub(crate) use self::watches::{WatchMetrics, WatchState};
 use crate::{Kind, Object};
 
 type Labels = Vec<(&'static str, String)>;
@@ -52,6 +54,7 @@ impl Default for Metrics {
         let mut registry = Registry::default();
         let all = &mut registry;
         crate::supervisor::register_metrics(all);
+        watches::register(all);
         Self(Arc::new(Shared {
             controllers: Controllers::register(all),
             module_calls: added(all, "strew_module_calls", "Calls to modules"),

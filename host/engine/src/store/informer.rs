@@ -30,6 +30,8 @@ struct State {
     contents: Contents,
     /// How the last attempt to list went. Until one succeeds, having no objects means nothing.
     listing: Option<Result<(), Arc<dyn std::error::Error + Send + Sync>>>,
+    /// Whether the watch is broken. Reads are still answered, from a cache that may be behind.
+    is_interrupted: bool,
     /// How far the watch has got.
     version: u64,
 }
@@ -57,8 +59,19 @@ impl Informer {
         Arc::new(Self { source, watch, state, listed, followers })
     }
 
+    /// Whether it has been listed, and is being kept current.
     pub fn is_synced(&self) -> bool {
-        matches!(self.state.lock().listing, Some(Ok(())))
+        let state = self.state.lock();
+        matches!(state.listing, Some(Ok(()))) && !state.is_interrupted
+    }
+
+    /// It does not count as synced until the watch is resumed, or there is a new listing.
+    pub(super) fn interrupt(&self) {
+        self.state.lock().is_interrupted = true;
+    }
+
+    pub(super) fn resume(&self) {
+        self.state.lock().is_interrupted = false;
     }
 
     /// Why the API server did not list it at the last attempt.
@@ -116,7 +129,7 @@ impl Informer {
         (answer, Registration { informer: self.clone(), subscription })
     }
 
-    /// Takes a complete listing, made at `version`. Its objects are already trimmed.
+    /// Takes a complete listing, made at `version`. Its objects are already transformed.
     pub(crate) fn replace(&self, objects: Vec<Object>, version: u64) {
         self.update(|state, news| {
             let listed: BTreeSet<Key> = objects.iter().map(Object::key).collect();
@@ -133,7 +146,7 @@ impl Informer {
                     state.put(key, object, news);
                 }
             }
-            state.version = version;
+            (state.version, state.is_interrupted) = (version, false);
             if !matches!(state.listing.replace(Ok(())), Some(Ok(()))) {
                 news.woken.extend(state.contents.awaiting_recovery());
             }

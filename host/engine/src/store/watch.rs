@@ -1,5 +1,6 @@
 //! Keeps an informer equal to the API server's: list, then watch, for ever.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,84 +8,187 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Feed, Informer, Source};
-use crate::cluster::WatchEvent;
+use crate::cluster::{EventType, WatchEvent};
+use crate::jitter::{self, Backoff};
+use crate::metrics::{WatchMetrics, WatchState};
 use crate::supervisor::{self, Restart};
 use crate::{ApiError, ApiServer};
 
-const FIRST_RETRY: Duration = Duration::from_millis(200);
-const LAST_RETRY: Duration = Duration::from_secs(15);
+const RETRY_DELAYS: Range<Duration> = Duration::from_millis(200)..Duration::from_secs(15);
+/// A longer `Retry-After` is cut to this, so that one bad reply cannot freeze a cache.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+/// A server that ends each watch at once must not be asked in a tight loop.
+const MIN_WATCH_INTERVAL: Duration = Duration::from_millis(200);
 /// How often to list where RBAC allows that but not watching.
-const POLL: Duration = Duration::from_secs(10);
-/// A watch that breaks this often in a row is given up for a new listing.
-const WATCH_FAILURES: u32 = 3;
+const POLL_INTERVAL: Range<Duration> = Duration::from_secs(8)..Duration::from_secs(10);
+/// A watch that breaks this often in a row is given up for a new list.
+const FAILURES_BEFORE_RELIST: u32 = 4;
 
 /// Watches the informer's source until the informer is dropped.
 pub(super) fn start(api: ApiServer, informer: &Arc<Informer>) {
     let (runtime, source) = (api.runtime().clone(), informer.source.clone());
     let (name, fed) = (format!("the watch of {source}"), Arc::downgrade(informer));
-    let watch = move || keep_current(api.clone(), source.clone(), Feed::new(fed.clone()));
+    let watch = move || Reflector::new(api.clone(), source.clone(), Feed::new(fed.clone())).run();
     // A panic can fall between a change and its wake-ups, which a new watch would never repeat.
     let task = supervisor::spawn_task(name, Restart::Never, &runtime, watch);
     informer.watch.get_or_init(|| AbortOnDropHandle::new(task));
 }
 
-async fn keep_current(api: ApiServer, source: Source, feed: Feed) {
-    let (mut retry, mut polling) = (FIRST_RETRY, false);
-    loop {
-        let (objects, mut version) = match api.list(&source).await {
-            Ok(listing) => listing,
-            Err(error) => {
-                tracing::warn!("cannot list {source}: {error}");
-                feed.update(|informer| informer.fail(error.clone()));
-                sleep(retry).await;
-                retry = LAST_RETRY.min(retry * 2);
-                continue;
-            }
-        };
-        let listed_at = version.parse().unwrap_or(0);
-        feed.update(|informer| informer.replace(objects, listed_at));
-        retry = FIRST_RETRY;
+/// Lists and watches one source, as client-go's type of this name does.
+struct Reflector {
+    api: ApiServer,
+    source: Source,
+    feed: Feed,
+    /// The resourceVersion from which the next watch starts.
+    version: String,
+    /// None until the first list or watch has an outcome.
+    state: Option<WatchState>,
+    /// It spans lists, so that watches that keep failing do not become a stream of lists.
+    watch_backoff: Backoff,
+    metrics: WatchMetrics,
+}
 
-        let ended = tokio::select! {
-            ended = follow(&api, &source, &feed, &mut version) => ended,
-            refusal = api.lapse() => {
-                feed.update(|informer| informer.revoke(refusal.clone()));
-                continue;
+impl Reflector {
+    fn new(api: ApiServer, source: Source, feed: Feed) -> Self {
+        let (watch_backoff, metrics) = (Backoff::new(RETRY_DELAYS), WatchMetrics::new(None));
+        Self { api, source, feed, version: String::new(), state: None, watch_backoff, metrics }
+    }
+
+    async fn run(mut self) {
+        let api = self.api.clone();
+        loop {
+            self.list().await;
+            tokio::select! {
+                () = self.watch_until_relist() => {}
+                refusal = api.lapse() => self.feed.update(|informer| informer.revoke(refusal)),
             }
-        };
-        match ended {
-            ApiError::Refused { code: 403, .. } => {
-                if !std::mem::replace(&mut polling, true) {
-                    tracing::warn!("polling {source}: allow the verb watch on them to end this");
-                }
-                sleep(POLL).await;
-            }
-            ended => tracing::debug!("listing {source} again: {ended}"),
         }
+    }
+
+    /// Lists until that succeeds. Meanwhile the informer's reads fail.
+    async fn list(&mut self) {
+        let mut backoff = Backoff::new(RETRY_DELAYS);
+        loop {
+            let listing = self.api.list(&self.source).await;
+            self.label_metrics();
+            self.metrics.count_list(listing.is_ok());
+            match listing {
+                Ok((objects, version)) => {
+                    let listed_at = version.parse().unwrap_or(0);
+                    self.version = version;
+                    return self.feed.update(|informer| informer.replace(objects, listed_at));
+                }
+                Err(error) => {
+                    tracing::warn!("cannot list {}: {error}", self.source);
+                    self.enter(WatchState::Failing);
+                    let delay = retry_delay(&error, &mut backoff);
+                    self.feed.update(|informer| informer.fail(error));
+                    sleep(delay).await;
+                }
+            }
+        }
+    }
+
+    /// Makes one watch after another, and returns once only a new list can go on.
+    async fn watch_until_relist(&mut self) {
+        let mut failures = 0;
+        loop {
+            let (started, from) = (Instant::now(), self.version.clone());
+            let outcome = self.watch().await;
+            if outcome.is_ok() || self.version != from {
+                failures = 0;
+                self.watch_backoff.reset();
+            }
+            let Err(error) = outcome else {
+                sleep_until(started + MIN_WATCH_INTERVAL).await;
+                continue;
+            };
+            self.metrics.count_error(&error);
+            match error {
+                ApiError::Refused { code: 403, .. } => return self.await_poll().await,
+                ApiError::Refused { code: 404 | 410, .. } => {
+                    tracing::debug!("listing {} again: {error}", self.source);
+                    return sleep(self.watch_backoff.next_delay()).await;
+                }
+                // A list is the last thing that an overloaded server needs.
+                ApiError::Throttled { .. } => {}
+                _ => failures += 1,
+            }
+            self.interrupt(&error);
+            sleep(retry_delay(&error, &mut self.watch_backoff)).await;
+            if failures == FAILURES_BEFORE_RELIST {
+                return;
+            }
+        }
+    }
+
+    /// Passes the changes on until the server ends the watch.
+    async fn watch(&mut self) -> Result<(), ApiError> {
+        let api = self.api.clone();
+        let mut watch = api.watch(&self.source, &self.version).await?;
+        if self.enter(WatchState::Watching).is_some_and(|earlier| earlier != WatchState::Watching) {
+            tracing::info!("watching {} again", self.source);
+        }
+        self.feed.update(Informer::resume);
+        while let Some(WatchEvent { r#type, object }) = watch.next().await? {
+            self.version = object.metadata.resource_version.as_deref().unwrap_or_default().into();
+            if r#type != EventType::Bookmark {
+                self.metrics.count_event();
+                self.feed.update(|informer| informer.observe(object, r#type != EventType::Deleted));
+            }
+        }
+        Ok(())
+    }
+
+    fn interrupt(&mut self, error: &ApiError) {
+        self.feed.update(Informer::interrupt);
+        if self.enter(WatchState::Failing) != Some(WatchState::Failing) {
+            tracing::warn!("lost the watch of {}: {error}", self.source);
+        }
+    }
+
+    async fn await_poll(&mut self) {
+        if self.enter(WatchState::Polling) != Some(WatchState::Polling) {
+            tracing::warn!("polling {}: allow the verb watch on them to end this", self.source);
+        }
+        sleep(jitter::between(POLL_INTERVAL)).await;
+    }
+
+    /// Gives the state that it was in.
+    fn enter(&mut self, state: WatchState) -> Option<WatchState> {
+        self.metrics.set_state(state);
+        self.state.replace(state)
+    }
+
+    /// Names the kind in the metrics, once discovery has found it.
+    fn label_metrics(&mut self) {
+        let kind = &self.source.kind;
+        self.metrics = WatchMetrics::new(self.api.has_discovered(kind).then_some(kind));
+        self.state.into_iter().for_each(|state| self.metrics.set_state(state));
     }
 }
 
-/// Watches until only a new listing can go on, and returns why.
-async fn follow(api: &ApiServer, source: &Source, feed: &Feed, version: &mut String) -> ApiError {
-    let mut failures = 0;
-    loop {
-        let started = Instant::now();
-        let from = version.clone();
-        let outcome = api.watch(source, &from, |WatchEvent { object, exists }| {
-            failures = 0;
-            *version = object.metadata.resource_version.as_deref().unwrap_or_default().to_owned();
-            if let Some(exists) = exists {
-                feed.update(|informer| informer.observe(object, exists));
-            }
-        });
-        let outcome = outcome.await;
-        // A server that ends each watch at once must not be asked in a tight loop.
-        sleep_until(started + FIRST_RETRY * 2u32.pow(failures)).await;
-        match outcome {
-            Ok(()) => failures = 0,
-            Err(error @ ApiError::Refused { code: 403 | 404 | 410, .. }) => return error,
-            Err(error) if failures == WATCH_FAILURES => return error,
-            Err(_) => failures += 1,
-        }
+/// The back-off, on top of any wait that the server asked for, so that the clients which it turned
+/// away together do not come back together.
+fn retry_delay(error: &ApiError, backoff: &mut Backoff) -> Duration {
+    let asked = match error {
+        ApiError::Throttled { retry_after: Some(wait), .. } => MAX_RETRY_AFTER.min(*wait),
+        _ => Duration::ZERO,
+    };
+    asked + backoff.next_delay()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_retry_never_comes_before_the_time_that_the_server_asked_for() {
+        let delay = |seconds| {
+            let retry_after = Some(Duration::from_secs(seconds));
+            let error = ApiError::Throttled { message: String::new(), retry_after };
+            retry_delay(&error, &mut Backoff::new(RETRY_DELAYS)).as_secs()
+        };
+        assert_eq!([0, 10, u64::MAX].map(delay), [0, 10, MAX_RETRY_AFTER.as_secs()]);
     }
 }

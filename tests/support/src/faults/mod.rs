@@ -1,5 +1,6 @@
 //! Plays a seeded sequence of edits once in peace, and then again among faults.
 
+mod link;
 mod proxy;
 mod scenarios;
 
@@ -11,6 +12,7 @@ use axum::http::Method;
 pub use fastrand::Rng;
 use serde_json::Value;
 
+pub use self::link::Link;
 pub use self::proxy::{Fault, Mischief, Proxy, Sent};
 pub use self::scenarios::{Pipelines, Policies, Promotions, Sets};
 use crate::{Controller, Namespace, differences, eventually};

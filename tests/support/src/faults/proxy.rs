@@ -44,6 +44,10 @@ pub enum Mischief {
     Random {
         seed: u64,
     },
+    /// Each watch gets the plain 429 of the API server's own throttling.
+    ThrottleWatches {
+        retry_after: Duration,
+    },
 }
 
 /// A write that was sent. Events and Leases do not count.
@@ -72,6 +76,8 @@ struct Ledger {
     dice: fastrand::Rng,
     victim: Option<Pid>,
     writes: Vec<Sent>,
+    /// The path of each watch, and when it was asked for.
+    watches: Vec<(String, Instant)>,
     faults: BTreeMap<Fault, usize>,
 }
 
@@ -112,6 +118,13 @@ impl Proxy {
         self.shared.ledger.lock().writes.clone()
     }
 
+    /// When each watch of a resource, such as `secrets`, was asked for.
+    pub fn watches_of(&self, resource: &str) -> Vec<Instant> {
+        let ledger = self.shared.ledger.lock();
+        let watches = ledger.watches.iter().filter(|(path, _)| path.ends_with(resource));
+        watches.map(|(_, at)| *at).collect()
+    }
+
     pub fn faults(&self) -> BTreeMap<Fault, usize> {
         self.shared.ledger.lock().faults.clone()
     }
@@ -122,7 +135,7 @@ impl Ledger {
     fn draw(&mut self, possible: &[Fault]) -> Option<Fault> {
         let kill = possible.contains(&Fault::Kill).then_some(Fault::Kill);
         let fault = match self.mischief {
-            Mischief::None => None,
+            Mischief::None | Mischief::ThrottleWatches { .. } => None,
             Mischief::KillAtWrite(nth) => kill.filter(|_| self.writes.len() == nth),
             Mischief::KillAtEveryWrite => kill,
             Mischief::Random { .. } if self.dice.u8(..5) > 0 => None,
@@ -136,8 +149,16 @@ async fn relay(State(shared): State<Arc<Shared>>, request: Parts, body: Bytes) -
     use Fault::*;
     let path = request.uri.path().to_owned();
     let is_aside = path.contains("/events") || path.contains("/leases");
+    let is_watch = request.uri.query().is_some_and(|query| query.contains("watch=true"));
     let (fault, victim) = {
         let mut ledger = shared.ledger.lock();
+        if is_watch {
+            ledger.watches.push((path.clone(), Instant::now()));
+            if let Mischief::ThrottleWatches { retry_after } = ledger.mischief {
+                let reply = Response::builder().header(header::RETRY_AFTER, retry_after.as_secs());
+                return reply.status(429).body("Too many requests".into()).unwrap();
+            }
+        }
         let fault = if is_aside {
             None
         } else if request.method == Method::GET {
@@ -165,7 +186,6 @@ async fn relay(State(shared): State<Arc<Shared>>, request: Parts, body: Bytes) -
         current.into_iter().for_each(|pid| kill_process(pid, Signal::KILL).unwrap());
     }
     let code = answer.status().as_u16();
-    let is_watch = request.uri.query().is_some_and(|query| query.contains("watch=true"));
     reply(
         code,
         match fault {
