@@ -6,7 +6,7 @@
 //! - An [`Evaluation`] runs modules for one parent over a reader. It has no side effects.
 //! - A [`Plan`] compares what is wanted with what exists. It passes the [`Guards`], and then a
 //!   [`Writer`] carries it out or a [`Rendering`] shows it.
-//! - A [`Controller`] drives an API's [`Reconciler`] on worker threads, while it holds a [`Lease`].
+//! - A [`Controller`] drives an API's [`Reconciler`] on worker threads, after an [`Election`].
 //!
 //! Reconciling is plain blocking code. Only the conversation with the API server is async.
 
@@ -38,7 +38,7 @@ use strew_sources::git::Git;
 use strew_sources::http::Http;
 
 pub use crate::cluster::{
-    ApiError, ApiServer, Awaited, EventApi, Events, Lease, LeaseLost, RateLimiter, WriteOptions,
+    ApiError, ApiServer, Awaited, Election, EventApi, Events, LeaseLost, RateLimiter, WriteOptions,
     Writer, now,
 };
 pub use crate::driver::{

@@ -1,59 +1,83 @@
 //! What the engine's unit tests share.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use crate::ApiServer;
 
-/// A loopback server that has one ConfigMap, and whose watches stay silent.
+/// A loopback server that lists one ConfigMap, stores one Lease, and has silent watches.
 pub(crate) struct FakeApiServer {
     address: SocketAddr,
     runtime: Runtime,
+    lease: Arc<Mutex<Value>>,
 }
 
 impl Default for FakeApiServer {
     fn default() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap();
+        let (address, lease) = (listener.local_addr().unwrap(), Arc::<Mutex<Value>>::default());
+        let stored = lease.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                thread::spawn(move || answer(&stream));
+                let stored = stored.clone();
+                thread::spawn(move || serve(&stream, &stored));
             }
         });
-        Self { address, runtime: Runtime::new().unwrap() }
+        Self { address, runtime: Runtime::new().unwrap(), lease }
     }
 }
 
 impl FakeApiServer {
     pub(crate) fn api(&self) -> ApiServer {
-        let _runtime = self.runtime.enter();
+        self.api_on(&self.runtime)
+    }
+
+    pub(crate) fn api_on(&self, runtime: &Runtime) -> ApiServer {
+        let _context = runtime.enter();
         let url = format!("http://{}", self.address).parse().unwrap();
         ApiServer::new(kube::Config::new(url)).unwrap()
     }
+
+    pub(crate) fn lease(&self) -> Value {
+        self.lease.lock().clone()
+    }
 }
 
-fn answer(mut stream: &TcpStream) {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    for request in lines.filter(|line| line.starts_with("GET ")) {
-        let body = if request.contains("watch=true") {
-            stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            continue;
-        } else if request.contains("/configmaps") {
-            let item = json!({"metadata": {"name": "a", "resourceVersion": "1"}});
-            json!({"metadata": {"resourceVersion": "1"}, "items": [item]})
-        } else {
-            json!({"groupVersion": "v1", "resources": [{
-                "kind": "ConfigMap", "name": "configmaps", "singularName": "configmap",
-                "namespaced": true, "verbs": ["list", "watch"],
-            }]})
+fn serve(mut stream: &TcpStream, lease: &Mutex<Value>) -> Option<()> {
+    let mut reader = BufReader::new(stream);
+    loop {
+        let lines = reader.by_ref().lines().map_while(Result::ok);
+        let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+        let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
+        let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+        reader.read_exact(&mut body).ok()?;
+        if !body.is_empty() {
+            *lease.lock() = serde_json::from_slice(&body).unwrap();
+        }
+        let reply = match head.first()? {
+            request if request.contains("watch=true") => {
+                stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok()?;
+                continue;
+            }
+            request if request.contains("/leases") => lease.lock().clone(),
+            request if request.contains("/configmaps") => {
+                let item = json!({"metadata": {"name": "a", "resourceVersion": "1"}});
+                json!({"metadata": {"resourceVersion": "1"}, "items": [item]})
+            }
+            _ => json!({"resources": [
+                {"kind": "ConfigMap", "name": "configmaps", "namespaced": true},
+                {"kind": "Lease", "name": "leases", "namespaced": true},
+            ]}),
         };
-        let body = body.to_string();
-        write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+        let (code, body) = (if reply.is_null() { 404 } else { 200 }, reply.to_string());
+        write!(stream, "HTTP/1.1 {code} \r\ncontent-length: {}\r\n\r\n{body}", body.len()).ok()?;
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use strew_engine::{
-    ApiServer, Budget, DeletionLimits, Engine, EventApi, Events, Key, Kind, Lease, Shard, Store,
+    ApiServer, Budget, DeletionLimits, Election, Engine, EventApi, Events, Key, Kind, Shard, Store,
     Writer, supervisor,
 };
 use strew_sources::git::User;
@@ -127,10 +127,10 @@ impl Process {
         };
         let name = lease.as_ref().map(|key| key.name.clone());
         self.engine.metrics.set_leading(name.as_deref(), false);
-        let mut lease = lease.map(|key| Lease::new(self.api, key));
+        let election = lease.map(|key| Election::start(&self.api, key)).transpose()?;
         let lead = async {
-            if let Some(lease) = &mut lease {
-                lease.acquire().await;
+            if let Some(election) = &election {
+                election.won().await;
             }
             self.engine.metrics.set_leading(name.as_deref(), writes);
             let events = Events::start(self.writer.clone(), EventApi::Core, "strew");
@@ -139,8 +139,8 @@ impl Process {
                 shard.start_handovers(&self.engine, &self.writer, &usual)?;
             }
             start()?;
-            match &mut lease {
-                Some(lease) => anyhow::Ok(lease.hold().await),
+            match &election {
+                Some(election) => anyhow::Ok(election.lost().await),
                 None => std::future::pending().await,
             }
         };
@@ -162,8 +162,8 @@ impl Process {
 
         tracing::info!("shutting down");
         // While a write may still land, the Lease must run out by itself.
-        if let (Ok(()), Some(lease)) = (timeout(GRACE, self.writer.close()).await, lease)
-            && let Ok(Err(error)) = timeout(GRACE, lease.release()).await
+        if let (Ok(()), Some(election)) = (timeout(GRACE, self.writer.close()).await, election)
+            && let Ok(Err(error)) = timeout(GRACE, election.resign()).await
         {
             tracing::warn!("could not release the Lease: {error}");
         }

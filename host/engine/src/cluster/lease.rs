@@ -14,13 +14,13 @@ const DURATION: Duration = Duration::from_secs(15);
 /// A leader gives up this long after its last renewal, well before another may take over.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const RENEWAL: Duration = Duration::from_secs(2);
-/// How often a standby looks.
+/// How often a standby reads the Lease.
 const POLL: Duration = Duration::from_millis(500);
 /// A standby sees a renewal late, and its lapse too. Without this, a change of leader would take
 /// longer than [`DURATION`].
 const HEAD_START: Duration = Duration::from_millis(1500);
 
-pub struct Lease {
+pub(crate) struct Lease {
     api: ApiServer,
     key: Key,
     identity: String,
@@ -28,7 +28,7 @@ pub struct Lease {
     seen: Option<(Record, Instant)>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("lost the Lease {0}")]
 pub struct LeaseLost(Key);
 
@@ -43,14 +43,14 @@ struct Record {
 }
 
 impl Lease {
-    pub fn new(api: ApiServer, key: Key) -> Self {
+    pub(crate) fn new(api: ApiServer, key: Key) -> Self {
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let identity = format!("{host}_{:x}", jiff::Timestamp::now().as_nanosecond());
         Self { api, key, identity, seen: None }
     }
 
     /// Waits until this process is the leader.
-    pub async fn acquire(&mut self) {
+    pub(super) async fn acquire(&mut self) {
         tracing::info!(lease = %self.key, "waiting to become the leader");
         loop {
             match timeout(RENEW_DEADLINE, self.claim()).await {
@@ -68,7 +68,7 @@ impl Lease {
     }
 
     /// Renews the Lease for as long as it can. Writing must stop when this returns.
-    pub async fn hold(&mut self) -> LeaseLost {
+    pub(super) async fn hold(&mut self) -> LeaseLost {
         loop {
             let deadline = self.api.lease_deadline.lock().unwrap_or_else(Instant::now);
             let renewal = async {
@@ -89,7 +89,7 @@ impl Lease {
     }
 
     /// Lets the next leader start at once. Writing must have stopped.
-    pub async fn release(&self) -> Result<(), ApiError> {
+    pub(super) async fn release(&self) -> Result<(), ApiError> {
         let Some(lease) = self.api.get(&LEASE, &self.key).await? else { return Ok(()) };
         let record: Record = lease.get("spec")?;
         if record.holder_identity != self.identity {

@@ -4,6 +4,7 @@ mod accounts;
 mod awaited;
 mod by_hand;
 mod client;
+mod election;
 mod events;
 mod lease;
 mod paths;
@@ -23,8 +24,10 @@ use tokio::time::{Instant, sleep};
 
 pub use self::awaited::Awaited;
 use self::client::Client;
+pub use self::election::Election;
 pub use self::events::{EventApi, Events};
-pub use self::lease::{Lease, LeaseLost};
+pub(crate) use self::lease::Lease;
+pub use self::lease::LeaseLost;
 use self::paths::Resource;
 pub(crate) use self::scope::WriteScope;
 pub(crate) use self::watching::{EventType, WatchEvent};
@@ -134,6 +137,13 @@ impl ApiServer {
             runtime: Handle::current(),
             resources: Arc::default(),
         })
+    }
+
+    /// The same server, identity and fencing, over connections that another runtime carries.
+    fn on_runtime(&self, runtime: &Handle) -> Result<Self, ApiError> {
+        let _context = runtime.enter();
+        let client = Client::new(self.client.config.clone())?;
+        Ok(Self { client, runtime: runtime.clone(), resources: Arc::default(), ..self.clone() })
     }
 
     pub fn default_namespace(&self) -> &str {

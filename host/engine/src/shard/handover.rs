@@ -15,8 +15,9 @@ use strew_sandbox::Error;
 use super::{
     ARRIVING, HOLDER, SHARD_LABELS_ONLY, Shard, Watched, desired_shard, lease_of, same_shard_labels,
 };
+use crate::cluster::Lease;
 use crate::{
-    Action, ApiError, Context, Controller, Engine, Events, Filter, Key, Lease, Object, Operator,
+    Action, ApiError, Context, Controller, Engine, Events, Filter, Key, Object, Operator,
     ReconcileError, Reconciler, Write, Writer,
 };
 
