@@ -64,7 +64,7 @@ pub use crate::object::{
 pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Write};
 pub use crate::reads::{Evidence, Reader, Reads, Wake};
 pub use crate::recorder::{Cost, Recorder, redact};
-pub use crate::review::{Review, User};
+pub use crate::review::Review;
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
 pub use crate::sink::apply::{Clearance, DELETIONS_HELD};
 pub use crate::sink::preview::{Fact, Purpose, Rendering};

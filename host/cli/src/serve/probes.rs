@@ -44,14 +44,16 @@ pub fn under_rbac(routes: Router, api: ApiServer) -> Router {
             let authorization = request.headers().get(header::AUTHORIZATION);
             let token =
                 authorization.and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-            match api.may_get(token.ok_or(StatusCode::UNAUTHORIZED)?, request.uri().path()).await {
-                Ok(Some(true)) => Ok(next.run(request).await),
-                Ok(Some(false)) => Err(StatusCode::FORBIDDEN),
-                Ok(None) => Err(StatusCode::UNAUTHORIZED),
-                Err(error) => {
-                    tracing::warn!("cannot check a client of the metrics: {error}");
-                    Err(StatusCode::INTERNAL_SERVER_ERROR)
-                }
+            let token = token.ok_or(StatusCode::UNAUTHORIZED)?;
+            let unchecked = |error| {
+                tracing::warn!("cannot check a client of the metrics: {error}");
+                StatusCode::INTERNAL_SERVER_ERROR
+            };
+            let user = api.authenticate(token).await.map_err(unchecked)?;
+            let user = user.ok_or(StatusCode::UNAUTHORIZED)?;
+            match api.may_get(&user, request.uri().path()).await.map_err(unchecked)? {
+                true => Ok(next.run(request).await),
+                false => Err(StatusCode::FORBIDDEN),
             }
         }
     }))

@@ -1,4 +1,4 @@
-//! Other identities than strew's own: acting as a ServiceAccount, and vetting a client's token.
+//! Acting as a ServiceAccount.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,14 +7,12 @@ use futures::future::BoxFuture;
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Method};
 use jiff::Timestamp;
+use k8s_openapi::api::authentication::v1::{TokenRequest, TokenRequestSpec};
 use kube::config::AuthInfo;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{ApiError, ApiServer, Client, request};
-use crate::{Key, Kind, User};
+use crate::{Key, Kind};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(7200);
 /// A token is renewed this long before it ends at the latest, so that it outlasts any watch.
@@ -28,26 +26,6 @@ pub(super) struct Account {
     renew_after: Duration,
     /// The header, and when to renew it.
     token: Mutex<Option<(HeaderValue, Timestamp)>>,
-}
-
-#[derive(Deserialize)]
-struct Reply<T> {
-    status: T,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Token {
-    token: String,
-    expiration_timestamp: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Review {
-    authenticated: bool,
-    user: User,
-    allowed: bool,
 }
 
 impl ApiServer {
@@ -79,30 +57,6 @@ impl ApiServer {
         }
     }
 
-    /// Whether a token's holder may `GET` a path that is no resource. None if it is nobody's.
-    pub async fn may_get(&self, token: &str, path: &str) -> Result<Option<bool>, ApiError> {
-        let identity: Review = self
-            .ask("/apis/authentication.k8s.io/v1/tokenreviews", json!({"token": token}))
-            .await?;
-        let Review { authenticated: true, user, .. } = identity else { return Ok(None) };
-        self.permits(&user, "nonResourceAttributes", json!({"verb": "get", "path": path}))
-            .await
-            .map(Some)
-    }
-
-    pub(super) async fn permits(
-        &self,
-        user: &User,
-        field: &str,
-        action: Value,
-    ) -> Result<bool, ApiError> {
-        let mut question = json!(user);
-        question[field] = action;
-        let access: Review =
-            self.ask("/apis/authorization.k8s.io/v1/subjectaccessreviews", question).await?;
-        Ok(access.allowed)
-    }
-
     pub(super) async fn request(
         &self,
         method: Method,
@@ -114,11 +68,6 @@ impl ApiServer {
             request.headers_mut().insert(AUTHORIZATION, account.token().await?.0);
         }
         Ok(request)
-    }
-
-    async fn ask<T: DeserializeOwned>(&self, path: &str, spec: Value) -> Result<T, ApiError> {
-        let reply = self.send(Method::POST, path, &json!({"spec": spec}).to_string()).await?;
-        Ok(serde_json::from_str::<Reply<T>>(&reply)?.status)
     }
 }
 
@@ -133,11 +82,18 @@ impl Account {
             let path =
                 self.issuer.object_path(&Kind::known("v1", "ServiceAccount"), &self.key).await?
                     + "/token";
-            let Token { token, expiration_timestamp } =
-                self.issuer.ask(&path, json!({"expirationSeconds": TOKEN_LIFE.as_secs()})).await?;
-            let header = HeaderValue::try_from(format!("Bearer {token}")).ok();
-            let (mut header, end) = (header.zip(expiration_timestamp.parse::<Timestamp>().ok()))
-                .ok_or_else(|| ApiError::Reply("the token is malformed".into()))?;
+            let spec = TokenRequestSpec {
+                expiration_seconds: Some(TOKEN_LIFE.as_secs().cast_signed()),
+                ..Default::default()
+            };
+            let request = TokenRequest { spec, ..Default::default() };
+            let malformed = || ApiError::Reply("the token is malformed".into());
+            let issued = self.issuer.post(&path, &request).await?.status.ok_or_else(malformed)?;
+            let mut header = HeaderValue::try_from(format!("Bearer {}", issued.token))
+                .map_err(|_| malformed())?;
+            // k8s-openapi has another version of jiff.
+            let end = Timestamp::from_second(issued.expiration_timestamp.0.as_second())
+                .map_err(|_| malformed())?;
             header.set_sensitive(true);
             let due = (end - MARGIN).min(Timestamp::now() + self.renew_after.min(TOKEN_LIFE));
             Ok(kept.insert((header, due)).clone())

@@ -1,5 +1,6 @@
 //! The conversation with the API server.
 
+mod access;
 mod accounts;
 mod awaited;
 mod by_hand;
@@ -18,7 +19,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::Method;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResource;
 use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
 
@@ -28,7 +32,6 @@ pub use self::election::Election;
 pub use self::events::{EventApi, Events};
 pub(crate) use self::lease::Lease;
 pub use self::lease::LeaseLost;
-use self::paths::Resource;
 pub(crate) use self::scope::WriteScope;
 pub(crate) use self::watching::{EventType, WatchEvent};
 pub use self::writer::{WriteOptions, Writer};
@@ -44,7 +47,8 @@ const THROTTLED_TRIES: u32 = 10;
 pub struct ApiServer {
     client: Arc<Client>,
     runtime: Handle,
-    resources: Arc<Mutex<HashMap<Kind, Resource>>>,
+    /// What discovery has said of each kind.
+    resources: Arc<Mutex<HashMap<Kind, Arc<APIResource>>>>,
     /// Whom requests are made as, if not as strew.
     account: Option<Arc<accounts::Account>>,
     /// Once a Lease is taken: until when it is surely still held. A process that was frozen past
@@ -152,6 +156,16 @@ impl ApiServer {
 
     pub(crate) fn runtime(&self) -> &Handle {
         &self.runtime
+    }
+
+    /// Sends a review or a request, which the server gives back with its status filled in.
+    async fn post<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &T,
+    ) -> Result<T, ApiError> {
+        let reply = self.send(Method::POST, path, &serde_json::to_string(body)?).await?;
+        Ok(serde_json::from_str(&reply)?)
     }
 
     /// A body is JSON, and a merge patch if the method is `PATCH`.

@@ -1,26 +1,15 @@
 //! Where on the API server a kind's objects are.
 
+use std::sync::Arc;
+
 use http::Method;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIResource, APIResourceList};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
 
 use super::{ApiError, ApiServer};
 use crate::{Key, Kind};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-
-#[derive(Clone, Deserialize)]
-pub(super) struct Resource {
-    kind: String,
-    #[serde(rename = "name")]
-    plural: String,
-    namespaced: bool,
-}
-
-#[derive(Deserialize)]
-struct Discovered {
-    resources: Vec<Resource>,
-}
 
 impl ApiServer {
     /// The path of a kind's objects in one namespace, or in all if it is empty.
@@ -31,9 +20,9 @@ impl ApiServer {
     ) -> Result<String, ApiError> {
         let (group, resource) = (group_path(kind)?, self.resource(kind).await?);
         Ok(if resource.namespaced && !namespace.is_empty() {
-            format!("{group}/namespaces/{}/{}", segment(namespace)?, resource.plural)
+            format!("{group}/namespaces/{}/{}", segment(namespace)?, resource.name)
         } else {
-            format!("{group}/{}", resource.plural)
+            format!("{group}/{}", resource.name)
         })
     }
 
@@ -51,11 +40,12 @@ impl ApiServer {
     }
 
     /// A kind that is missing is asked for anew each time, since its CRD may yet be installed.
-    async fn resource(&self, kind: &Kind) -> Result<Resource, ApiError> {
+    async fn resource(&self, kind: &Kind) -> Result<Arc<APIResource>, ApiError> {
         if let Some(known) = self.resources.lock().get(kind) {
             return Ok(known.clone());
         }
-        let discovered: Discovered = match self.send(Method::GET, &group_path(kind)?, "").await {
+        let discovered: APIResourceList = match self.send(Method::GET, &group_path(kind)?, "").await
+        {
             Err(ApiError::Refused { code: 404, .. }) => {
                 return Err(ApiError::NoSuchKind(kind.clone()));
             }
@@ -63,9 +53,9 @@ impl ApiServer {
         };
         let mut resources = discovered.resources.into_iter();
         let resource = resources.find(|each| {
-            (each.kind == kind.name || each.plural == kind.name) && !each.plural.contains('/')
+            (each.kind == kind.name || each.name == kind.name) && !each.name.contains('/')
         });
-        let resource = resource.ok_or_else(|| ApiError::NoSuchKind(kind.clone()))?;
+        let resource = Arc::new(resource.ok_or_else(|| ApiError::NoSuchKind(kind.clone()))?);
         self.resources.lock().insert(kind.clone(), resource.clone());
         Ok(resource)
     }

@@ -3,6 +3,8 @@ use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
 use http::Method;
+use k8s_openapi::api::authentication::v1::UserInfo;
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
@@ -10,8 +12,7 @@ use tokio::sync::RwLock;
 
 use super::{ApiError, ApiServer, RateLimiter, WriteScope};
 use crate::{
-    Engine, Evidence, Informer, Key, Kind, Metrics, Object, Shard, Source, Store, User, Write,
-    shard,
+    Engine, Evidence, Informer, Key, Kind, Metrics, Object, Shard, Source, Store, Write, shard,
 };
 
 /// A worker waits this long for another cluster that is down.
@@ -171,9 +172,9 @@ impl Writer {
         Ok(self.api.runtime().block_on(self.api.list(source))?.0)
     }
 
-    /// Whether RBAC lets someone do something, as `resourceAttributes` describe it.
-    pub fn permits(&self, user: &User, action: serde_json::Value) -> Result<bool, ApiError> {
-        self.api.runtime().block_on(self.api.permits(user, "resourceAttributes", action))
+    /// Whether RBAC lets a user do something to a resource.
+    pub fn permits(&self, user: &UserInfo, action: ResourceAttributes) -> Result<bool, ApiError> {
+        self.api.runtime().block_on(self.api.permits(user, action))
     }
 
     /// Fails unless the API server answers, and accepts the login.

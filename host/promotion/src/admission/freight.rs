@@ -56,7 +56,7 @@ impl Admission {
             && !review.dry_run
             && !self.is_control_plane(review)
         {
-            let (actor, approved) = (actor(&review.user), new.status.approved_for.keys());
+            let (actor, approved) = (actor(review), new.status.approved_for.keys());
             for stage in approved.filter(|stage| !before.approved_for.contains_key(*stage)) {
                 let message = format!("Freight approved for Stage {stage:?} by {actor:?}");
                 Event::of_freight(new, stage, &actor).send(

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use go_labels::Selector;
 use serde_json::json;
-use strew_engine::{Key, Kind, Object, Reader, Review, Source, User};
+use strew_engine::{Key, Kind, Object, Reader, Review, Source};
 use strew_sandbox::Error;
 
 use crate::model::Request;
@@ -63,7 +63,7 @@ impl Admission {
     pub fn guard_replica(&self, review: &Review) -> Result<()> {
         let is_trusted = self.is_control_plane(review)
             || is_garbage_collector(review)
-            || review.user.groups.iter().any(|group| group == "system:masters");
+            || review.is_by_member_of("system:masters");
         refuse_unless(
             is_trusted,
             "replicated resources are managed by Kargo and cannot be created, modified, or deleted by end users",
@@ -93,14 +93,14 @@ impl Admission {
         {
             request.control_plane = self.is_control_plane(review);
             if !request.control_plane {
-                request.actor = actor(&review.user);
+                request.actor = actor(review);
             }
             object.metadata.annotations.insert(key, &json!(request).to_string());
         }
     }
 
     fn is_control_plane(&self, review: &Review) -> bool {
-        self.0.settings().is_control_plane(&review.user.username)
+        self.0.settings().is_control_plane(review.username())
     }
 
     fn live(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Arc<Object>>> {
@@ -133,14 +133,14 @@ impl Admission {
     }
 }
 
-fn actor(user: &User) -> String {
-    format!("kubernetes:{}", user.username)
+fn actor(review: &Review) -> String {
+    format!("kubernetes:{}", review.username())
 }
 
 /// Whether the user is Kubernetes itself, clearing away what a deleted owner or namespace had.
 fn is_garbage_collector(review: &Review) -> bool {
-    let account = review.user.username.strip_prefix("system:serviceaccount:kube-system:");
-    review.user.username == "system:kube-controller-manager"
+    let account = review.username().strip_prefix("system:serviceaccount:kube-system:");
+    review.username() == "system:kube-controller-manager"
         || matches!(account, Some("generic-garbage-collector" | "namespace-controller"))
 }
 

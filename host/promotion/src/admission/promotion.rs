@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use serde_json::json;
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
@@ -70,7 +70,7 @@ impl Admission {
 
         let annotations = &mut object.metadata.annotations;
         if !self.is_control_plane(review) {
-            annotations.insert(keys::CREATE_ACTOR, &actor(&review.user));
+            annotations.insert(keys::CREATE_ACTOR, &actor(review));
         }
         if annotations
             .get(keys::CREATE_ACTOR)
@@ -92,15 +92,22 @@ impl Admission {
     }
 
     pub(super) fn check_promotion(&self, promotion: &Object, review: &Review) -> Result<()> {
-        let (TargetStage { stage }, user) = (promotion.spec()?, &review.user);
-        let action = json!({"group": STAGE.group(), "resource": "stages", "verb": "promote", "namespace": promotion.namespace(), "name": stage});
+        let TargetStage { stage } = promotion.spec()?;
+        let action = ResourceAttributes {
+            verb: Some("promote".into()),
+            group: Some(STAGE.group().into()),
+            resource: Some("stages".into()),
+            namespace: Some(promotion.namespace().into()),
+            name: Some(stage.clone()),
+            ..Default::default()
+        };
         let may = is_garbage_collector(review)
-            || self.0.writer.permits(user, action).map_err(Error::unavailable)?;
+            || self.0.writer.permits(&review.user, action).map_err(Error::unavailable)?;
         refuse_unless(
             may,
             format_args!(
                 "subject {:?} is not permitted to promote to Stage {stage:?}",
-                user.username
+                review.username()
             ),
         )?;
         // One that is malformed can be deleted too.
@@ -114,7 +121,7 @@ impl Admission {
         let freight = self.freight_named(promotion.namespace(), &spec.freight)?;
         self.stage_of(promotion, &spec)?.admits(&freight, Timestamp::now())?;
         if !review.dry_run && !self.is_control_plane(review) {
-            let actor = actor(user);
+            let actor = actor(review);
             Event::of_promotion(promotion, &stage, Some(&freight), &actor).send(
                 &self.0.events,
                 "PromotionCreated",
