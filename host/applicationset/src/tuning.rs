@@ -1,7 +1,9 @@
 use std::time::Duration;
 
 use clap::{Args, value_parser};
+use strew_engine::Source;
 
+use crate::application::live;
 use crate::argocd::glob;
 
 /// The controller's settings that change only how it works.
@@ -50,6 +52,18 @@ pub struct Tuning {
     /// Publish metrics of the requests to GitHub
     #[arg(long, env = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_GITHUB_API_METRICS")]
     pub(crate) enable_github_api_metrics: Option<bool>,
+}
+
+impl Tuning {
+    /// The one namespace to watch, given Argo CD's, unless sets may be in others too.
+    pub(crate) fn watched_namespace<'a>(&self, own: &'a str) -> Option<&'a str> {
+        self.applicationset_namespaces.is_empty().then_some(own)
+    }
+
+    /// The Applications that the controller watches, given Argo CD's namespace.
+    pub fn application_source(&self, namespace: &str) -> Source {
+        live::source(self.watched_namespace(namespace))
+    }
 }
 
 #[derive(Clone)]

@@ -92,7 +92,7 @@ fn qualified_name(object: &Object) -> String {
 fn table(children: &[Child], out: &mut dyn Write) -> io::Result<()> {
     let row = |Child { object, parent }: &Child| {
         let [destination, source] =
-            APIS.iter().find_map(|api| (api.summary)(object)).unwrap_or_default();
+            APIS.iter().find_map(|api| api.summary(object)).unwrap_or_default();
         [object.namespace().into(), object.name().into(), parent.name().into(), destination, source]
     };
     columns(["NAMESPACE", "NAME", "PARENT", "DESTINATION", "SOURCE"], children.iter().map(row), out)

@@ -46,7 +46,7 @@ impl Operator {
         let has_rollouts = settings.rollouts_integration_enabled == Some(true)
             && engine.awaited.is_offered(api, &ANALYSIS_RUN).await?;
         let rollouts = if has_rollouts { Rollouts::Enabled } else { Rollouts::Disabled };
-        let has_argocd = settings.argocd_integration_enabled != Some(false)
+        let has_argocd = settings.wants_argocd()
             && engine
                 .awaited
                 .is_offered(neighbours.argocd.as_ref().unwrap_or(api), &APPLICATION)

@@ -43,6 +43,20 @@ pub struct ArgoCd {
     pub writer: Option<Arc<Writer>>,
 }
 
+impl Settings {
+    /// Whether Applications are to be synced and watched, where the cluster has them.
+    pub fn wants_argocd(&self) -> bool {
+        self.argocd_integration_enabled != Some(false)
+    }
+
+    /// The Applications that the controller then watches.
+    pub fn application_source(&self) -> Source {
+        let only = self.watch_applications_namespace_only == Some(true);
+        Source::new(APPLICATION, only.then_some(&self.argocd_namespace))
+            .transformed(&WITHOUT_INVENTORY)
+    }
+}
+
 impl Services {
     pub fn new(engine: Arc<Engine>, settings: Settings) -> Self {
         let registries = registry::Client::new(
@@ -54,9 +68,7 @@ impl Services {
     }
 
     pub fn application_source(&self) -> Source {
-        let only = self.settings.watch_applications_namespace_only == Some(true);
-        Source::new(APPLICATION, only.then_some(&self.settings.argocd_namespace))
-            .transformed(&WITHOUT_INVENTORY)
+        self.settings.application_source()
     }
 
     pub fn argocd(&self) -> Result<&ArgoCd> {

@@ -5,4 +5,5 @@ mod replicas;
 mod shards;
 mod surroundings;
 mod swapping;
+mod together;
 mod watches;

@@ -63,7 +63,7 @@ impl Operator {
         tuning: Tuning,
     ) -> Result<Arc<Self>, OpenToTenants> {
         let Settings { namespace, providers, .. } = &settings;
-        let watched = tuning.applicationset_namespaces.is_empty().then_some(&**namespace);
+        let watched = tuning.watched_namespace(namespace);
         if watched.is_none()
             && providers.enable_scm_providers != Some(false)
             && providers.allowed_scm_providers.is_empty()

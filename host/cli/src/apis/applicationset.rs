@@ -1,5 +1,7 @@
+//! In place of Argo CD's ApplicationSet controller.
+
+use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,28 +12,105 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use clap::Args;
-use strew_applicationset::{APPLICATION_SET, Operator, Options, RepoServer, Tuning, Webhook};
+use serde_json::Value;
+use strew_applicationset::{APPLICATION_SET, Options, RepoServer, Tuning, Webhook};
 use strew_engine::{Key, Kind, Object, RateLimiter, Source, WriteOptions};
 use tracing::Level;
 
-use super::{Api, Renderer, Stage};
+use super::render::{Renderer, Stage};
+use super::run::{Apis, Launch, Tls};
+use super::{Api, Manager};
 use crate::connect::Overrides;
 use crate::logging::{self, Format};
-use crate::serve::{self, Process, ProcessOptions};
+use crate::serve::{Endpoint, Endpoints, Process, ProcessOptions, Profile, Profiler};
 
-pub static API: Api = Api {
-    name: "applicationset",
-    sign: APPLICATION_SET,
-    parents: &[APPLICATION_SET],
-    reads: &["AppProject", "Secret", "ConfigMap"],
-    crds: strew_applicationset::crds,
-    summary: strew_applicationset::summary,
-    cluster_of: strew_applicationset::cluster_of,
-    takes_workloads: strew_applicationset::takes_workloads,
-    steered: &[APPLICATION_SET],
-    holds_deletions: strew_applicationset::holds_deletions,
-    fleet: strew_applicationset::fleet,
-};
+pub struct ApplicationSets;
+
+pub struct Settings {
+    pub options: Options,
+    pub tuning: Tuning,
+    /// Without one, git is read directly.
+    pub repo_server: Option<RepoServer>,
+}
+
+impl Api for ApplicationSets {
+    type Settings = Settings;
+
+    fn name(&self) -> &'static str {
+        "applicationset"
+    }
+
+    fn main_kind(&self) -> Kind {
+        APPLICATION_SET
+    }
+
+    fn crds(&self) -> Vec<Value> {
+        strew_applicationset::crds()
+    }
+
+    async fn manager(settings: Settings, process: &Process) -> Result<Arc<dyn Manager>> {
+        let mut resolved = settings.options.resolve(&process.namespace, None)?;
+        resolved.repo_server = settings.repo_server;
+        let (engine, writer) = (process.engine.clone(), process.writer.clone());
+        Ok(strew_applicationset::Operator::new(engine, writer, resolved, settings.tuning)?)
+    }
+
+    fn shareable_sources(settings: &Settings, process: &Process) -> Vec<Source> {
+        vec![settings.tuning.application_source(&process.namespace)]
+    }
+
+    fn parents(&self) -> &'static [Kind] {
+        const { &[APPLICATION_SET] }
+    }
+
+    fn inputs(&self) -> &'static [&'static str] {
+        &["AppProject", "Secret", "ConfigMap"]
+    }
+
+    fn extended_kinds(&self) -> &'static [Kind] {
+        self.parents()
+    }
+
+    fn fleet(&self, namespace: &str) -> Vec<Source> {
+        strew_applicationset::fleet(namespace)
+    }
+
+    fn summary(&self, child: &Object) -> Option<[String; 2]> {
+        strew_applicationset::summary(child)
+    }
+
+    fn cluster_of(&self, child: &Object) -> Option<String> {
+        strew_applicationset::cluster_of(child)
+    }
+
+    fn takes_workloads(&self, child: &Object) -> bool {
+        strew_applicationset::takes_workloads(child)
+    }
+
+    fn holds_deletions(&self, parent: &Object) -> bool {
+        strew_applicationset::holds_deletions(parent)
+    }
+}
+
+impl Manager for strew_applicationset::Operator {
+    fn is_synced(&self) -> bool {
+        self.is_ready()
+    }
+
+    fn start(self: Arc<Self>) -> io::Result<()> {
+        Self::start(self)
+    }
+
+    fn webhooks(self: Arc<Self>) -> io::Result<Router> {
+        let webhook = Webhook::start(self)?;
+        let receive = move |headers: HeaderMap, body: Bytes| async move {
+            let reply = tokio::task::spawn_blocking(move || webhook.receive(&headers, &body));
+            reply.await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+        };
+        let routes = Router::new().route("/api/webhook", post(receive));
+        Ok(routes.layer(DefaultBodyLimit::max(Webhook::BODY_LIMIT)))
+    }
+}
 
 #[derive(Args, Clone)]
 #[group(id = "applicationset rendering")]
@@ -54,7 +133,7 @@ impl RenderOptions {
 }
 
 #[derive(Args)]
-pub struct Run {
+pub struct Flags {
     /// Argo CD's namespace [default: the pod's, or the kubeconfig context's]
     #[arg(short, long, value_name = "NS")]
     namespace: Option<String>,
@@ -129,50 +208,31 @@ pub struct Run {
     process: ProcessOptions,
 }
 
-impl Run {
-    pub async fn run(mut self) -> Result<ExitCode> {
-        logging::install(
-            self.logformat,
-            if self.debug == Some(true) { Level::DEBUG } else { self.loglevel },
-        );
+impl Flags {
+    pub fn into_launch(mut self) -> Launch {
+        let level = if self.debug == Some(true) { Level::DEBUG } else { self.loglevel };
+        logging::install(self.logformat, level);
         self.process.connection.overrides = self.overrides;
-        let process = Process::start(self.process, self.namespace).await?;
-        let Process { engine, writer, namespace, .. } = &process;
-        let burst = self.client_burst.unwrap_or((2.0 * self.client_qps) as u32);
-        writer.set_options(WriteOptions {
-            rate_limiter: RateLimiter::new(self.client_qps, burst),
-            dry_run: self.dry_run == Some(true),
-        });
-        let mut settings = self.options.resolve(namespace, None)?;
-        settings.repo_server =
+        let repo_server =
             Some(self.repo_server).filter(|server| self.as_upstream || server.is_given());
-        let operator = Operator::new(engine.clone(), writer.clone(), settings, self.tuning)?;
-
-        let probed = operator.clone();
-        let metrics = serve::metrics(engine.metrics.clone())
-            .merge(serve::profiles(Some(self.profiler_switch)));
-        serve::plain("metrics", &self.metrics_addr, metrics).await?;
-        if self.webhook_addr != "0" {
-            serve::plain(
-                "webhooks",
-                &self.webhook_addr,
-                webhooks(Webhook::start(operator.clone())?),
-            )
-            .await?;
+        let settings = Settings { options: self.options, tuning: self.tuning, repo_server };
+        let burst = self.client_burst.unwrap_or((2.0 * self.client_qps) as u32);
+        Launch {
+            process: self.process,
+            namespace: self.namespace,
+            apis: Apis::only(ApplicationSets.with(settings)),
+            writes: WriteOptions {
+                rate_limiter: RateLimiter::new(self.client_qps, burst),
+                dry_run: self.dry_run == Some(true),
+            },
+            lease: (self.enable_leader_election == Some(true)).then_some(self.leader_election_id),
+            endpoints: Endpoints {
+                metrics: Endpoint::plain(self.metrics_addr),
+                webhooks: Endpoint::plain(self.webhook_addr),
+                profiler: Profiler::Switched(self.profiler_switch),
+                ..Endpoints::probes_at(self.probe_addr)
+            },
+            tls: Tls::Given(Profile::default()),
         }
-        serve::plain("probes", &self.probe_addr, serve::probes(move || probed.is_ready())).await?;
-        let lease = (self.enable_leader_election == Some(true))
-            .then(|| Key::new(namespace, &self.leader_election_id));
-        process.lead(lease, || operator.start()).await
     }
-}
-
-fn webhooks(webhook: Arc<Webhook>) -> Router {
-    let receive = move |headers: HeaderMap, body: Bytes| async move {
-        let reply = tokio::task::spawn_blocking(move || webhook.receive(&headers, &body));
-        reply.await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
-    };
-    Router::new()
-        .route("/api/webhook", post(receive))
-        .layer(DefaultBodyLimit::max(Webhook::BODY_LIMIT))
 }

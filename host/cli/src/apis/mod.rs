@@ -1,149 +1,141 @@
-//! One file for each API: its flags, and how it is rendered and run.
+//! The four APIs. Each has a file here with its upstream's flags and its [`Api`], which is all that
+//! the commands know of it.
 
 mod applicationset;
 mod pipeline;
 mod policy;
 mod promotion;
+mod render;
+mod run;
 mod together;
 
-use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
+use std::{fmt, io};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use axum::Router;
 use clap::builder::PossibleValuesParser;
-use clap::{Args, Subcommand};
 use serde_json::Value;
-use strew_engine::{Engine, Kind, Object, Rendering, Source};
+use strew_engine::{Kind, Object, Source};
 
-use crate::logging::traces;
+pub use self::render::{Clusters, RenderOptions, Stage};
+use self::run::Configured;
+pub use self::run::Run;
+use crate::serve::Process;
 
-pub static APIS: [&Api; 4] = [&applicationset::API, &policy::API, &pipeline::API, &promotion::API];
+pub static APIS: [&dyn Api; 4] = [
+    &applicationset::ApplicationSets,
+    &policy::Policies,
+    &pipeline::Pipelines,
+    &promotion::Promotions,
+];
 
-/// What the commands need to know of an API.
-pub struct Api {
-    pub name: &'static str,
-    /// A cluster that has this kind has the API.
-    pub sign: Kind,
+/// One of the controllers that strew replaces: its kinds, and how it is run.
+///
+/// A method that is asked about an object is asked of every API, and answers only for its own kinds.
+pub trait Api: Sync {
+    /// What the flags of `strew run` say about it.
+    type Settings
+    where
+        Self: Sized;
+
+    /// Its name on the command line.
+    fn name(&self) -> &'static str;
+
+    /// The kind whose CRD shows that a cluster has this API.
+    fn main_kind(&self) -> Kind;
+
+    /// strew's own CRDs for it.
+    fn crds(&self) -> Vec<Value>;
+
+    /// Starts to watch, but not to write.
+    async fn manager(settings: Self::Settings, process: &Process) -> Result<Arc<dyn Manager>>
+    where
+        Self: Sized;
+
+    /// What it will watch that another API's may too, with another transform.
+    fn shareable_sources(_: &Self::Settings, _: &Process) -> Vec<Source>
+    where
+        Self: Sized,
+    {
+        Vec::new()
+    }
+
+    /// Pairs it with its settings, so that it can be run beside other APIs.
+    fn with(self, settings: Self::Settings) -> Box<dyn Configured>
+    where
+        Self: Sized + 'static,
+    {
+        Box::new((self, settings))
+    }
+
     /// The kinds that `render` expands.
-    pub parents: &'static [Kind],
+    fn parents(&self) -> &'static [Kind] {
+        &[]
+    }
+
     /// The other kinds without which its results would be wrong, so that a broken one is an error.
-    pub reads: &'static [&'static str],
-    pub crds: fn() -> Vec<Value>,
-    /// For a table: the destination and the source of an object, if it is one of this API's children.
-    pub summary: fn(&Object) -> Option<[String; 2]>,
-    /// The cluster that one of this API's children is for.
-    pub cluster_of: fn(&Object) -> Option<String>,
-    /// Whether deleting one of them deletes what it deployed.
-    pub takes_workloads: fn(&Object) -> bool,
+    fn inputs(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The kinds in which people can ask for what only strew does.
-    pub steered: &'static [Kind],
-    /// Whether the status of one of those says that the brake is on.
-    pub holds_deletions: fn(&Object) -> bool,
+    fn extended_kinds(&self) -> &'static [Kind];
+
     /// What a snapshot holds, given Argo CD's namespace.
-    pub fleet: fn(&str) -> Vec<Source>,
-}
+    fn fleet(&self, _namespace: &str) -> Vec<Source> {
+        Vec::new()
+    }
 
-/// Expands one parent. Sources that were read after the instant are shared with other parents.
-pub type Renderer = Box<dyn Fn(Arc<Object>, Instant) -> Rendering + Sync>;
+    /// A child's destination and source, in a few words each, for a table.
+    fn summary(&self, _child: &Object) -> Option<[String; 2]> {
+        None
+    }
 
-/// What a render takes place on.
-pub struct Stage {
-    pub engine: Arc<Engine>,
-    /// Argo CD's namespace.
-    pub namespace: String,
-    /// See [`Clusters`].
-    pub clusters: Vec<String>,
-}
+    /// The cluster that a child is for.
+    fn cluster_of(&self, _child: &Object) -> Option<String> {
+        None
+    }
 
-#[derive(Args)]
-pub struct Clusters {
-    /// Render Policies for this cluster, whatever their decisions say
-    #[arg(long = "cluster", value_name = "NAME", help_heading = "Policies")]
-    pub clusters: Vec<String>,
-}
+    /// Whether deleting a child deletes what it deployed.
+    fn takes_workloads(&self, _child: &Object) -> bool {
+        false
+    }
 
-/// The flags of `render` that belong to one API.
-#[derive(Args, Clone)]
-#[group(id = "api rendering")]
-pub struct RenderOptions {
-    #[command(flatten)]
-    applicationset: applicationset::RenderOptions,
-    #[command(flatten)]
-    policy: policy::RenderOptions,
-    #[command(flatten)]
-    pipeline: pipeline::RenderOptions,
-}
+    /// Whether a parent's status says that the brake is holding deletions.
+    fn holds_deletions(&self, _parent: &Object) -> bool {
+        false
+    }
 
-type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
-
-impl RenderOptions {
-    /// An API comes before those whose parents it makes. None reads anything until it is needed.
-    pub fn in_chain_order(self) -> [(&'static Api, Preparation); 3] {
-        [
-            (&pipeline::API, Box::new(|stage| self.pipeline.renderer(stage))),
-            (&applicationset::API, Box::new(|stage| self.applicationset.renderer(stage))),
-            (&policy::API, Box::new(|stage| self.policy.renderer(stage))),
-        ]
+    /// Whether `render` expands this kind.
+    fn expands(&self, kind: &Kind) -> bool {
+        self.parents().iter().any(|parent| parent.is(kind))
     }
 }
 
-#[derive(Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Run {
-    #[command(subcommand)]
-    alone: Option<Alone>,
-    #[command(flatten)]
-    together: Box<together::Together>,
-}
+/// An API's informers, controllers and webhooks in a running process, as in controller-runtime.
+pub trait Manager: Send + Sync {
+    /// Whether the informers that it cannot work without are synced.
+    fn is_synced(&self) -> bool;
 
-#[derive(Subcommand)]
-enum Alone {
-    /// In place of Argo CD's ApplicationSet controller
-    Applicationset(Box<applicationset::Run>),
-    /// In place of Open Cluster Management's policy propagator
-    Policy(Box<policy::Run>),
-    /// In place of KubeRocketCI's CD pipeline operator
-    Pipeline(Box<pipeline::Run>),
-    /// In place of Kargo's controller
-    #[command(alias = "controller")]
-    Promotion(Box<promotion::Run>),
-}
+    /// Starts to reconcile. It is called once this process may write.
+    fn start(self: Arc<Self>) -> io::Result<()>;
 
-impl Run {
-    pub fn run(self) -> Result<ExitCode> {
-        traces::connect().context("cannot send traces")?;
-        // It only carries requests. A second thread spends a fifth more CPU on waking the first.
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let outcome = runtime.block_on(async {
-            match self.alone {
-                Some(Alone::Applicationset(command)) => command.run().await,
-                Some(Alone::Policy(command)) => command.run().await,
-                Some(Alone::Pipeline(command)) => command.run().await,
-                Some(Alone::Promotion(command)) => command.run().await,
-                None => self.together.run().await,
-            }
-        });
-        // Workers may still be waiting on it, with nothing left that they may write.
-        std::mem::forget(runtime);
-        traces::flush();
-        outcome
-    }
-}
+    /// The routes of its webhooks, which are upstream's.
+    fn webhooks(self: Arc<Self>) -> io::Result<Router>;
 
-impl Api {
-    pub fn expands(&self, kind: &Kind) -> bool {
-        self.parents.iter().any(|parent| parent.is(kind))
+    /// Writes the series that are worked out at each scrape.
+    fn write_metrics(&self, _text: &mut String) -> fmt::Result {
+        Ok(())
     }
 }
 
 /// Takes an API's name.
 pub fn names() -> PossibleValuesParser {
-    PossibleValuesParser::new(APIS.map(|api| api.name))
+    PossibleValuesParser::new(APIS.map(Api::name))
 }
 
 /// The parent kind of this name. `Policy` is many projects' word, so the group has to be checked too.
 pub fn parent_kind(name: &str) -> Option<&'static Kind> {
-    APIS.iter().flat_map(|api| api.parents).find(|kind| kind.name == name)
+    APIS.iter().flat_map(|api| api.parents()).find(|kind| kind.name == name)
 }

@@ -1,33 +1,97 @@
+//! In place of KubeRocketCI's CD pipeline operator.
+
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
 use clap::Args;
-use strew_engine::{Key, Review};
-use strew_pipeline::{Admission, CD_PIPELINE, Operator, Options, Provisioning, STAGE};
+use serde_json::Value;
+use strew_engine::{Kind, Review, Source, WriteOptions};
+use strew_pipeline::{CD_PIPELINE, Options, Provisioning, STAGE};
 
-use super::{Api, Renderer, Stage};
+use super::render::{Renderer, Stage};
+use super::run::{Apis, Launch, Tls};
+use super::{Api, Manager};
 use crate::logging::Zap;
-use crate::serve::{self, Identity, Process, ProcessOptions, Profile};
+use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
 /// Where controller-runtime looks if it is not told.
-const USUAL_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs";
+const DEFAULT_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs";
 
-pub static API: Api = Api {
-    name: "pipeline",
-    sign: CD_PIPELINE,
-    parents: &[CD_PIPELINE],
-    reads: &["Codebase", "CodebaseImageStream", "GitServer"],
-    crds: strew_pipeline::crds,
-    summary: |_| None,
-    cluster_of: |_| None,
-    takes_workloads: |_| false,
-    steered: &[CD_PIPELINE, STAGE],
-    holds_deletions: |_| false,
-    fleet: |_| strew_pipeline::fleet(),
-};
+pub struct Pipelines;
+
+pub struct Settings {
+    /// The namespace to serve, if not strew's own. Empty is all.
+    pub namespace: Option<String>,
+    pub options: Options,
+    pub provisioning: Provisioning,
+}
+
+impl Api for Pipelines {
+    type Settings = Settings;
+
+    fn name(&self) -> &'static str {
+        "pipeline"
+    }
+
+    fn main_kind(&self) -> Kind {
+        CD_PIPELINE
+    }
+
+    fn crds(&self) -> Vec<Value> {
+        strew_pipeline::crds()
+    }
+
+    async fn manager(settings: Settings, process: &Process) -> Result<Arc<dyn Manager>> {
+        let namespace = settings.namespace.unwrap_or_else(|| process.namespace.clone());
+        Ok(Arc::new(strew_pipeline::Operator::new(
+            process.engine.clone(),
+            process.writer.clone(),
+            Some(namespace).filter(|name| !name.is_empty()),
+            settings.options,
+            settings.provisioning,
+        )))
+    }
+
+    fn parents(&self) -> &'static [Kind] {
+        const { &[CD_PIPELINE] }
+    }
+
+    fn inputs(&self) -> &'static [&'static str] {
+        &["Codebase", "CodebaseImageStream", "GitServer"]
+    }
+
+    fn extended_kinds(&self) -> &'static [Kind] {
+        const { &[CD_PIPELINE, STAGE] }
+    }
+
+    fn fleet(&self, _namespace: &str) -> Vec<Source> {
+        strew_pipeline::fleet()
+    }
+}
+
+impl Manager for strew_pipeline::Operator {
+    fn is_synced(&self) -> bool {
+        self.is_ready()
+    }
+
+    fn start(self: Arc<Self>) -> io::Result<()> {
+        Self::start(self)
+    }
+
+    fn webhooks(self: Arc<Self>) -> io::Result<Router> {
+        let admission = self.admission();
+        let validate = move |review: &Review| {
+            admission.review(review.old.as_ref(), review.object.as_ref()).map(|()| None)
+        };
+        let pipelines = serve::admission(CD_PIPELINE, validate.clone());
+        Ok(Router::new()
+            .route("/validate-v2-edp-epam-com-v1-cdpipeline", pipelines)
+            .route("/validate-v2-edp-epam-com-v1-stage", serve::admission(STAGE, validate)))
+    }
+}
 
 #[derive(Args, Clone)]
 #[group(id = "pipeline rendering")]
@@ -46,7 +110,7 @@ impl RenderOptions {
 }
 
 #[derive(Args)]
-pub struct Run {
+pub struct Flags {
     /// The namespace to serve; empty is all [env: WATCH_NAMESPACE] [default: the pod's]
     #[arg(short, long, value_name = "NS")]
     namespace: Option<String>,
@@ -117,78 +181,55 @@ pub struct Run {
     process: ProcessOptions,
 }
 
-impl Run {
-    pub async fn run(self) -> Result<ExitCode> {
+impl Flags {
+    pub fn into_launch(self) -> Launch {
         self.zap.install();
-        let process = Process::start(self.process, None).await?;
-        let Process { engine, api, writer, namespace, .. } = &process;
-        // Unlike other variables, this one means something when it is empty.
-        let served = self.namespace.or(std::env::var("WATCH_NAMESPACE").ok());
-        let served =
-            Some(served.unwrap_or_else(|| namespace.clone())).filter(|name| !name.is_empty());
-        let operator = Arc::new(Operator::new(
-            engine.clone(),
-            writer.clone(),
-            served,
-            self.options,
-            self.provisioning,
-        ));
-
-        let identity = |folder: &Path, files: [&String; 2]| Identity {
-            files: Some(files.map(|name| folder.join(name))),
-            profile: Profile { http2: self.enable_http2 == Some(true), ..Profile::default() },
+        let endpoints = Endpoints {
+            metrics: self.metrics(),
+            webhooks: self.webhooks(),
+            ..Endpoints::probes_at(self.health_probe_bind_address)
         };
-        let metrics = serve::metrics(engine.metrics.clone());
-        if self.metrics_secure == Some(false) {
-            serve::plain("metrics", &self.metrics_bind_address, metrics).await?;
-        } else if self.metrics_bind_address != "0" {
-            let files = [&self.metrics_cert_name, &self.metrics_cert_key];
-            let identity = match &self.metrics_cert_path {
-                Some(folder) => identity(folder, files),
-                None => identity(Path::new(USUAL_METRICS_CERTIFICATES), files).or_self_signed(),
-            };
-            serve::secure(
-                "metrics",
-                &self.metrics_bind_address,
-                identity,
-                serve::under_rbac(metrics, api.clone()),
-            )
-            .await?;
+        let settings = Settings {
+            // Unlike other variables, this one means something when it is empty.
+            namespace: self.namespace.or(std::env::var("WATCH_NAMESPACE").ok()),
+            options: self.options,
+            provisioning: self.provisioning,
+        };
+        Launch {
+            process: self.process,
+            namespace: None,
+            apis: Apis::only(Pipelines.with(settings)),
+            writes: WriteOptions::default(),
+            lease: (self.leader_elect == Some(true)).then_some(self.leader_election_id),
+            endpoints,
+            tls: Tls::Given(Profile {
+                http2: self.enable_http2 == Some(true),
+                ..Profile::default()
+            }),
         }
-        if self.enable_webhooks != Some(false) {
-            let identity = identity(
-                &self.webhook_cert_path,
-                [&self.webhook_cert_name, &self.webhook_cert_key],
-            );
-            serve::secure(
-                "webhooks",
-                &self.webhook_bind_address,
-                identity,
-                webhooks(operator.admission()),
-            )
-            .await?;
-        }
-        let probed = operator.clone();
-        serve::plain(
-            "probes",
-            &self.health_probe_bind_address,
-            serve::probes(move || probed.is_ready()),
-        )
-        .await?;
-        let lease = (self.leader_elect == Some(true))
-            .then(|| Key::new(namespace, &self.leader_election_id));
-        process.lead(lease, || operator.start()).await
     }
-}
 
-fn webhooks(admission: Admission) -> Router {
-    let review = move |review: &Review| {
-        admission.review(review.old.as_ref(), review.object.as_ref()).map(|()| None)
-    };
-    Router::new()
-        .route(
-            "/validate-v2-edp-epam-com-v1-cdpipeline",
-            serve::admission(CD_PIPELINE, review.clone()),
-        )
-        .route("/validate-v2-edp-epam-com-v1-stage", serve::admission(STAGE, review))
+    fn metrics(&self) -> Endpoint {
+        let address = self.metrics_bind_address.clone();
+        let in_folder = |folder: &Path| {
+            Identity::of_files(folder, &self.metrics_cert_name, &self.metrics_cert_key)
+        };
+        match &self.metrics_cert_path {
+            _ if self.metrics_secure == Some(false) => Endpoint::plain(address),
+            Some(folder) => Endpoint::secure(address, in_folder(folder)),
+            None => {
+                let identity = in_folder(Path::new(DEFAULT_METRICS_CERTIFICATES));
+                Endpoint::secure(address, identity.or_self_signed())
+            }
+        }
+    }
+
+    fn webhooks(&self) -> Endpoint {
+        if self.enable_webhooks == Some(false) {
+            return Endpoint::off();
+        }
+        let (certificate, key) = (&self.webhook_cert_name, &self.webhook_cert_key);
+        let identity = Identity::of_files(&self.webhook_cert_path, certificate, key);
+        Endpoint::secure(self.webhook_bind_address.clone(), identity)
+    }
 }

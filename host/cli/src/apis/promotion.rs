@@ -1,35 +1,134 @@
+//! In place of Kargo's controller.
+
+use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use axum::Router;
 use clap::Args;
-use strew_engine::{ApiServer, Engine, Key, Kind, RateLimiter, WriteOptions};
+use serde_json::Value;
+use strew_engine::{ApiServer, Kind, RateLimiter, Review, Source, WriteOptions};
 use strew_promotion::{
-    Admission, FREIGHT, KINDS, Neighbours, Operator, PROMOTION, STAGE, Settings, WAREHOUSE,
+    CLUSTER_TASK, FREIGHT, KINDS, Neighbours, PROMOTION, STAGE, TASK, WAREHOUSE,
 };
 
-use super::Api;
+use super::run::{Apis, Launch, Tls};
+use super::{Api, Manager};
 use crate::connect::Connection;
 use crate::logging::{self, Format};
-use crate::serve::{self, Identity, Process, ProcessOptions, Profile};
-
-pub static API: Api = Api {
-    name: "promotion",
-    sign: WAREHOUSE,
-    parents: &[],
-    reads: &[],
-    crds: strew_promotion::crds,
-    summary: |_| None,
-    cluster_of: |_| None,
-    takes_workloads: |_| false,
-    steered: &[WAREHOUSE, STAGE, strew_promotion::TASK, strew_promotion::CLUSTER_TASK],
-    holds_deletions: |_| false,
-    fleet: |_| Vec::new(),
+use crate::serve::{
+    self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile, Profiler,
 };
 
+pub struct Promotions;
+
+pub struct Settings {
+    pub options: strew_promotion::Settings,
+    pub argocd: ArgoCdCluster,
+    /// Whether the process can serve the webhooks that standalone mode needs.
+    pub has_webhooks: bool,
+}
+
+/// The cluster that has the Applications.
+pub enum ArgoCdCluster {
+    ControlPlane,
+    /// The one that strew's pod is in, or else the control plane.
+    Own,
+    Kubeconfig(PathBuf),
+}
+
+impl Api for Promotions {
+    type Settings = Settings;
+
+    fn name(&self) -> &'static str {
+        "promotion"
+    }
+
+    fn main_kind(&self) -> Kind {
+        WAREHOUSE
+    }
+
+    fn crds(&self) -> Vec<Value> {
+        strew_promotion::crds()
+    }
+
+    async fn manager(settings: Settings, process: &Process) -> Result<Arc<dyn Manager>> {
+        let Process { engine, api, writer, .. } = process;
+        ensure!(
+            engine.shard().is_none(),
+            "--shard does not split promotions, which have Kargo's own label: give --shard-name"
+        );
+        ensure!(
+            settings.has_webhooks || !settings.options.is_standalone(),
+            "--standalone needs the webhooks of `strew run promotion`"
+        );
+        let neighbours = Neighbours { argocd: settings.argocd.connect().await? };
+        let (engine, writer) = (engine.clone(), writer.clone());
+        Ok(strew_promotion::Operator::new(engine, api, writer, neighbours, settings.options)
+            .await?)
+    }
+
+    fn shareable_sources(settings: &Settings, _: &Process) -> Vec<Source> {
+        let is_watched_here = settings.options.wants_argocd()
+            && matches!(settings.argocd, ArgoCdCluster::ControlPlane);
+        is_watched_here.then(|| settings.options.application_source()).into_iter().collect()
+    }
+
+    fn extended_kinds(&self) -> &'static [Kind] {
+        const { &[WAREHOUSE, STAGE, TASK, CLUSTER_TASK] }
+    }
+}
+
+impl Manager for strew_promotion::Operator {
+    fn is_synced(&self) -> bool {
+        self.is_ready()
+    }
+
+    fn start(self: Arc<Self>) -> io::Result<()> {
+        Self::start(self)
+    }
+
+    fn webhooks(self: Arc<Self>) -> io::Result<Router> {
+        let path = |verb: &str, kind: &Kind| {
+            format!("/{verb}-kargo-akuity-io-v1alpha1-{}", kind.name.to_lowercase())
+        };
+        let mut routes = Router::new();
+        for kind in [FREIGHT, PROMOTION, STAGE, WAREHOUSE] {
+            let admission = self.admission();
+            let mutate = move |review: &Review| admission.mutate(review).map_err(|it| it.message);
+            routes = routes.route(&path("mutate", &kind), serve::admission(kind, mutate));
+        }
+        for kind in KINDS {
+            let admission = self.admission();
+            let validate = move |review: &Review| {
+                admission.validate(review).map(|()| None).map_err(|it| it.message)
+            };
+            routes = routes.route(&path("validate", &kind), serve::admission(kind, validate));
+        }
+        let admission = self.admission();
+        let guard = move |review: &Review| {
+            admission.guard_replica(review).map(|()| None).map_err(|it| it.message)
+        };
+        Ok(routes.route("/validate-v1-replicated-resource", serve::admission(Kind::SECRET, guard)))
+    }
+}
+
+impl ArgoCdCluster {
+    /// Gives the cluster's server, unless it is the control plane.
+    async fn connect(self) -> Result<Option<ApiServer>> {
+        Ok(match self {
+            Self::ControlPlane => None,
+            Self::Own => kube::Config::incluster().ok().map(ApiServer::new).transpose()?,
+            Self::Kubeconfig(path) => {
+                Some(Connection::to(path).connect().await.context("--argocd-kubeconfig")?)
+            }
+        })
+    }
+}
+
 #[derive(Args)]
-pub struct Run {
+pub struct Flags {
     /// The kubeconfig of Argo CD's cluster [default: the pod's cluster, or else the control plane]
     #[arg(long, value_name = "FILE", env = "ARGOCD_KUBECONFIG")]
     argocd_kubeconfig: Option<PathBuf>,
@@ -75,115 +174,56 @@ pub struct Run {
     log_level: Verbosity,
 
     #[command(flatten)]
-    settings: Settings,
+    options: strew_promotion::Settings,
 
     #[command(flatten)]
     process: ProcessOptions,
 }
 
-/// None logs nothing.
+/// The finest level that is logged, if any is.
 #[derive(Clone)]
 struct Verbosity(Option<tracing::Level>);
 
-impl Run {
-    pub async fn run(self) -> Result<ExitCode> {
-        self.log_level.0.into_iter().for_each(|level| logging::install(self.log_format, level));
-        let is_elsewhere = self.process.connection.is_given()
+impl Flags {
+    pub fn into_launch(self) -> Launch {
+        if let Verbosity(Some(level)) = self.log_level {
+            logging::install(self.log_format, level);
+        }
+        let is_control_plane_elsewhere = self.process.connection.is_given()
             || std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty());
         let argocd = match self.argocd_kubeconfig {
-            Some(path) => {
-                Some(Connection::to(path).connect().await.context("--argocd-kubeconfig")?)
-            }
-            None => kube::Config::incluster()
-                .ok()
-                .filter(|_| is_elsewhere)
-                .map(ApiServer::new)
-                .transpose()?,
+            Some(path) => ArgoCdCluster::Kubeconfig(path),
+            None if is_control_plane_elsewhere => ArgoCdCluster::Own,
+            None => ArgoCdCluster::ControlPlane,
         };
-        let (is_standalone, home) =
-            (self.settings.is_standalone(), self.settings.kargo_namespace.clone());
-        let process = Process::start(self.process, Some(home)).await?;
-        let Process { engine, api, writer, namespace, .. } = &process;
-        refuse_shards(engine)?;
-        writer.set_options(WriteOptions {
-            rate_limiter: RateLimiter::new(self.kube_api_qps, self.kube_api_burst),
-            dry_run: false,
-        });
-        let operator = Operator::new(
-            engine.clone(),
-            api,
-            writer.clone(),
-            Neighbours { argocd },
-            self.settings,
-        )
-        .await?;
-
-        serve::plain("metrics", &self.metrics_bind_address, serve::metrics(engine.metrics.clone()))
-            .await?;
-        if self.pprof_bind_address != "0" {
-            serve::plain("profiles", &self.pprof_bind_address, serve::profiles(None)).await?;
-        }
-        if is_standalone {
-            let identity: Identity = Profile::default().with_identity(&self.webhook_cert_path);
-            serve::secure(
-                "webhooks",
-                &self.webhook_bind_address,
-                identity,
-                webhooks(&operator.admission()),
+        let webhooks = if self.options.is_standalone() {
+            Endpoint::secure(
+                self.webhook_bind_address,
+                Identity::in_folder(&self.webhook_cert_path),
             )
-            .await?;
+        } else {
+            Endpoint::off()
+        };
+        let namespace = Some(self.options.kargo_namespace.clone());
+        let settings = Settings { options: self.options, argocd, has_webhooks: true };
+        Launch {
+            process: self.process,
+            namespace,
+            apis: Apis::only(Promotions.with(settings)),
+            writes: WriteOptions {
+                rate_limiter: RateLimiter::new(self.kube_api_qps, self.kube_api_burst),
+                dry_run: false,
+            },
+            lease: self.leader_election_id,
+            endpoints: Endpoints {
+                metrics: Endpoint::plain(self.metrics_bind_address),
+                webhooks,
+                profiler: Profiler::At(Endpoint::plain(self.pprof_bind_address)),
+                ..Endpoints::probes_at(self.health_probe_bind_address)
+            },
+            tls: Tls::Given(Profile::default()),
         }
-        let probed = operator.clone();
-        serve::plain(
-            "probes",
-            &self.health_probe_bind_address,
-            serve::probes(move || probed.is_ready()),
-        )
-        .await?;
-        let lease = self.leader_election_id.map(|name| Key::new(namespace, &name));
-        process.lead(lease, || operator.start()).await
     }
-}
-
-pub(super) fn refuse_shards(engine: &Engine) -> Result<()> {
-    ensure!(
-        engine.shard().is_none(),
-        "--shard does not split promotions, which have Kargo's own label: give --shard-name"
-    );
-    Ok(())
-}
-
-/// At the paths of Kargo's own.
-fn webhooks(admission: &Admission) -> Router {
-    let route =
-        |router: Router,
-         verb: &str,
-         kind: Kind,
-         judge: fn(&Admission, &strew_engine::Review) -> Result<_, strew_sandbox::Error>| {
-            let (admission, path) = (
-                admission.clone(),
-                format!("/{verb}-kargo-akuity-io-v1alpha1-{}", kind.name.to_lowercase()),
-            );
-            router.route(
-                &path,
-                serve::admission(kind, move |review| {
-                    judge(&admission, review).map_err(|error| error.message)
-                }),
-            )
-        };
-    let guard = admission.clone();
-    let guard = serve::admission(Kind::SECRET, move |review| {
-        guard.guard_replica(review).map(|()| None).map_err(|error| error.message)
-    });
-    let router = Router::new().route("/validate-v1-replicated-resource", guard);
-    let router = [FREIGHT, PROMOTION, STAGE, WAREHOUSE]
-        .into_iter()
-        .fold(router, |router, kind| route(router, "mutate", kind, Admission::mutate));
-    KINDS.into_iter().fold(router, |router, kind| {
-        route(router, "validate", kind, |admission, review| {
-            admission.validate(review).map(|()| None)
-        })
-    })
 }
 
 fn format(text: &str) -> Result<Format, &'static str> {

@@ -1,20 +1,21 @@
 //! `strew run` without an API: several of them in one process, over one cache.
 
-use std::io;
-use std::process::ExitCode;
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use strew_engine::{ApiServer, Engine, Key};
+use strew_engine::{RateLimiter, WriteOptions};
 use tracing::Level;
 
-use super::{APIS, applicationset, pipeline, policy};
+use super::Api;
+use super::applicationset::{self, ApplicationSets};
+use super::pipeline::{self, Pipelines};
+use super::policy::{self, ComplianceMetric, Policies};
+use super::promotion::{self, ArgoCdCluster, Promotions};
+use super::run::{Apis, Launch, Tls};
 use crate::logging::{self, Format};
-use crate::serve::{self, Process, ProcessOptions};
+use crate::serve::{Endpoint, Endpoints, ProcessOptions, Profile};
 
 #[derive(Args)]
-pub struct Together {
+pub struct Flags {
     /// The APIs to run [default: all whose CRDs exist]
     #[arg(long, value_delimiter = ',', value_parser = super::names())]
     apis: Vec<String>,
@@ -34,6 +35,14 @@ pub struct Together {
     /// Write only while holding the Lease of this name
     #[arg(long, value_name = "NAME")]
     leader_election_id: Option<String>,
+
+    /// Writes a second, for all APIs together; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 200.0)]
+    client_qps: f64,
+
+    /// Writes that may be made at once, beyond that rate
+    #[arg(long, value_name = "N", default_value_t = 400)]
+    client_burst: u32,
 
     /// How each line of the log is written
     #[arg(long, default_value = "json")]
@@ -62,117 +71,53 @@ pub struct Together {
     process: ProcessOptions,
 }
 
-/// An API's operator.
-struct Member {
-    is_ready: Box<dyn Fn() -> bool + Send + Sync>,
-    start: Box<dyn FnOnce() -> io::Result<()>>,
-}
-
-impl Member {
-    fn new<T: Send + Sync + 'static>(
-        operator: Arc<T>,
-        is_ready: fn(&T) -> bool,
-        start: fn(Arc<T>) -> io::Result<()>,
-    ) -> Self {
-        let probed = operator.clone();
-        Self {
-            is_ready: Box::new(move || is_ready(&probed)),
-            start: Box::new(move || start(operator)),
-        }
-    }
-}
-
-impl Together {
-    pub async fn run(self) -> Result<ExitCode> {
+impl Flags {
+    pub fn into_launch(self) -> Result<Launch> {
         logging::install(self.log_format, self.log_level);
-        let process = Process::start(self.process, self.namespace).await?;
-        let Process { engine, api, writer, namespace, .. } = &process;
-        let names = if self.apis.is_empty() { installed(engine, api).await? } else { self.apis };
-        ensure!(!names.is_empty(), "the cluster has none of strew's CRDs: see `strew crds`");
-        tracing::info!("running {}", names.join(", "));
-        let runs = |api: &super::Api| names.iter().any(|name| name == api.name);
-
-        let (mut members, mut policies) = (Vec::new(), None);
-        if runs(&applicationset::API) {
-            use strew_applicationset::Operator;
-            let settings = self.set_options.resolve(namespace, None)?;
-            let operator =
-                Operator::new(engine.clone(), writer.clone(), settings, self.set_tuning)?;
-            members.push(Member::new(operator, Operator::is_ready, Operator::start));
-        }
-        if runs(&policy::API) {
-            use strew_policy::Operator;
-            self.policy_tuning.check().map_err(anyhow::Error::msg)?;
-            let rules = Operator::detect_rules(engine, api).await?;
-            let operator = Operator::new(
-                engine.clone(),
-                api.clone(),
-                writer.clone(),
-                self.policy_options,
-                self.policy_tuning,
-                rules,
-            );
-            members.push(Member::new(
-                policies.insert(Arc::new(operator)).clone(),
-                Operator::is_ready,
-                Operator::start,
-            ));
-        }
-        if runs(&pipeline::API) {
-            use strew_pipeline::Operator;
-            let operator = Operator::new(
-                engine.clone(),
-                writer.clone(),
-                Some(namespace.clone()),
-                self.pipeline_options,
-                self.provisioning,
-            );
-            members.push(Member::new(Arc::new(operator), Operator::is_ready, Operator::start));
-        }
-
-        if runs(&super::promotion::API) {
-            use strew_promotion::Operator;
-            super::promotion::refuse_shards(engine)?;
-            ensure!(
-                !self.promotion_settings.is_standalone(),
-                "--standalone needs the webhooks of `strew run promotion`"
-            );
-            let operator = Operator::new(
-                engine.clone(),
-                api,
-                writer.clone(),
-                Default::default(),
-                self.promotion_settings,
-            )
-            .await?;
-            members.push(Member::new(operator, Operator::is_ready, Operator::start));
-        }
-
-        let metrics = serve::metrics_with(engine.metrics.clone(), None, move |text| {
-            policies
-                .iter()
-                .try_for_each(|each| each.write_metrics(text).and(each.write_compliance(text)))
-        });
-        serve::plain("metrics", &self.metrics_addr, metrics).await?;
-        let (probes, starts): (Vec<_>, Vec<_>) =
-            members.into_iter().map(|each| (each.is_ready, each.start)).unzip();
-        serve::plain(
-            "probes",
-            &self.probe_addr,
-            serve::probes(move || probes.iter().all(|is_ready| is_ready())),
-        )
-        .await?;
-        let lease = self.leader_election_id.map(|name| Key::new(namespace, &name));
-        process.lead(lease, || starts.into_iter().try_for_each(|start| start())).await
+        self.policy_tuning.check().map_err(anyhow::Error::msg)?;
+        let mut all = vec![
+            ApplicationSets.with(applicationset::Settings {
+                options: self.set_options,
+                tuning: self.set_tuning,
+                repo_server: None,
+            }),
+            Policies.with(policy::Settings {
+                options: self.policy_options,
+                tuning: self.policy_tuning,
+                rules: None,
+                compliance: ComplianceMetric::On,
+            }),
+            Pipelines.with(pipeline::Settings {
+                namespace: None,
+                options: self.pipeline_options,
+                provisioning: self.provisioning,
+            }),
+            Promotions.with(promotion::Settings {
+                options: self.promotion_settings,
+                argocd: ArgoCdCluster::ControlPlane,
+                has_webhooks: false,
+            }),
+        ];
+        let apis = if self.apis.is_empty() {
+            Apis::Installed(all)
+        } else {
+            all.retain(|each| self.apis.iter().any(|name| name == each.api().name()));
+            Apis::These(all)
+        };
+        Ok(Launch {
+            process: self.process,
+            namespace: self.namespace,
+            apis,
+            writes: WriteOptions {
+                rate_limiter: RateLimiter::new(self.client_qps, self.client_burst),
+                dry_run: false,
+            },
+            lease: self.leader_election_id,
+            endpoints: Endpoints {
+                metrics: Endpoint::plain(self.metrics_addr),
+                ..Endpoints::probes_at(self.probe_addr)
+            },
+            tls: Tls::Given(Profile::default()),
+        })
     }
-}
-
-async fn installed(engine: &Engine, server: &ApiServer) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for api in APIS {
-        if engine.awaited.is_offered(server, &api.sign).await? {
-            names.push(api.name.to_owned());
-        }
-    }
-    Ok(names)
 }

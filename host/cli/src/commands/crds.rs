@@ -15,8 +15,9 @@ pub struct Crds {
 
 impl Crds {
     pub fn run(self) -> Result<ExitCode> {
-        let apis = APIS.iter().filter(|api| self.api.as_ref().is_none_or(|name| name == api.name));
-        let crds: Vec<_> = apis.flat_map(|api| (api.crds)()).collect();
+        let apis =
+            APIS.iter().filter(|api| self.api.as_ref().is_none_or(|name| name == api.name()));
+        let crds: Vec<_> = apis.flat_map(|api| api.crds()).collect();
         output::print(|out| output::yaml(&crds, out))?;
         Ok(ExitCode::SUCCESS)
     }

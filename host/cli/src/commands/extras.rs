@@ -50,14 +50,16 @@ impl Extras {
             let world = module.label(MODULE_LABEL).unwrap_or_default();
             report(&module, format!("{MODULE_LABEL}={world}"), "it would not be run");
         }
-        for (api, kind) in APIS.iter().flat_map(|api| api.steered.iter().map(move |it| (api, it))) {
+        for (api, kind) in
+            APIS.iter().flat_map(|api| api.extended_kinds().iter().map(move |it| (api, it)))
+        {
             for object in list(Source::new(kind.clone(), None))? {
                 for (key, loss) in MARKS {
                     if let Some(value) = object.annotation(key).or(object.label(key)) {
                         report(&object, format!("{key}={value}"), loss);
                     }
                 }
-                if (api.holds_deletions)(&object) {
+                if api.holds_deletions(&object) {
                     report(&object, "held deletions".into(), "they would be carried out");
                 }
                 for module in modules_in(&object.get("spec").unwrap_or_default(), &plugins) {

@@ -27,8 +27,8 @@ impl Snapshot {
         let engine = predict::live_engine(&self.connection, &self.namespace)?;
         let apis = APIS
             .iter()
-            .filter(|api| self.apis.is_empty() || self.apis.iter().any(|it| it == api.name));
-        let sources = apis.flat_map(|api| (api.fleet)(&self.namespace));
+            .filter(|api| self.apis.is_empty() || self.apis.iter().any(|it| it == api.name()));
+        let sources = apis.flat_map(|api| api.fleet(&self.namespace));
         let found =
             predict::list_all(&engine, sources.chain([Modules::source(Some(&self.namespace))]))?;
         let objects: Vec<_> = found.iter().map(|object| exported(object)).collect();

@@ -208,9 +208,9 @@ impl Change {
             namespace: object.namespace().into(),
             name: object.name().into(),
             parent: parent.to_string(),
-            cluster: APIS.iter().find_map(|api| (api.cluster_of)(object)),
+            cluster: APIS.iter().find_map(|api| api.cluster_of(object)),
             takes_workloads: action == Action::Delete
-                && APIS.iter().any(|api| (api.takes_workloads)(object)),
+                && APIS.iter().any(|api| api.takes_workloads(object)),
             parent_is_removed: false,
             held: false,
             fields: Vec::new(),

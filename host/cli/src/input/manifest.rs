@@ -119,7 +119,7 @@ impl Contents {
         let for_strew = place.file.named || marks.iter().any(|mark| text.contains(mark));
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)
-            || APIS.iter().any(|api| api.reads.contains(&kind));
+            || APIS.iter().any(|api| api.inputs().contains(&kind));
         if for_strew && parent_kind(kind).is_some() {
             self.broken_parents.push(diagnostic);
         } else if matters || (for_strew && is_read) {
@@ -130,7 +130,7 @@ impl Contents {
 
 /// Such an object would pass for an unrelated one, and a cluster would go missing without a word.
 fn is_misspelt(kind: &str) -> bool {
-    let mut known = APIS.iter().flat_map(|api| api.reads);
+    let mut known = APIS.iter().flat_map(|api| api.inputs());
     kind.contains(|letter: char| letter == '.' || !letter.is_ascii())
         || known.any(|name| *name != kind && name.eq_ignore_ascii_case(kind))
 }

@@ -101,7 +101,7 @@ impl Walk {
     fn suggest(&mut self, tool: &str, directory: &Path, file: &Path) {
         if fs::read_to_string(file).is_ok_and(|text| {
             APIS.iter()
-                .flat_map(|api| api.parents)
+                .flat_map(|api| api.parents())
                 .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
         }) {
             self.pipelines.push(format!("{tool} {}", shell_word(directory)));

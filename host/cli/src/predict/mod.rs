@@ -136,7 +136,7 @@ impl Sources {
 
     /// Those of the namespace that was named, or of all.
     pub fn live_parents(&self, engine: &Engine) -> Result<Vec<Arc<Object>>> {
-        let kinds = APIS.iter().flat_map(|api| api.parents);
+        let kinds = APIS.iter().flat_map(|api| api.parents());
         let sources = kinds.map(|kind| Source::new(kind.clone(), self.input.namespace.as_deref()));
         list_all(engine, sources)
     }

@@ -1,4 +1,4 @@
-//! Addresses are Go's: `:8080` is every interface, and `0` is none.
+//! HTTP servers. Addresses are Go's, so `:8080` is every interface.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,23 +15,30 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
-use super::tls::Identity;
+use super::tls::{Identity, Profile};
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub async fn plain(what: &str, address: &str, routes: Router) -> Result<()> {
-    let Some(listener) = bind(what, address).await? else { return Ok(()) };
+    let listener = bind(what, address).await?;
     accept_forever(what, listener, move |stream| answer(stream, false, routes.clone()));
     Ok(())
 }
 
 /// The identity's files are read for each connection, and so may be renewed.
-pub async fn secure(what: &str, address: &str, identity: Identity, routes: Router) -> Result<()> {
-    let Some(listener) = bind(what, address).await? else { return Ok(()) };
-    let mut acceptor = identity.acceptor().with_context(|| format!("cannot serve {what}"))?;
+pub async fn secure(
+    what: &str,
+    address: &str,
+    identity: Identity,
+    profile: Profile,
+    routes: Router,
+) -> Result<()> {
+    let listener = bind(what, address).await?;
+    let mut acceptor =
+        identity.first_acceptor(what, &profile).with_context(|| format!("cannot serve {what}"))?;
     accept_forever(what, listener, move |stream| {
         // The two files do not change at the same instant, so the last good pair stays.
-        if let Some(Ok(renewed)) = identity.files.is_some().then(|| identity.acceptor()) {
+        if let Ok(renewed) = identity.acceptor(&profile) {
             acceptor = renewed;
         }
         let (handshake, routes) = (acceptor.accept(stream), routes.clone());
@@ -65,9 +72,8 @@ fn accept_forever<F: Future<Output = ()> + Send + 'static>(
     });
 }
 
-async fn bind(what: &str, address: &str) -> Result<Option<TcpListener>> {
+async fn bind(what: &str, address: &str) -> Result<TcpListener> {
     let listener = match address.strip_prefix(':') {
-        _ if address == "0" => return Ok(None),
         Some(port) => match TcpListener::bind(format!("[::]:{port}")).await {
             Err(_) => TcpListener::bind(format!("0.0.0.0:{port}")).await,
             dual_stack => dual_stack,
@@ -76,7 +82,7 @@ async fn bind(what: &str, address: &str) -> Result<Option<TcpListener>> {
     };
     let listener = listener.with_context(|| format!("cannot serve {what} on {address}"))?;
     tracing::info!(address = %listener.local_addr()?, "serving {what}");
-    Ok(Some(listener))
+    Ok(listener)
 }
 
 async fn answer(

@@ -11,12 +11,9 @@ use tokio::sync::Semaphore;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub fn metrics(metrics: Metrics) -> Router {
-    metrics_with(metrics, None, |_| Ok(()))
-}
-
-/// With more series, which are written out at each scrape, for at most `concurrency` scrapes at once.
-pub fn metrics_with(
+/// `/metrics`, with `more` series that are written at each scrape, for at most `concurrency` scrapes
+/// at once.
+pub fn metrics(
     metrics: Metrics,
     concurrency: Option<u16>,
     more: impl Fn(&mut String) -> fmt::Result + Send + Sync + 'static,

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use strew_engine::{
-    ApiServer, Budget, DeletionLimits, Election, Engine, EventApi, Events, Key, Kind, Shard, Store,
-    Writer, supervisor,
+    ApiServer, Budget, DeletionLimits, Election, Engine, EventApi, Events, Informer, Key, Kind,
+    Shard, Store, Writer, supervisor,
 };
 use strew_sources::git::User;
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::SetOnce;
 use tokio::time::{sleep, timeout};
 
 use crate::connect::Connection;
@@ -72,12 +73,18 @@ pub struct Process {
     pub writer: Arc<Writer>,
     /// strew's own, which holds the operator's modules.
     pub namespace: String,
+    /// Informers that stay open for as long as the process runs.
+    pub informers: Vec<Arc<Informer>>,
+    /// Is set to the reason, once something that was read at the start no longer holds.
+    pub(super) outdated: Arc<SetOnce<&'static str>>,
     signals: [Signal; 2],
 }
 
 /// Why a process shuts down in good order.
 enum Stop {
     Signal,
+    /// It must be started anew, for this reason.
+    Outdated(&'static str),
     /// Not every deployment has a liveness probe to end it.
     Unhealthy(supervisor::Failure),
     /// A CRD that it did without has been installed.
@@ -107,7 +114,8 @@ impl Process {
             )
         })?;
         let writer = Arc::new(Writer::new(api.clone(), &engine));
-        Ok(Self { api, engine, writer, namespace, signals })
+        let (informers, outdated) = Default::default();
+        Ok(Self { api, engine, writer, namespace, informers, outdated, signals })
     }
 
     /// Calls `start` once it holds the Lease, if there is one, and runs until it is told to stop.
@@ -155,6 +163,7 @@ impl Process {
                 return Ok(ExitCode::FAILURE);
             }
             kind = self.engine.awaited.arrival() => Stop::NewKind(kind),
+            reason = self.outdated.wait() => Stop::Outdated(reason),
             failure = unhealthy => Stop::Unhealthy(failure),
             _ = terminate.recv() => Stop::Signal,
             _ = interrupt.recv() => Stop::Signal,
@@ -169,6 +178,10 @@ impl Process {
         }
         match stop {
             Stop::Signal => Ok(ExitCode::SUCCESS),
+            Stop::Outdated(reason) => {
+                tracing::info!("{reason}, so stopping to be started with it");
+                Ok(ExitCode::SUCCESS)
+            }
             Stop::Unhealthy(failure) => {
                 tracing::error!("exiting, since {failure}");
                 Ok(ExitCode::FAILURE)

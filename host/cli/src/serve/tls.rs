@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use strew_engine::Object;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{NamedGroup, ServerConfig, SupportedCipherSuite, version};
 
-/// As OpenShift's custom profiles spell it. The default is all that rustls has.
+/// The TLS settings of a server, as OpenShift's custom profiles spell them.
+/// The default is all that rustls has.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Profile {
@@ -26,40 +26,15 @@ pub struct Profile {
     pub http2: bool,
 }
 
-/// A certificate and its key, and the profile to serve them under.
+/// The files of a server's certificate and key.
 pub struct Identity {
-    /// None to make up a certificate.
-    pub files: Option<[PathBuf; 2]>,
-    pub profile: Profile,
+    certificate: PathBuf,
+    key: PathBuf,
+    /// Whether a certificate is made up if the files are missing at the start.
+    may_self_sign: bool,
 }
 
 impl Profile {
-    /// That of OpenShift's `APIServer` object.
-    pub fn of_openshift(server: Option<&Object>) -> Self {
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Spec {
-            tls_security_profile: Choice,
-        }
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Choice {
-            r#type: String,
-            custom: Profile,
-        }
-        let spec: Spec = server.and_then(|server| server.get("spec").ok()).unwrap_or_default();
-        match &*spec.tls_security_profile.r#type {
-            "Modern" => Self { min_version: "VersionTLS13".into(), ..Self::default() },
-            "Custom" => spec.tls_security_profile.custom,
-            _ => Self::default(),
-        }
-    }
-
-    pub fn with_identity(&self, folder: &Path) -> Identity {
-        let files = ["tls.crt", "tls.key"].map(|name| folder.join(name));
-        Identity { files: Some(files), profile: self.clone() }
-    }
-
     /// The settings that have no effect.
     pub fn unknown(&self) -> impl Iterator<Item = &String> {
         let versions = ["", "VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"];
@@ -73,6 +48,26 @@ impl Profile {
             .into_iter()
             .chain(self.ciphers.iter().filter(move |name| !is_known(name)))
             .chain(groups)
+    }
+
+    fn acceptor(
+        &self,
+        chain: Vec<CertificateDer<'static>>,
+        key: PrivateKeyDer<'static>,
+    ) -> Result<TlsAcceptor> {
+        let mut provider = aws_lc_rs::default_provider();
+        provider.cipher_suites.retain(|suite| self.allows(*suite));
+        let mut groups = aws_lc_rs::ALL_KX_GROUPS.to_vec();
+        groups.retain(|group| self.groups.iter().any(|name| is_group(group.name(), name)));
+        if !groups.is_empty() {
+            provider.kx_groups = groups;
+        }
+        let config = ServerConfig::builder_with_provider(provider.into());
+        let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
+        let mut config = config.with_single_cert(chain, key)?;
+        config.alpn_protocols.extend(self.http2.then(|| b"h2".to_vec()));
+        config.alpn_protocols.push(b"http/1.1".to_vec());
+        Ok(Arc::new(config).into())
     }
 
     fn allows(&self, suite: SupportedCipherSuite) -> bool {
@@ -99,41 +94,37 @@ fn is_group(group: NamedGroup, name: &str) -> bool {
 }
 
 impl Identity {
-    /// As controller-runtime serves metrics: with a self-signed certificate if there is no file.
-    pub fn or_self_signed(self) -> Self {
-        let files = self.files.filter(|files| files.iter().all(|file| file.exists()));
-        if files.is_none() {
-            tracing::warn!("the metrics have no certificate, so a self-signed one is used");
-        }
-        Self { files, ..self }
+    /// The files that a TLS Secret has when it is mounted.
+    pub fn in_folder(folder: &Path) -> Self {
+        Self::of_files(folder, "tls.crt", "tls.key")
     }
 
-    pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        let Self { files, profile } = self;
-        let (chain, key) = match files {
-            Some([certificate, key]) => (
-                (CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect))
-                    .with_context(|| certificate.display().to_string())?,
-                PrivateKeyDer::from_pem_file(key).with_context(|| key.display().to_string())?,
-            ),
-            None => {
-                let made =
-                    rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()])?;
-                (vec![made.cert.into()], made.signing_key.into())
-            }
-        };
-        let mut provider = aws_lc_rs::default_provider();
-        provider.cipher_suites.retain(|suite| profile.allows(*suite));
-        let mut groups = aws_lc_rs::ALL_KX_GROUPS.to_vec();
-        groups.retain(|group| profile.groups.iter().any(|name| is_group(group.name(), name)));
-        if !groups.is_empty() {
-            provider.kx_groups = groups;
+    pub fn of_files(folder: &Path, certificate: &str, key: &str) -> Self {
+        Self { certificate: folder.join(certificate), key: folder.join(key), may_self_sign: false }
+    }
+
+    /// As controller-runtime serves metrics: with a self-signed certificate if there is no file.
+    pub fn or_self_signed(self) -> Self {
+        Self { may_self_sign: true, ..self }
+    }
+
+    /// What a server starts with.
+    pub(super) fn first_acceptor(&self, what: &str, profile: &Profile) -> Result<TlsAcceptor> {
+        if !self.may_self_sign || (self.certificate.exists() && self.key.exists()) {
+            return self.acceptor(profile);
         }
-        let config = ServerConfig::builder_with_provider(provider.into());
-        let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
-        let mut config = config.with_single_cert(chain, key)?;
-        config.alpn_protocols.extend(profile.http2.then(|| b"h2".to_vec()));
-        config.alpn_protocols.push(b"http/1.1".to_vec());
-        Ok(Arc::new(config).into())
+        tracing::warn!("the {what} have no certificate, so a self-signed one is used");
+        let made = rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()])?;
+        profile.acceptor(vec![made.cert.into()], made.signing_key.into())
+    }
+
+    /// Reads the files as they are now.
+    pub(super) fn acceptor(&self, profile: &Profile) -> Result<TlsAcceptor> {
+        let Self { certificate, key, .. } = self;
+        let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
+        profile.acceptor(
+            chain.with_context(|| certificate.display().to_string())?,
+            PrivateKeyDer::from_pem_file(key).with_context(|| key.display().to_string())?,
+        )
     }
 }

@@ -33,21 +33,32 @@ impl ApiServer {
         }
     }
 
-    /// Every object, transformed, and the resourceVersion of the listing. It asks for the latest state:
-    /// a lagging server's cache could lack objects, which would look like their deletion.
+    /// Every object, transformed, and the resourceVersion of the listing.
     pub(crate) async fn list(&self, source: &Source) -> Result<(Vec<Object>, String), ApiError> {
-        let query = self.query(source).await?;
-        let (mut objects, mut next) = (Vec::new(), String::new());
+        let mut objects = Vec::new();
+        let version = self.list_each(source, |object| objects.push(source.cut(object))).await?;
+        Ok((objects, version))
+    }
+
+    /// Passes on every object as it arrives, and gives the resourceVersion of the listing. It asks
+    /// for the latest state: a lagging server's cache could lack objects, which would look like
+    /// their deletion.
+    pub(crate) async fn list_each(
+        &self,
+        source: &Source,
+        mut take: impl FnMut(Object),
+    ) -> Result<String, ApiError> {
+        let (query, mut next) = (self.query(source).await?, String::new());
         loop {
             let path = format!("{query}limit={PAGE}&continue={}", escape(&next));
             let reply = self.send(Method::GET, &path, "").await?;
             let page: Page = serde_json::from_str(&reply)?;
             for item in page.items.unwrap_or_default() {
-                objects.push(source.cut(Object::parse(source.kind.clone(), item.get())?));
+                take(Object::parse(source.kind.clone(), item.get())?);
             }
             next = page.metadata.r#continue;
             if next.is_empty() {
-                return Ok((objects, page.metadata.resource_version));
+                return Ok(page.metadata.resource_version);
             }
         }
     }

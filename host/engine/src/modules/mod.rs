@@ -110,6 +110,11 @@ impl Modules {
         Source::new(Kind::CONFIG_MAP, namespace).labelled(labelled)
     }
 
+    /// Whether the operator's modules are known, without which no parent can be evaluated.
+    pub fn is_synced(&self) -> bool {
+        self.files.iter().chain([&self.own]).all(|informer| informer.is_synced())
+    }
+
     pub(crate) fn is_built_in_step(&self, name: &str) -> bool {
         self.loader.settings.built_in_steps.contains(&name)
     }

@@ -17,7 +17,7 @@ use crate::{Key, Object};
 /// The objects of one source. A live one is watched for as long as anyone holds it.
 pub struct Informer {
     pub(crate) source: Source,
-    pub(super) watch: OnceLock<AbortOnDropHandle<()>>,
+    pub(super) watch: OnceLock<Arc<AbortOnDropHandle<()>>>,
     state: Mutex<State>,
     listed: Condvar,
     followers: Mutex<Vec<Follower>>,

@@ -116,16 +116,13 @@ impl Store {
             }
             return informer;
         }
-        let informer = Informer::new(match &self.shard {
-            Some(shard) if source.is_divided => shard.narrow(source.clone()),
-            _ => source.clone(),
-        });
+        let informer = Informer::new(self.narrowed(source));
         open.retain(|_, informer| informer.strong_count() > 0);
         open.insert(source.clone(), Arc::downgrade(&informer));
         drop(open);
 
         match &self.origin {
-            Origin::Watches(api) => watch::start(api.clone(), &informer),
+            Origin::Watches(api) => watch::start(api.clone(), std::slice::from_ref(&informer)),
             Origin::Files { objects, fallback } => fill(&informer, objects, fallback.as_ref()),
             Origin::Recorded { sources, .. } => {
                 let objects =
@@ -140,6 +137,37 @@ impl Store {
             self.kept.lock().push(informer.clone());
         }
         informer
+    }
+
+    /// Opens with one watch those of these sources that differ only in their transforms, or in that
+    /// one has every namespace. The others are left to [`Self::open`], which finds these for as
+    /// long as the informers that are returned are held.
+    pub fn share_watches(&self, mut sources: Vec<Source>) -> Vec<Arc<Informer>> {
+        let Origin::Watches(api) = &self.origin else { return Vec::new() };
+        let mut shared = Vec::new();
+        sources.sort_by_key(|source| source.namespace.is_some());
+        while let Some(widest) = sources.first().map(|source| self.narrowed(source)) {
+            let group: Vec<_> =
+                sources.extract_if(.., |source| widest.covers(&self.narrowed(source))).collect();
+            if group.len() > 1 {
+                let informers: Vec<_> =
+                    group.iter().map(|source| Informer::new(self.narrowed(source))).collect();
+                self.open
+                    .lock()
+                    .extend(group.into_iter().zip(informers.iter().map(Arc::downgrade)));
+                watch::start(api.clone(), &informers);
+                shared.extend(informers);
+            }
+        }
+        shared
+    }
+
+    /// The part of a source that this process watches.
+    fn narrowed(&self, source: &Source) -> Source {
+        match &self.shard {
+            Some(shard) if source.is_divided => shard.narrow(source.clone()),
+            _ => source.clone(),
+        }
     }
 
     /// Shows strew's own write to every informer that it concerns.

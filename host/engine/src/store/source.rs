@@ -78,6 +78,12 @@ impl Source {
             && self.labels.matches(|key| object.metadata.labels.get(key))
     }
 
+    /// Whether a watch of this source delivers every object of the other.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        (&self.kind, &self.name, &self.labels) == (&other.kind, &other.name, &other.labels)
+            && (self.namespace.is_none() || self.namespace == other.namespace)
+    }
+
     /// Tells it from any other source, in a recording.
     pub(crate) fn identity(&self) -> String {
         let transform =

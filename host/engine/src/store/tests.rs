@@ -144,7 +144,7 @@ fn a_watch_that_panics_fails_the_process_and_its_informer_stops_answering() {
     let informer = Informer::new(Source::new(Kind::CONFIG_MAP, Some("doomed")));
     // Followers are called once the listing is in the cache, which is then synced.
     informer.follow(|_, _| panic!("a bug"));
-    watch::start(server.api(), &informer);
+    watch::start(server.api(), std::slice::from_ref(&informer));
 
     eventually(|| failure_of("the watch of ConfigMap objects in namespace doomed").is_some());
     assert!(!informer.is_synced());

@@ -12,7 +12,7 @@ use crate::cluster::{EventType, WatchEvent};
 use crate::jitter::{self, Backoff};
 use crate::metrics::{WatchMetrics, WatchState};
 use crate::supervisor::{self, Restart};
-use crate::{ApiError, ApiServer};
+use crate::{ApiError, ApiServer, Object};
 
 const RETRY_DELAYS: Range<Duration> = Duration::from_millis(200)..Duration::from_secs(15);
 /// A longer `Retry-After` is cut to this, so that one bad reply cannot freeze a cache.
@@ -24,21 +24,30 @@ const POLL_INTERVAL: Range<Duration> = Duration::from_secs(8)..Duration::from_se
 /// A watch that breaks this often in a row is given up for a new list.
 const FAILURES_BEFORE_RELIST: u32 = 4;
 
-/// Watches the informer's source until the informer is dropped.
-pub(super) fn start(api: ApiServer, informer: &Arc<Informer>) {
-    let (runtime, source) = (api.runtime().clone(), informer.source.clone());
-    let (name, fed) = (format!("the watch of {source}"), Arc::downgrade(informer));
-    let watch = move || Reflector::new(api.clone(), source.clone(), Feed::new(fed.clone())).run();
+/// Keeps informers current with one watch, until all are dropped. The first one's source must
+/// [cover](Source::covers) the others'.
+pub(super) fn start(api: ApiServer, informers: &[Arc<Informer>]) {
+    let (runtime, source) = (api.runtime().clone(), informers[0].source.clone());
+    let name = format!("the watch of {source}");
+    let fed: Vec<_> = informers.iter().map(|it| (it.source.clone(), Arc::downgrade(it))).collect();
+    let watch = move || {
+        let feeds = fed.iter().map(|(source, it)| (source.clone(), Feed::new(it.clone())));
+        Reflector::new(api.clone(), source.clone(), feeds.collect()).run()
+    };
     // A panic can fall between a change and its wake-ups, which a new watch would never repeat.
     let task = supervisor::spawn_task(name, Restart::Never, &runtime, watch);
-    informer.watch.get_or_init(|| AbortOnDropHandle::new(task));
+    let task = Arc::new(AbortOnDropHandle::new(task));
+    for informer in informers {
+        informer.watch.get_or_init(|| task.clone());
+    }
 }
 
 /// Lists and watches one source, as client-go's type of this name does.
 struct Reflector {
     api: ApiServer,
     source: Source,
-    feed: Feed,
+    /// Each informer that it feeds, with the part of `source` that it holds.
+    feeds: Vec<(Source, Feed)>,
     /// The resourceVersion from which the next watch starts.
     version: String,
     /// None until the first list or watch has an outcome.
@@ -49,9 +58,9 @@ struct Reflector {
 }
 
 impl Reflector {
-    fn new(api: ApiServer, source: Source, feed: Feed) -> Self {
+    fn new(api: ApiServer, source: Source, feeds: Vec<(Source, Feed)>) -> Self {
         let (watch_backoff, metrics) = (Backoff::new(RETRY_DELAYS), WatchMetrics::new(None));
-        Self { api, source, feed, version: String::new(), state: None, watch_backoff, metrics }
+        Self { api, source, feeds, version: String::new(), state: None, watch_backoff, metrics }
     }
 
     async fn run(mut self) {
@@ -60,7 +69,7 @@ impl Reflector {
             self.list().await;
             tokio::select! {
                 () = self.watch_until_relist() => {}
-                refusal = api.lapse() => self.feed.update(|informer| informer.revoke(refusal)),
+                refusal = api.lapse() => self.update_all(|informer| informer.revoke(refusal.clone())),
             }
         }
     }
@@ -69,21 +78,30 @@ impl Reflector {
     async fn list(&mut self) {
         let mut backoff = Backoff::new(RETRY_DELAYS);
         loop {
-            let listing = self.api.list(&self.source).await;
+            let mut listed = vec![Vec::new(); self.feeds.len()];
+            let take = |object| {
+                self.distribute(object, |index, object| {
+                    listed[index].push(self.feeds[index].0.cut(object));
+                });
+            };
+            let listing = self.api.list_each(&self.source, take).await;
             self.label_metrics();
             self.metrics.count_list(listing.is_ok());
             match listing {
-                Ok((objects, version)) => {
+                Ok(version) => {
                     let listed_at = version.parse().unwrap_or(0);
                     self.version = version;
-                    return self.feed.update(|informer| informer.replace(objects, listed_at));
+                    for ((_, feed), objects) in self.feeds.iter().zip(listed) {
+                        feed.update(|informer| informer.replace(objects, listed_at));
+                    }
+                    return;
                 }
                 Err(error) => {
                     tracing::warn!("cannot list {}: {error}", self.source);
                     self.enter(WatchState::Failing);
-                    let delay = retry_delay(&error, &mut backoff);
-                    self.feed.update(|informer| informer.fail(error));
-                    sleep(delay).await;
+                    self.update_all(|informer| informer.fail(error.clone()));
+                    drop(listed);
+                    sleep(retry_delay(&error, &mut backoff)).await;
                 }
             }
         }
@@ -129,19 +147,37 @@ impl Reflector {
         if self.enter(WatchState::Watching).is_some_and(|earlier| earlier != WatchState::Watching) {
             tracing::info!("watching {} again", self.source);
         }
-        self.feed.update(Informer::resume);
+        self.update_all(Informer::resume);
         while let Some(WatchEvent { r#type, object }) = watch.next().await? {
             self.version = object.metadata.resource_version.as_deref().unwrap_or_default().into();
             if r#type != EventType::Bookmark {
                 self.metrics.count_event();
-                self.feed.update(|informer| informer.observe(object, r#type != EventType::Deleted));
+                let exists = r#type != EventType::Deleted;
+                self.distribute(object, |index, object| {
+                    self.feeds[index].1.update(|informer| informer.observe(object, exists));
+                });
             }
         }
         Ok(())
     }
 
+    /// Hands an object to each feed that it belongs in, by the feed's index. The first has them all,
+    /// and so a watch that is not shared copies nothing.
+    fn distribute(&self, object: Object, mut take: impl FnMut(usize, Object)) {
+        for (index, (source, _)) in self.feeds.iter().enumerate().skip(1) {
+            if source.namespace.iter().all(|namespace| namespace == object.namespace()) {
+                take(index, object.clone());
+            }
+        }
+        take(0, object);
+    }
+
+    fn update_all(&self, update: impl Fn(&Informer)) {
+        self.feeds.iter().for_each(|(_, feed)| feed.update(&update));
+    }
+
     fn interrupt(&mut self, error: &ApiError) {
-        self.feed.update(Informer::interrupt);
+        self.update_all(Informer::interrupt);
         if self.enter(WatchState::Failing) != Some(WatchState::Failing) {
             tracing::warn!("lost the watch of {}: {error}", self.source);
         }

@@ -171,7 +171,7 @@ impl Answer<'_> {
         let (mut gets, mut reasons, mut general) = (Vec::new(), Vec::new(), Vec::new());
         for rendering in family {
             let is_there = |object: &Object| {
-                APIS.iter().any(|api| (api.cluster_of)(object).is_some_and(|it| it == cluster))
+                APIS.iter().any(|api| api.cluster_of(object).is_some_and(|it| it == cluster))
             };
             let mut keys = std::collections::HashSet::new();
             for fact in &rendering.facts {
