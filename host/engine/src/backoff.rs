@@ -1,5 +1,6 @@
 //! How long to wait before trying again.
 
+use std::ops::Range;
 use std::time::Duration;
 
 /// Waits that double with each failure in a row, up to a limit.
@@ -14,9 +15,37 @@ impl Backoff {
     /// that work which failed together does not come back together.
     pub(crate) fn after(self, earlier: u32) -> Duration {
         let full = self.longest.min(self.first.saturating_mul(2u32.saturating_pow(earlier)));
-        let jitter = f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX);
-        full.mul_f64(1.0 - jitter / 4.0)
+        jitter(full - full / 4..full)
     }
+}
+
+/// A back-off, and the count of the failures that there have been in a row.
+pub(crate) struct Retries {
+    backoff: Backoff,
+    pub(crate) failures: u32,
+}
+
+impl Retries {
+    pub(crate) fn new(backoff: Backoff) -> Self {
+        Self { backoff, failures: 0 }
+    }
+
+    /// Counts a failure, and says how long to wait after it.
+    pub(crate) fn next_delay(&mut self) -> Duration {
+        let delay = self.backoff.after(self.failures);
+        self.failures = self.failures.saturating_add(1);
+        delay
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.failures = 0;
+    }
+}
+
+/// A random duration within the range.
+pub(crate) fn jitter(range: Range<Duration>) -> Duration {
+    let fraction = f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX);
+    range.start + (range.end - range.start).mul_f64(fraction)
 }
 
 #[cfg(test)]

@@ -15,7 +15,6 @@ mod cluster;
 mod driver;
 mod evaluation;
 mod guard;
-mod jitter;
 mod metrics;
 mod modules;
 mod object;

@@ -18,8 +18,10 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use crate::jitter::Backoff;
+use crate::backoff::{Backoff, Retries};
 
+const BACKOFF: Backoff =
+    Backoff { first: Duration::from_millis(100), longest: Duration::from_secs(2) };
 /// Work that stops again after this many restarts in a row has failed.
 const MAX_RESTARTS: u32 = 5;
 /// Work that has run for this long starts a new count.
@@ -131,13 +133,12 @@ pub(crate) fn register_metrics(registry: &mut Registry) {
 struct Supervised {
     name: String,
     restart: Restart,
-    backoff: Backoff,
+    retries: Retries,
 }
 
 impl Supervised {
     fn new(name: String, restart: Restart) -> Self {
-        let backoff = Backoff::new(Duration::from_millis(100)..Duration::from_secs(2));
-        Self { name, restart, backoff }
+        Self { name, restart, retries: Retries::new(BACKOFF) }
     }
 
     /// Reports the end of a run, and gives the delay before the next if there is to be one.
@@ -148,9 +149,9 @@ impl Supervised {
             Err(panic) => Exit::Panicked(panic),
         };
         if uptime >= STABLE_AFTER {
-            self.backoff.reset();
+            self.retries.reset();
         }
-        if self.restart == Restart::Never || self.backoff.failures() == MAX_RESTARTS {
+        if self.restart == Restart::Never || self.retries.failures == MAX_RESTARTS {
             let failure = Failure { name: self.name.clone(), exit };
             tracing::error!("{failure}");
             FAILURES.send_modify(|failures| failures.push(failure));
@@ -158,7 +159,7 @@ impl Supervised {
         }
         tracing::error!("restarting {}: {exit}", self.name);
         RESTARTS.get_or_create(&[("task", self.name.clone())]).inc();
-        Some(self.backoff.next_delay())
+        Some(self.retries.next_delay())
     }
 }
 

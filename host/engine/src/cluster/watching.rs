@@ -12,8 +12,9 @@ use tokio::time::Instant;
 use super::client::Pool;
 use super::paths::escape;
 use super::{ApiError, ApiServer};
+use crate::backoff::jitter;
 use crate::object::Untyped;
-use crate::{Kind, Object, Source, jitter};
+use crate::{Kind, Object, Source};
 
 /// The server is asked to end each watch after a time in this range. Doing so is its sign of life.
 const LIFETIME: Range<Duration> = Duration::from_secs(25)..Duration::from_secs(35);
@@ -64,7 +65,7 @@ impl ApiServer {
         source: &Source,
         version: &str,
     ) -> Result<Watch<'_>, ApiError> {
-        let seconds = jitter::between(LIFETIME).as_secs();
+        let seconds = jitter(LIFETIME).as_secs();
         let path = format!(
             "{}watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
             self.query(source).await?,

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
@@ -12,10 +11,11 @@ use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
 
 use super::built_in::BuiltIns;
 use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
-use crate::jitter::Backoff;
+use crate::backoff::{Backoff, Retries};
 use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store, supervisor};
 
-const RETRY_DELAYS: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(300);
+const BACKOFF: Backoff =
+    Backoff { first: Duration::from_secs(1), longest: Duration::from_secs(300) };
 
 pub(super) struct Loader {
     pub(super) sandbox: Arc<Sandbox>,
@@ -34,7 +34,7 @@ pub(super) struct Loader {
 /// A version whose image is to be pulled again.
 struct Retry {
     due: Instant,
-    backoff: Backoff,
+    backoff: Retries,
     version: Weak<Version>,
 }
 
@@ -157,7 +157,7 @@ impl Loader {
                 retries.last().map(|retry| retry.due.saturating_duration_since(Instant::now()));
             let (mut backoff, version) = match arrivals.recv_timeout(wait.unwrap_or(Duration::MAX))
             {
-                Ok(version) => (Backoff::new(RETRY_DELAYS), version),
+                Ok(version) => (Retries::new(BACKOFF), version),
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     let Some(Retry { backoff, version, .. }) = retries.pop() else { continue };

@@ -8,13 +8,14 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Feed, Informer, Source};
+use crate::backoff::{Backoff, Retries, jitter};
 use crate::cluster::{EventType, WatchEvent};
-use crate::jitter::{self, Backoff};
 use crate::metrics::{WatchMetrics, WatchState};
 use crate::supervisor::{self, Restart};
 use crate::{ApiError, ApiServer, Object};
 
-const RETRY_DELAYS: Range<Duration> = Duration::from_millis(200)..Duration::from_secs(15);
+const BACKOFF: Backoff =
+    Backoff { first: Duration::from_millis(200), longest: Duration::from_secs(15) };
 /// A longer `Retry-After` is cut to this, so that one bad reply cannot freeze a cache.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 /// A server that ends each watch at once must not be asked in a tight loop.
@@ -53,13 +54,13 @@ struct Reflector {
     /// None until the first list or watch has an outcome.
     state: Option<WatchState>,
     /// It spans lists, so that watches that keep failing do not become a stream of lists.
-    watch_backoff: Backoff,
+    watch_backoff: Retries,
     metrics: WatchMetrics,
 }
 
 impl Reflector {
     fn new(api: ApiServer, source: Source, feeds: Vec<(Source, Feed)>) -> Self {
-        let (watch_backoff, metrics) = (Backoff::new(RETRY_DELAYS), WatchMetrics::new(None));
+        let (watch_backoff, metrics) = (Retries::new(BACKOFF), WatchMetrics::new(None));
         Self { api, source, feeds, version: String::new(), state: None, watch_backoff, metrics }
     }
 
@@ -76,7 +77,7 @@ impl Reflector {
 
     /// Lists until that succeeds. Meanwhile the informer's reads fail.
     async fn list(&mut self) {
-        let mut backoff = Backoff::new(RETRY_DELAYS);
+        let mut backoff = Retries::new(BACKOFF);
         loop {
             let mut listed = vec![Vec::new(); self.feeds.len()];
             let take = |object| {
@@ -187,7 +188,7 @@ impl Reflector {
         if self.enter(WatchState::Polling) != Some(WatchState::Polling) {
             tracing::warn!("polling {}: allow the verb watch on them to end this", self.source);
         }
-        sleep(jitter::between(POLL_INTERVAL)).await;
+        sleep(jitter(POLL_INTERVAL)).await;
     }
 
     /// Gives the state that it was in.
@@ -206,7 +207,7 @@ impl Reflector {
 
 /// The back-off, on top of any wait that the server asked for, so that the clients which it turned
 /// away together do not come back together.
-fn retry_delay(error: &ApiError, backoff: &mut Backoff) -> Duration {
+fn retry_delay(error: &ApiError, backoff: &mut Retries) -> Duration {
     let asked = match error {
         ApiError::Throttled { retry_after: Some(wait), .. } => MAX_RETRY_AFTER.min(*wait),
         _ => Duration::ZERO,
@@ -223,7 +224,7 @@ mod tests {
         let delay = |seconds| {
             let retry_after = Some(Duration::from_secs(seconds));
             let error = ApiError::Throttled { message: String::new(), retry_after };
-            retry_delay(&error, &mut Backoff::new(RETRY_DELAYS)).as_secs()
+            retry_delay(&error, &mut Retries::new(BACKOFF)).as_secs()
         };
         assert_eq!([0, 10, u64::MAX].map(delay), [0, 10, MAX_RETRY_AFTER.as_secs()]);
     }
