@@ -68,7 +68,8 @@ fn serve(mut stream: &TcpStream, lease: &Mutex<Value>) -> Option<()> {
             }
             request if request.contains("/leases") => lease.lock().clone(),
             request if request.contains("/configmaps") => {
-                let item = json!({"metadata": {"name": "a", "resourceVersion": "1"}});
+                let item =
+                    json!({"metadata": {"name": "a", "namespace": "n", "resourceVersion": "1"}});
                 json!({"metadata": {"resourceVersion": "1"}, "items": [item]})
             }
             _ => json!({"resources": [

@@ -150,3 +150,22 @@ fn a_watch_that_panics_fails_the_process_and_its_informer_stops_answering() {
     assert!(!informer.is_synced());
     assert!(read(&informer, Filter::All).names.unwrap_err().contains("has stopped"));
 }
+
+#[test]
+fn informers_that_share_a_watch_keep_their_own_namespaces_and_transforms() {
+    static RENAMED: CacheTransform =
+        CacheTransform { name: "renamed", apply: |object| object.metadata.name = "b".into() };
+    let server = FakeApiServer::default();
+    let store = Store::watching(server.api());
+    let sources = [
+        Source::new(Kind::CONFIG_MAP, Some("n")).transformed(&RENAMED),
+        Source::new(Kind::CONFIG_MAP, Some("other")),
+        Source::new(Kind::CONFIG_MAP, None),
+    ];
+    let alone = Source::new(Kind::SECRET, None);
+    let shared = store.share_watches([&sources[..], std::slice::from_ref(&alone)].concat());
+
+    eventually(|| shared.iter().all(|informer| informer.is_synced()));
+    assert_eq!(sources.map(|source| names(&store.open(&source))), [vec!["b"], vec![], vec!["a"]]);
+    assert!(!store.is_open(&alone));
+}
