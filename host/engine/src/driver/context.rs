@@ -156,7 +156,8 @@ impl<'a, O: Operator, K> Context<'a, O, K> {
     }
 
     /// A failure that a pause, or a wait for something on its way, brought about is no failure.
-    pub(super) fn classify(&self, error: ReconcileError) -> ReconcileError {
+    /// The driver asks this of every error, and so must whoever writes one into a status.
+    pub fn classify(&self, error: ReconcileError) -> ReconcileError {
         match error {
             _ if self.scope().met_pause() => ReconcileError::Paused,
             ReconcileError::Failed(_) if self.reader.is_waiting() => ReconcileError::Waiting,

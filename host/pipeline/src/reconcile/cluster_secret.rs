@@ -44,6 +44,7 @@ impl Reconciler for ClusterSecrets {
             }
             let wanted = context.memo(counterpart, derive);
             let outcome = wanted.and_then(|wanted| store(context, &secret, wanted.clone()));
+            let outcome = outcome.map_err(|error| context.classify(error));
             annotate(context, &secret, &outcome).and(outcome)
         })
     }

@@ -61,6 +61,7 @@ pub fn report(
     object: &Arc<Object>,
     outcome: Result<(), ReconcileError>,
 ) -> Result<(), ReconcileError> {
+    let outcome = outcome.map_err(|error| context.classify(error));
     let written = object.status::<Option<Status>>()?;
     let old = written.clone().unwrap_or_default();
     let mut new = match &outcome {

@@ -77,6 +77,7 @@ impl Reconciler for Projects {
                 roles::ensure_all(context, &project).map(|()| context.requeue_after(ROLES_INTERVAL))
             };
             let outcome = outcome.and_then(|()| context.memo(roles_ensured, ensure_roles).copied());
+            let outcome = outcome.map_err(|error| context.classify(error));
             report(context, &project, &outcome)?;
             outcome?;
             if pruned.is_none_or(|last| last.elapsed() >= PRUNING_INTERVAL) {

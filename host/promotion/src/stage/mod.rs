@@ -74,6 +74,7 @@ impl StageReconcile<'_> {
     fn run(mut self) -> Result<(), ReconcileError> {
         let result =
             if self.stage.is_control_flow() { self.control_flow() } else { self.regular() };
+        let result = result.map_err(|error| self.context.classify(error));
         match &result {
             Ok(()) => self.status.conditions.remove(RECONCILING),
             Err(ReconcileError::Failed(error)) => {
