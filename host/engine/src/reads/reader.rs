@@ -201,8 +201,10 @@ impl Reader {
         filter: Filter,
         predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, Error> {
-        let (answer, registration) =
-            informer.read(filter, predicate, self.waker.clone(), self.window.deadline);
+        // A kind that is slow to list, as behind a conversion webhook that hangs, is a slow source.
+        let may_wait = !informer.is_listing() || self.approach(&informer.source.kind.name).is_ok();
+        let deadline = if may_wait { self.window.deadline } else { Instant::now() };
+        let (answer, registration) = informer.read(filter, predicate, self.waker.clone(), deadline);
         self.notes.lock().registrations.push(registration);
         if answer.is_err() && informer.failure().is_none_or(|cause| cause.is_outage()) {
             self.note_outage();

@@ -74,6 +74,11 @@ impl Informer {
         self.state.lock().is_interrupted = false;
     }
 
+    /// Whether its first listing has yet to succeed or fail, so that a read would have to wait.
+    pub(crate) fn is_listing(&self) -> bool {
+        self.state.lock().listing.is_none()
+    }
+
     /// Why the API server did not list it at the last attempt.
     pub fn failure(&self) -> Option<ApiError> {
         self.state.lock().listing.as_ref()?.as_ref().err()?.downcast_ref().cloned()
