@@ -69,6 +69,9 @@ impl<O: Operator, K> Context<'_, O, K> {
             let events = self.operator.events().into_iter();
             events.for_each(|events| events.warning(parent, DELETIONS_HELD, message.clone()));
         }
+        if guarded.prunes == Prunes::Wait && guarded.recheck.is_some() {
+            tracing::info!("waiting for the unwanted objects to settle before pruning them");
+        }
         guarded.recheck.into_iter().for_each(|due| self.requeue_at(due));
         Ok(guarded)
     }
