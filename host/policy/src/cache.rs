@@ -9,6 +9,7 @@ use strew_engine::{
     CacheTransform, Children, Filter, Index, Key, Kind, Metadata, Object, Ownership, Source,
     StringMap,
 };
+use strew_sandbox::Error;
 
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name, root_of};
 use crate::{CLUSTER, POLICY};
@@ -106,8 +107,8 @@ pub fn is_disabled(policy: &Object) -> bool {
     policy.get("spec").is_ok_and(|Switch { disabled }| disabled)
 }
 
-pub fn compliance(policy: &Object) -> Option<Compliance> {
-    policy.get::<Reported>("status").ok()?.compliant
+pub fn compliance(policy: &Object) -> Result<Option<Compliance>, Error> {
+    Ok(policy.status::<Reported>()?.compliant)
 }
 
 /// Equal for two replicas exactly when all that the root decides is equal.
@@ -165,11 +166,37 @@ fn trim_policy(policy: &mut Object) {
 
     let mut kept = Object::new(POLICY, metadata);
     kept.set(DIGEST, &digest);
-    if let compliant @ Some(_) = compliance(policy) {
-        kept.set("status", &Reported { compliant });
+    match compliance(policy) {
+        Ok(None) => {}
+        Ok(compliant) => kept.set("status", &Reported { compliant }),
+        // It stays malformed, for its root to report.
+        Err(_) => kept.copy_field("status", policy),
     }
     if is_disabled(policy) {
         kept.set("spec", &json!({"disabled": true}));
     }
     *policy = kept;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cached_replica_tells_a_malformed_report_from_none() {
+        let cached = |status: Value| {
+            let metadata = json!({"name": "n.p", "namespace": "c", "labels": {ROOT_LABEL: "n.p"}});
+            let json = json!({"metadata": metadata, "status": status}).to_string();
+            let mut replica = Object::parse(POLICY, &json).unwrap();
+            trim_policy(&mut replica);
+            compliance(&replica).map_err(|error| error.message)
+        };
+        assert_eq!(cached(json!({"compliant": "Pending"})), Ok(Some(Compliance::Pending)));
+        assert_eq!(cached(Value::Null), Ok(None));
+        let complaint = cached(json!({"compliant": "Fine"})).unwrap_err();
+        assert!(
+            complaint.starts_with("Policy c/n.p is malformed: status.compliant"),
+            "{complaint}"
+        );
+    }
 }

@@ -96,9 +96,9 @@ impl Operator {
             };
             let Some(Key { namespace, name: root }) = root else { continue };
             let value = match cache::compliance(&policy) {
-                Some(Compliance::Compliant) => 0,
-                Some(Compliance::NonCompliant) => 1,
-                Some(Compliance::Pending) | None => -1,
+                Ok(Some(Compliance::Compliant)) => 0,
+                Ok(Some(Compliance::NonCompliant)) => 1,
+                Ok(Some(Compliance::Pending) | None) | Err(_) => -1,
             };
             writeln!(
                 out,

@@ -106,14 +106,16 @@ fn report(
     let old: RootStatus = root.status()?;
     let details = context.operator.refusals.details(distribution, &old.details);
     let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
-    write_status(&root, &old, &new).map_or(Ok(()), |write| context.write(&write))
+    write_status(&root, &old, &new).map_or(Ok(()), |write| context.write(&write))?;
+    // One malformed report has counted as none, so that it does not hold up the others.
+    Ok(replicas.iter().try_for_each(|replica| cache::compliance(replica).map(drop))?)
 }
 
 impl RootStatus {
     fn new(placed: &Placed, replicas: &[Arc<Object>]) -> Self {
         let reports: HashMap<_, _> = replicas
             .iter()
-            .map(|replica| (replica.namespace(), cache::compliance(replica)))
+            .map(|replica| (replica.namespace(), cache::compliance(replica).ok().flatten()))
             .collect();
         let clusters = placed.clusters.iter().map(|(name, target)| {
             let remaining = target.remaining_bindings.iter().cloned();

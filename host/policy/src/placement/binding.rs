@@ -129,8 +129,7 @@ impl Decisions<'_> {
         };
         let mut clusters = BTreeSet::new();
         for decider in deciders {
-            let Decided { decisions } =
-                decider.get("status").map_err(|cause| malformed(&decider, &cause))?;
+            let Decided { decisions } = decider.status()?;
             clusters.extend(decisions.into_iter().flatten().map(|each| each.cluster_name));
         }
         clusters.remove("");
