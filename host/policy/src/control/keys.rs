@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use strew_engine::{
-    Action, Key, Kind, Metadata, Object, Reader, ReconcileError, Reconciler, StringMap, Write, now,
+    Action, Key, Kind, Metadata, Object, Reader, ReconcileError, Reconciler, StringMap, Write,
+    is_paused, now,
 };
 
 use super::{Context, Operator};
@@ -161,7 +162,7 @@ fn mark<'a>(
 ) -> Result<(), ReconcileError> {
     let rotated = secret.metadata.annotations.get(LAST_ROTATED).unwrap_or_default();
     let mark = format!("{ROTATION_TRIGGER}{}-{rotated}", secret.namespace());
-    let mut writes = roots.filter_map(|root| {
+    let mut writes = roots.filter(|root| !is_paused(root)).filter_map(|root| {
         Write::edit(root, |root| root.metadata.annotations.insert(TRIGGER_UPDATE, &mark))
     });
     writes.try_for_each(|write| context.write(&write))
