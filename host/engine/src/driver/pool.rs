@@ -1,7 +1,7 @@
 //! The workers of one controller, and what each does with a work item.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 use std::{io, iter, thread};
@@ -18,6 +18,7 @@ use super::report::{Outcome, Trouble};
 use super::{Action, Context, Controller, Operator, ReconcileError, Reconciler, Requeue};
 use crate::cluster::WriteScope;
 use crate::shard::Admitted;
+use crate::supervisor::{self, catch_panic};
 use crate::{ControllerMetrics, Reads};
 
 /// How often an idle spare worker asks whether it is still needed.
@@ -78,24 +79,29 @@ impl<R: Reconciler> WorkerPool<R> {
         });
         (0..workers).try_for_each(|_| {
             let pool = pool.clone();
-            Self::thread().spawn(move || pool.work_until(|| false, None)).map(drop)
+            supervisor::spawn_thread(R::NAME, move || pool.work_until(|| false, None))
         })
     }
 
+    /// A spare is not supervised, since it is meant to end.
     fn spawn_spare(self: Arc<Self>) -> io::Result<()> {
         let work = move || self.work_until(|| self.bulkhead.retire_spare(), Some(SPARE_IDLE));
-        Self::thread().spawn(work).map(drop)
-    }
-
-    fn thread() -> thread::Builder {
-        thread::Builder::new().name(R::NAME.into()).stack_size(strew_sandbox::THREAD_STACK)
+        let thread = thread::Builder::new().name(R::NAME.into());
+        thread.stack_size(strew_sandbox::THREAD_STACK).spawn(work).map(drop)
     }
 
     fn work_until(self: &Arc<Self>, is_done: impl Fn() -> bool, idle: Option<Duration>) {
         while !is_done() {
             if let Some((key, since)) = self.controller.next(idle.map(|it| Instant::now() + it)) {
-                self.work(key, since);
+                self.or_retry(&key, || self.work(key.clone(), since));
             }
+        }
+    }
+
+    /// An item that a panic left marked as running would never run again.
+    fn or_retry(&self, key: &R::Key, work: impl FnOnce()) {
+        if catch_panic(work).is_err() {
+            self.controller.finish(key, self.metrics.count(Instant::now(), None));
         }
     }
 
@@ -119,8 +125,7 @@ impl<R: Reconciler> WorkerPool<R> {
             "reconcile", controller = self.metrics.name(), key = %key, cause = Empty, using = Empty
         );
         let (started, outcome) = self.metrics.work(since, || {
-            let run = AssertUnwindSafe(|| self.reconcile(&key, &reconcile, &mut item));
-            span.in_scope(|| catch_unwind(run)).ok()
+            span.in_scope(|| catch_panic(|| self.reconcile(&key, &reconcile, &mut item))).ok()
         });
         reconcile.permits.release();
 
@@ -136,7 +141,7 @@ impl<R: Reconciler> WorkerPool<R> {
         let rest = sent.map(move |written| {
             let with =
                 |written: Result<_, _>| Outcome { result: written.and(outcome.result), ..outcome };
-            pool.finish(ending, written.ok().map(with));
+            pool.or_retry(&ending.key.clone(), || pool.finish(ending, written.ok().map(with)));
         });
         self.operator.writer().api().runtime().spawn(rest.instrument(span));
         self.backlog.await_room();
