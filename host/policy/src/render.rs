@@ -34,7 +34,8 @@ impl Preview {
     }
 
     pub fn render(&self, policy: Arc<Object>, since: Instant) -> Rendering {
-        let mut rendering = Rendering::of(policy.clone());
+        let mut rendering =
+            Rendering { reads_secrets_freely: true, ..Rendering::of(policy.clone()) };
         // An export of a hub holds the replicas too.
         if policy.metadata.labels.get(ROOT_LABEL).is_none()
             && let Err(problem) = self.expand(&policy, since, &mut rendering)

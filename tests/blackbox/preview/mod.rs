@@ -4,6 +4,7 @@ mod diff;
 mod explain;
 mod live;
 mod reports;
+mod secrets;
 
 use serde_json::Value;
 use strew_test_support::*;

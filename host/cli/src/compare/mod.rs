@@ -2,7 +2,9 @@
 
 mod fields;
 mod groups;
+mod mask;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -11,8 +13,9 @@ use serde::Serialize;
 use serde_json::Value;
 use strew_engine::{Key, Kind, Object, Rendering};
 
-pub use self::fields::{Field, Mask, leaves};
+pub use self::fields::{Field, leaves};
 pub use self::groups::Group;
+pub use self::mask::Mask;
 use crate::apis::APIS;
 use crate::input::Input;
 
@@ -25,6 +28,9 @@ pub struct Side {
     pub has_failed: bool,
     /// Its parents that the later side no longer has.
     pub removed: HashSet<Identity>,
+    /// Against a cluster: the parents as the cluster has them, rendered. They tell whether the
+    /// live children may hold values from Secrets.
+    pub deployed: Option<HashMap<Identity, Rendering>>,
 }
 
 #[derive(Default)]
@@ -95,6 +101,34 @@ impl Side {
         }
     }
 
+    /// The parents that would change or delete a child that exists.
+    pub fn touching_existing(&self) -> impl Iterator<Item = &Arc<Object>> {
+        let touches = |rendering: &&Rendering| {
+            let wanted: HashMap<_, _> = rendering.objects.iter().map(|it| (it.key(), it)).collect();
+            let is_kept =
+                |old: &Arc<Object>| wanted.get(&old.key()).is_some_and(|new| is_same(old, new));
+            !rendering.pruned.is_empty() || !rendering.existing.iter().all(is_kept)
+        };
+        self.renderings.iter().filter(touches).map(|rendering| &rendering.parent)
+    }
+
+    pub fn set_deployed(&mut self, renderings: Vec<Rendering>) {
+        self.deployed = Some(renderings.into_iter().map(|it| (identity(&it.parent), it)).collect());
+    }
+
+    /// The mask for the changes of one of this side's parents.
+    fn mask(&self, earlier: Option<&Rendering>, rendering: &Rendering) -> Arc<Mask> {
+        let deployed = self.deployed.as_ref().and_then(|all| all.get(&identity(&rendering.parent)));
+        let all: Vec<_> = [earlier, deployed, Some(rendering)].into_iter().flatten().collect();
+        // A paused or lagging controller leaves children that an older parent wrote.
+        let may_be_stale = self.deployed.is_some() && rendering.reads_secrets_freely;
+        if may_be_stale || deployed.is_some_and(|it| !it.problems.is_empty()) {
+            Mask::of_unknown_origin(&all)
+        } else {
+            Mask::of(&all)
+        }
+    }
+
     pub fn remaining(&self) -> impl Iterator<Item = &Rendering> {
         self.renderings
             .iter()
@@ -124,7 +158,7 @@ impl Comparison {
             }));
         }
         for rendering in after.renderings.iter().filter(is_known) {
-            comparison.add(earlier.get(&identity(&rendering.parent)).copied(), rendering);
+            comparison.add(earlier.get(&identity(&rendering.parent)).copied(), rendering, after);
         }
         comparison.changes.par_iter_mut().filter(|it| it.action == Action::Change).for_each(
             |change| {
@@ -155,17 +189,15 @@ impl Comparison {
         unknown
     }
 
-    fn add(&mut self, earlier: Option<&Rendering>, rendering: &Rendering) {
+    fn add(&mut self, earlier: Option<&Rendering>, rendering: &Rendering, side: &Side) {
         let (parent, first) = (&rendering.parent, self.changes.len());
-        let mask = Mask::of(&Vec::from_iter(earlier.into_iter().chain([rendering])));
+        let mask = LazyCell::new(|| side.mask(earlier, rendering));
         let existing = earlier.map_or(&rendering.existing, |earlier| &earlier.objects);
         let existing: HashMap<_, _> =
             existing.iter().map(|object| (object.key(), object)).collect();
         for object in &rendering.objects {
             match existing.get(&object.key()).copied() {
-                Some(old) if old.same_content(object) || fields::are_equal(old, object) => {
-                    self.unchanged += 1
-                }
+                Some(old) if is_same(old, object) => self.unchanged += 1,
                 old => self.changes.push(Change::new(parent, [old, Some(object)], &mask)),
             }
         }
@@ -238,4 +270,8 @@ impl Change {
 
 fn identity(object: &Object) -> Identity {
     (object.kind.clone(), object.key())
+}
+
+fn is_same(old: &Object, new: &Object) -> bool {
+    old.same_content(new) || fields::are_equal(old, new)
 }

@@ -6,6 +6,7 @@ mod zap;
 
 use std::collections::HashSet;
 use std::fmt::{Debug, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
 use parking_lot::Mutex;
@@ -21,6 +22,8 @@ use tracing_subscriber::{Layer, Registry};
 pub use self::klog::Klog;
 pub use self::zap::Zap;
 use crate::diagnostic::remark;
+
+static REMARKS_MUTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -51,6 +54,14 @@ pub fn install_remarks() {
     tracing_subscriber::registry().with(Remarks::default()).with(own_events(Level::INFO)).init();
 }
 
+/// Prints no remark, from any thread, while some work is done.
+pub fn without_remarks<T>(work: impl FnOnce() -> T) -> T {
+    REMARKS_MUTED.store(true, Ordering::Relaxed);
+    let result = work();
+    REMARKS_MUTED.store(false, Ordering::Relaxed);
+    result
+}
+
 /// Libraries' events are left out: at their finer levels they show requests, and so Secrets.
 fn own_events(level: Level) -> Targets {
     Targets::new().with_target("strew", level).with_default(LevelFilter::OFF)
@@ -66,7 +77,7 @@ impl<S: Subscriber> Layer<S> for Remarks {
             "message" => drop(write!(text, "{value:?}")),
             name => drop(write!(text, " ({name} {value:?})")),
         });
-        if self.0.lock().insert(text.clone()) {
+        if !REMARKS_MUTED.load(Ordering::Relaxed) && self.0.lock().insert(text.clone()) {
             remark(*event.metadata().level() <= Level::WARN, &text);
         }
     }

@@ -3,6 +3,7 @@
 mod problems;
 mod target;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -132,6 +133,26 @@ impl Sources {
         let renderings = follow_chains(input.parents.clone(), self.apis.value.clone(), stage)?;
         self.remark_on_reads(&stage.engine, input);
         Ok(renderings)
+    }
+
+    /// Renders these parents as the cluster has them, over nothing but the cluster. Those that it
+    /// lacks are left out.
+    pub fn predict_deployed(
+        &self,
+        parents: &[&Arc<Object>],
+        namespace: &str,
+    ) -> Result<Vec<Rendering>> {
+        if parents.is_empty() {
+            return Ok(Vec::new());
+        }
+        let cluster = Self { argocd_namespace: Some(namespace.into()), ..self.clone() };
+        let stage = cluster.stage(&mut Input::default(), self.checkouts()?, Purpose::Make, None)?;
+        let sources: HashSet<_> =
+            parents.iter().map(|it| Source::new(it.kind.clone(), Some(it.namespace()))).collect();
+        let wanted: HashSet<_> = parents.iter().map(|it| (&it.kind.name, it.key())).collect();
+        let mut deployed = list_all(&stage.engine, sources.into_iter())?;
+        deployed.retain(|it| wanted.contains(&(&it.kind.name, it.key())));
+        follow_chains(deployed, self.apis.value.clone(), &stage)
     }
 
     /// Those of the namespace that was named, or of all.

@@ -38,6 +38,8 @@ pub struct Rendering {
     pub is_paused: bool,
     /// Whether a module was shown what a Secret holds.
     pub has_read_secrets: bool,
+    /// Whether a parent of this kind needs no grant to put a Secret's values in its children.
+    pub reads_secrets_freely: bool,
     pub facts: Vec<Fact>,
 }
 
@@ -75,6 +77,7 @@ impl Rendering {
             facts,
             hold: None,
             has_read_secrets: false,
+            reads_secrets_freely: false,
         }
     }
 

@@ -13,9 +13,9 @@ use self::base::Base;
 use crate::compare::{Comparison, Side};
 use crate::diagnostic::Diagnostic;
 use crate::input::{File, Input};
-use crate::output;
 use crate::predict::{Sources, children_of, report_input, report_problems};
 use crate::report::Format;
+use crate::{logging, output};
 
 #[derive(Args)]
 pub struct Diff {
@@ -113,16 +113,24 @@ fn evaluate(
     sources: &Sources,
     input: &mut Input,
     checkouts: Vec<Checkout>,
-    takes_live_parents: bool,
+    against_cluster: bool,
 ) -> Result<Side> {
     let stage = sources.stage(input, checkouts, Purpose::Compare, None)?;
-    if takes_live_parents && input.parents.is_empty() {
+    if against_cluster && input.parents.is_empty() {
         input.parents = sources.live_parents(&stage.engine)?;
     }
     let renderings = sources.predict(&stage, input)?;
     let has_failed = report_problems(&renderings, input) | children_of(&renderings, input).1;
+    let mut side = Side { has_failed, ..Side::new(renderings) };
+    if sources.live && against_cluster {
+        let parents: Vec<_> = side.touching_existing().collect();
+        // Remarks on the cluster's parents would read as remarks on the change.
+        let deployed =
+            logging::without_remarks(|| sources.predict_deployed(&parents, &stage.namespace))?;
+        side.set_deployed(deployed);
+    }
     std::mem::forget(stage);
-    Ok(Side { has_failed, ..Side::new(renderings) })
+    Ok(side)
 }
 
 /// The earlier side's objects are what the later side finds in place. So sync policies, ignored

@@ -1,0 +1,50 @@
+//! What a Secret holds stays out of everything that the commands print.
+
+use serde_json::{Value, json};
+use strew_test_support::hub::{Hub, policy, value_of};
+use strew_test_support::*;
+
+use crate::run::settled;
+
+const FORMATS: [&str; 4] = ["text", "json", "markdown", "html"];
+const LOOKUP: &str = r#"{{hub (lookup "v1" "Secret" "" "s").data.token | b64dec hub}}"#;
+
+fn secret(token: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"token": token}})
+}
+
+#[test]
+fn a_live_replica_is_masked_though_the_change_reads_no_secret() {
+    let hub = Hub::default();
+    hub.home.apply(&[secret("hunter2")]);
+    hub.place(&policy("p", LOOKUP));
+    hub.place(&policy("q", "{{hub .ManagedClusterName hub}}"));
+    let controller = hub.start(&[]);
+    becomes(|| [0, 1].map(|cluster| value_of(&hub.replica(cluster, "p"))), ["hunter2", "hunter2"]);
+    becomes(|| [0, 1].map(|cluster| hub.replica(cluster, "q").is_object()), [true, true]);
+    drop(controller);
+
+    let diff =
+        |root: Value, format| hub.home.strew(&["diff", "-", "--live", "-o", format], &[root]);
+    for format in FORMATS {
+        diff(policy("p", "plain"), format).exits(1).prints("(masked, before)").hides("hunter2");
+        let disabled = with(policy("p", LOOKUP), "spec: {disabled: true}");
+        diff(disabled, format).exits(1).hides("hunter2");
+    }
+    // The cluster's root no longer reads the Secret, and the replicas have yet to follow.
+    hub.home.apply(&[policy("p", "plain")]);
+    diff(policy("p", "plain"), "text").exits(1).prints("(masked, before) → plain");
+
+    diff(policy("q", "plain"), "text").prints(&format!("{} → plain", hub.clusters[0].name));
+}
+
+#[test]
+fn a_live_application_is_masked_if_the_clusters_set_reads_a_secret() {
+    let (namespace, _controller) = settled(&[secret("hunter2"), list_set("s", &["0"])], &[]);
+    let grants = "grants: {objects: [{apiVersion: v1, kind: Secret}], secretData: true}";
+    let reading = module_set("s", "m", &format!("{{get: [v1, Secret, {}, s]}}", namespace.name));
+    namespace.apply(&[module_config_map("m", module("probe"), grants), reading]);
+    becomes(|| namespace.get("Application", "s-0").to_string().contains("aHVudGVyMg"), true);
+    let outcome = namespace.strew(&["diff", "-", "--live"], &[list_set("s", &["0"])]);
+    outcome.exits(1).prints("(masked) → (none)").hides("aHVudGVyMg");
+}
