@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use strew_test_support::hub::{Hub, policy, value_of};
 use strew_test_support::*;
 
-use crate::run::settled;
+use crate::run::{by_environment, settled};
 
 const FORMATS: [&str; 4] = ["text", "json", "markdown", "html"];
 const LOOKUP: &str = r#"{{hub (lookup "v1" "Secret" "" "s").data.token | b64dec hub}}"#;
@@ -47,4 +47,34 @@ fn a_live_application_is_masked_if_the_clusters_set_reads_a_secret() {
     becomes(|| namespace.get("Application", "s-0").to_string().contains("aHVudGVyMg"), true);
     let outcome = namespace.strew(&["diff", "-", "--live"], &[list_set("s", &["0"])]);
     outcome.exits(1).prints("(masked) → (none)").hides("aHVudGVyMg");
+}
+
+#[test]
+fn no_annotation_carries_a_clusters_credentials_out() {
+    let copy = cluster("c", "dev").to_string();
+    let copied = ["kapp.k14s.io/original", "example.com/backup"]
+        .iter()
+        .fold(cluster("c", "dev"), |secret, key| annotated(secret, key, &copy));
+    let project = with(app_project("p"), "spec: {roles: [{name: r, description: s3cret}]}");
+    let namespace = Namespace::default();
+    namespace.apply(&[
+        annotated(copied, "example.com/region", "north"),
+        annotated(project.clone(), "example.com/backup", &project.to_string()),
+        by_environment("s", "dev"),
+        module_config_map(
+            "m",
+            module("probe"),
+            "grants: {objects: [{apiVersion: v1, kind: Secret}]}",
+        ),
+        module_set("t", "m", &format!("{{get: [v1, Secret, {}, c]}}", namespace.name)),
+    ]);
+    for command in [
+        &["snapshot", "--apis=applicationset"][..],
+        &["explain", "app/s-c", "--live"],
+        &["record", "appset/s", "--live"],
+        &["record", "appset/t", "--live"],
+        &["render", "--live"],
+    ] {
+        namespace.strew(command, &[]).exits(0).prints("north").hides("s3cret");
+    }
 }

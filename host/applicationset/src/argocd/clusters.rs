@@ -1,7 +1,7 @@
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
 use strew_engine::{
-    CacheTransform, Fact, Filter, Index, Metadata, Object, Purpose, Reader, Source, StringMap,
+    CacheTransform, Fact, Filter, Index, Object, Purpose, Reader, Source, StringMap,
 };
 use strew_sandbox::{Cluster, DroppedRow, Error};
 
@@ -15,11 +15,11 @@ const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
 static WITHOUT_CREDENTIALS: CacheTransform = CacheTransform {
     name: "cluster",
     apply: |secret| {
+        secret.remove_copies();
         let data = Data::of(secret);
         let [name, server, project] = ["name", "server", "project"].map(|key| data.text(key));
         secret.retain(|_| false);
         secret.set("cluster", &Identity { name, server, project });
-        secret.metadata.annotations.remove(Metadata::LAST_APPLIED);
     },
 };
 

@@ -78,7 +78,7 @@ impl Record {
         predict::alone(parent.clone(), sources.apis.value.clone(), &stage)?;
 
         let mut recorded_parent = parent.definition();
-        recorded_parent.metadata.annotations.remove(strew_engine::Metadata::LAST_APPLIED);
+        recorded_parent.remove_copies();
         let read = strew_engine::redact(Recording {
             strew_recording: FORMAT,
             parent: serde_json::to_value(recorded_parent)?,

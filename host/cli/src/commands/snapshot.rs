@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use strew_engine::{Metadata, Modules, Object};
+use strew_engine::{Modules, Object};
 
 use crate::apis::APIS;
 use crate::connect::Connection;
@@ -40,7 +40,7 @@ impl Snapshot {
 /// Without what changes by itself, or may hold a credential.
 fn exported(live: &Object) -> Object {
     let mut object = live.definition();
-    object.metadata.annotations.remove(Metadata::LAST_APPLIED);
+    object.remove_copies();
     object.metadata.finalizers.clear();
     match &*object.kind.name {
         "PlacementDecision" | "PlacementRule" => object.copy_field("status", live),

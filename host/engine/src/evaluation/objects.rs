@@ -3,7 +3,7 @@
 use go_labels::Selector;
 use strew_sandbox::{Error, Query, SecretData};
 
-use crate::{CacheTransform, Filter, Index, Kind, Metadata, Object, Reader, Source};
+use crate::{CacheTransform, Filter, Index, Kind, Object, Reader, Source};
 
 static BY_NAME: Index = Index { name: "name", values: |object| vec![object.name().to_owned()] };
 
@@ -11,8 +11,8 @@ static BY_NAME: Index = Index { name: "name", values: |object| vec![object.name(
 static WITHOUT_SECRET_DATA: CacheTransform = CacheTransform {
     name: "without secret data",
     apply: |secret| {
+        secret.remove_copies();
         secret.retain(|field| field == "type");
-        secret.metadata.annotations.remove(Metadata::LAST_APPLIED);
     },
 };
 

@@ -1,3 +1,4 @@
+mod copies;
 mod kind;
 mod metadata;
 mod packed;

@@ -8,7 +8,7 @@ use base64::prelude::*;
 use serde_json::Value;
 use strew_recording::{Question, Recording};
 
-use crate::Metadata;
+use crate::Object;
 
 /// As long as an AES-256 key, since it may have to stand in for one.
 const PLACEHOLDER: &str = "REDACTEDREDACTEDREDACTEDREDACTED";
@@ -71,10 +71,11 @@ impl Sought {
         Ok(())
     }
 
-    /// Puts the placeholder in place of each value, if the object is a Secret.
+    /// Blanks an object's copies of itself. If it is a Secret, the placeholder takes the place of
+    /// each value.
     fn empty(&mut self, object: &mut Value) {
-        if let Some(copy) = object["metadata"]["annotations"].get_mut(Metadata::LAST_APPLIED) {
-            *copy = "".into();
+        for key in Object::from_value(object).iter().flat_map(Object::copies) {
+            object["metadata"]["annotations"][key] = "".into();
         }
         object["metadata"]
             .as_object_mut()
