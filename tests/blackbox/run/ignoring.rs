@@ -71,3 +71,49 @@ fn a_set_may_let_its_good_rows_go_on_while_nothing_is_pruned() {
     namespace.apply(&[of("id: a, id: c")]);
     becomes(|| namespace.applications(), ["s-a", "s-c"]);
 }
+
+#[test]
+fn an_empty_value_goes_with_the_template_unless_a_rule_covers_it() {
+    // The set's name, its rule, the spec that its template loses, and a field as it is afterwards.
+    let cases = [
+        ("unrelated", "/spec/source/path", "{syncPolicy: {automated: {}}}", "/syncPolicy", "null"),
+        (
+            "within",
+            "/spec/syncPolicy/automated/prune",
+            "{syncPolicy: {automated: {prune: true}}}",
+            "/syncPolicy",
+            "null",
+        ),
+        (
+            "values",
+            "/spec/source/path",
+            "{source: {helm: {valuesObject: {a: {}}}}}",
+            "/source/helm",
+            "null",
+        ),
+        (
+            "covered",
+            "/spec/syncPolicy/automated",
+            "{syncPolicy: {automated: {}}}",
+            "/syncPolicy",
+            "{automated: {}}",
+        ),
+    ];
+    let set = |name: &str, rule: &str| {
+        with(
+            list_set(name, &["a"]),
+            &format!("spec: {{ignoreApplicationDifferences: [jsonPointers: [{rule}]]}}"),
+        )
+    };
+    let before = cases.map(|(name, rule, spec, ..)| {
+        with(set(name, rule), &format!("spec: {{template: {{spec: {spec}}}}}"))
+    });
+    let (namespace, _controller) = settled(&before, &[]);
+    for (name, rule, _, field, expected) in cases {
+        namespace
+            .apply(&[with(set(name, rule), "spec: {template: {spec: {revisionHistoryLimit: 1}}}")]);
+        let spec = || namespace.get("Application", &format!("{name}-a"))["spec"].take();
+        becomes(|| spec()["revisionHistoryLimit"].take(), 1);
+        assert_eq!(spec().pointer(field).unwrap_or(&Value::Null), &yaml(expected), "{name}");
+    }
+}

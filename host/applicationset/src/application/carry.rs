@@ -12,6 +12,9 @@ const IDENTITIES: [&[&str]; 2] = [&["name"], &["repoURL", "chart", "path", "ref"
 pub struct Stripped<'a> {
     pub whole: &'a Value,
     pub bare: &'a Value,
+    /// `bare`, without the empty maps and lists that Argo CD takes for absent. Those that mean
+    /// something stay, such as `automated: {}`.
+    pub normalized: &'a Value,
 }
 
 /// The whole of `old`, with the change from its bare form to that of `new`.
@@ -19,7 +22,7 @@ pub fn carry(old: Stripped, new: Stripped) -> Value {
     match (old.whole, old.bare, new.bare) {
         _ if old.bare == new.bare => old.whole.clone(),
         (Value::Object(whole), _, Value::Object(wanted)) => {
-            let only_ignored = |key: &String| old.bare.get(key).is_none_or(is_hollow);
+            let only_ignored = |key: &String| old.normalized.get(key).is_none();
             let kept = whole
                 .iter()
                 .filter(|(key, _)| only_ignored(key))
@@ -68,7 +71,7 @@ fn carry_list(old: Stripped, new: Stripped) -> Value {
 
 impl<'a> Stripped<'a> {
     fn field(self, key: &str) -> Self {
-        Self { whole: &self.whole[key], bare: &self.bare[key] }
+        Self { whole: &self.whole[key], bare: &self.bare[key], normalized: &self.normalized[key] }
     }
 
     /// The items that are left in the bare list, and those that are not, with their places.
@@ -77,7 +80,9 @@ impl<'a> Stripped<'a> {
         let (mut left, mut ignored) = (Vec::new(), Vec::new());
         for (place, whole) in self.whole.as_array().into_iter().flatten().enumerate() {
             match bare.next_if(|bare| is_part_of(bare, whole)) {
-                Some(bare) => left.push(Self { whole, bare }),
+                Some(bare) => {
+                    left.push(Self { whole, bare, normalized: &self.normalized[left.len()] })
+                }
                 None => ignored.push((place, whole)),
             }
         }
@@ -95,15 +100,6 @@ fn is_part_of(bare: &Value, whole: &Value) -> bool {
             items.iter().all(|item| all.any(|each| is_part_of(item, each)))
         }
         _ => bare == whole,
-    }
-}
-
-/// Whether stripping may have left nothing but its frame.
-fn is_hollow(value: &Value) -> bool {
-    match value {
-        Value::Object(fields) => fields.values().all(is_hollow),
-        Value::Array(items) => items.is_empty(),
-        _ => false,
     }
 }
 

@@ -54,10 +54,15 @@ impl Ignorer<'_> {
         for rule in rules {
             self.strip(rule, &mut bare)?;
         }
-        let [old, new] = [0, 1].map(|side| Stripped { whole: &documents[side], bare: &bare[side] });
-        let [before, after] = bare.clone().map(tidied);
-        let mut result =
-            tidied(if before == after { documents[0].clone() } else { carry(old, new) });
+        let normalized = bare.clone().map(tidied);
+        let [old, new] = [0, 1].map(|side| Stripped {
+            whole: &documents[side],
+            bare: &bare[side],
+            normalized: &normalized[side],
+        });
+        let result =
+            if old.normalized == new.normalized { old.whole.clone() } else { carry(old, new) };
+        let mut result = tidied(result);
         if result == documents[0] && !adopts {
             self.tolerated.0.lock().insert(live.name().to_owned(), hasher.finish());
             return Ok(None);
