@@ -8,6 +8,7 @@ mod standalone;
 mod steps;
 mod warehouses;
 mod work_directories;
+mod yaml_update;
 
 use serde_json::{Value, json};
 use strew_test_support::kargo::*;

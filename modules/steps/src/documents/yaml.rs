@@ -1,4 +1,11 @@
-use go_yaml::Node;
+//! Edits one scalar of a YAML file in place.
+//!
+//! The result is Kargo's wherever Kargo's is right. Kargo replaces the rest of the value's line
+//! and never looks again, so here every edit is read back before it counts.
+
+use std::ops::Range;
+
+use go_yaml::{Body, Node, Position};
 use strew_sdk::step::workspace;
 use strew_sdk::{Error, Result, ResultExt, Value};
 
@@ -6,42 +13,143 @@ pub fn read(path: &str) -> Result<Node> {
     Node::parse(&workspace::read_text(path)?).map_err(Error::invalid).context(path)
 }
 
-/// Replaces a scalar and the rest of its line, as Kargo does, and gives what it wrote.
+/// Replaces a scalar, and gives what it wrote. After an error the text is as it was.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
-    let (root, path) = (Node::parse(text).map_err(Error::invalid)?, super::split_key(key)?);
-    let node = find(&root, &path).ok_or("key path not found")?;
-    let position =
-        node.text().and(node.position).ok_or("key path does not address a scalar node")?;
-    let written = match value {
-        Value::String(text) if looks_typed(text) => go_strconv::quote(text),
-        _ => go_expr::Value::from(value.clone()).to_string(),
-    };
-    let rewrite = |(index, line): (usize, &str)| {
-        if index + 1 != position.line {
-            return format!("{line}\n");
+    let source = text.replace("\r\n", "\n");
+    let root = Node::parse(&source).map_err(Error::invalid)?;
+    let target = super::split_key(key)?.iter().try_fold(&root, |node, step| child(node, step))?;
+    let slot = Slot::of(target, &source).ok_or("key path does not address a scalar node")?;
+    for spelling in spellings(value) {
+        let edited = slot.fill(&source, &spelling);
+        if let Some(scalar) = read_back(&spelling, value)
+            && Node::parse(&edited).is_ok_and(|new| is_same_but(&root, &new, target, &scalar))
+        {
+            *text = edited;
+            return Ok(spelling);
         }
-        let kept: String = line.chars().take(position.column - 1).collect();
-        format!("{} {written}\n", kept.strip_suffix(' ').unwrap_or(&kept))
-    };
-    let edited: String = text.lines().enumerate().map(rewrite).collect();
-    // Kargo would commit the wreck of a scalar that shares its line or spans several.
-    let result =
-        Node::parse(&edited).map_err(Error::invalid).context("the file would no longer be YAML")?;
-    if node.written().contains('\n')
-        && find(&result, &path).is_none_or(|new| new.written() != written)
-    {
-        return Err("the old value spans several lines".into());
     }
-    *text = edited;
-    Ok(written)
+    Err("the file would not read back with just this change, so it is left as it is".into())
 }
 
-fn find<'a>(root: &'a Node, path: &[String]) -> Option<&'a Node> {
-    path.iter().try_fold(root, |node, step| node.get(step))
+fn child<'a>(node: &'a Node, step: &str) -> Result<&'a Node> {
+    // Helm and kubectl would read the last, and the first would be changed.
+    if let Body::Map(entries) = &node.body
+        && entries.iter().filter(|(key, _)| key.text() == Some(step)).count() > 1
+    {
+        return Err(Error::invalid(format_args!("{step} is defined more than once")));
+    }
+    Ok(node.get(step).ok_or("key path not found")?)
+}
+
+/// Where a scalar stands in a text.
+struct Slot<'a> {
+    /// The scalar with its tag and anchor, and a comment after it, which Kargo drops too.
+    range: Range<usize>,
+    /// With its `&`. Aliases need it to stay.
+    anchor: Option<&'a str>,
+}
+
+impl<'a> Slot<'a> {
+    fn of(node: &Node, source: &'a str) -> Option<Self> {
+        let (value, mut start) = (node.text()?, offset(source, node.position?)?);
+        let is_empty = matches!(node.body, Body::Empty);
+        // The parser places an empty value at the indicator before it.
+        start += usize::from(is_empty && source[start..].starts_with([':', '-']));
+
+        let (mut rest, mut anchor) = (&source[start..], None);
+        while rest.starts_with(['&', '!']) {
+            let (word, after) =
+                rest.split_at(rest.find([' ', '\n', ',', ']', '}']).unwrap_or(rest.len()));
+            anchor = anchor.or(word.starts_with('&').then_some(word));
+            rest = if is_empty { after.trim_start_matches(' ') } else { after.trim_start() };
+        }
+        if !is_empty {
+            rest = after_scalar(rest, value)?;
+        }
+        let line = rest.split('\n').next()?;
+        if line.trim().is_empty() || line.trim_start().starts_with('#') {
+            rest = &rest[line.len()..];
+        }
+        Some(Self { range: start..source.len() - rest.len(), anchor })
+    }
+
+    fn fill(&self, source: &str, spelling: &str) -> String {
+        let (before, after) = (&source[..self.range.start], &source[self.range.end..]);
+        let gap = if before.ends_with([':', '-']) { " " } else { "" };
+        let anchor = self.anchor.map(|anchor| format!("{anchor} ")).unwrap_or_default();
+        format!("{before}{gap}{anchor}{spelling}{after}")
+    }
+}
+
+fn offset(source: &str, Position { line, column }: Position) -> Option<usize> {
+    let start: usize = source.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    source[start..].char_indices().nth(column - 1).map(|(within, _)| start + within)
+}
+
+/// What follows the scalar with which `source` starts, and which reads as `value`.
+fn after_scalar<'a>(source: &'a str, value: &str) -> Option<&'a str> {
+    let mut letters = source.chars();
+    let content = match letters.next()? {
+        quote @ ('"' | '\'') => loop {
+            match letters.next()? {
+                '\\' if quote == '"' => _ = letters.next(),
+                '\'' if quote == '\'' && letters.as_str().starts_with('\'') => _ = letters.next(),
+                letter if letter == quote => return Some(letters.as_str()),
+                _ => {}
+            }
+        },
+        '|' | '>' => &source[source.find('\n').unwrap_or(source.len())..],
+        _ => source,
+    };
+    // Without quotes there are no escapes, so the value's words stand in the source as they are.
+    value.split_whitespace().try_fold(content, |rest, word| rest.trim_start().strip_prefix(word))
+}
+
+/// The ways to write a value. Kargo's is the first, and the last means the same in any context.
+fn spellings(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) if looks_typed(text) => vec![go_strconv::quote(text)],
+        Value::String(text) => vec![text.clone(), go_strconv::quote(text)],
+        _ => vec![go_expr::Value::from(value.clone()).to_string(), value.to_string()],
+    }
 }
 
 fn looks_typed(text: &str) -> bool {
     go_strconv::parse_float(text).is_ok()
         || go_strconv::parse_bool(text).is_ok()
         || serde_json::from_str::<Value>(text).is_ok()
+}
+
+/// The node that a spelling makes, if Helm and kubectl would read it as the value.
+fn read_back(spelling: &str, value: &Value) -> Option<Node> {
+    let document = format!("key: {spelling}\n");
+    let read = go_yaml::from_slice(document.as_bytes()).ok()?.get_mut("key")?.take();
+    let node = Node::parse(&document).ok()?.get("key")?.clone();
+    // Helm would give `1e+06` to a template in that form, so an integer must look like one.
+    let is_faithful = match value.as_number() {
+        Some(number) if number.is_f64() => read.as_f64() == number.as_f64(),
+        Some(number) => spelling == number.to_string(),
+        None => read == *value,
+    };
+    is_faithful.then_some(node)
+}
+
+/// Whether `new` is `old`, with `replacement` in the place of the node `target`.
+fn is_same_but(old: &Node, new: &Node, target: &Node, replacement: &Node) -> bool {
+    let old = if std::ptr::eq(old, target) { replacement } else { old };
+    let same = |old: &Node, new: &Node| is_same_but(old, new, target, replacement);
+    match (&old.body, &new.body) {
+        (Body::Map(old), Body::Map(new)) => {
+            old.len() == new.len()
+                && old
+                    .iter()
+                    .zip(new)
+                    .all(|(old, new)| same(&old.0, &new.0) && same(&old.1, &new.1))
+        }
+        (Body::List(old), Body::List(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same(old, new))
+        }
+        (Body::Alias(old), Body::Alias(new)) => old == new,
+        _ => old.text().is_some() && (old.text(), old.written()) == (new.text(), new.written()),
+    }
 }
