@@ -1,9 +1,10 @@
 //! What a Secret holds stays out of everything that the commands print.
 
 use serde_json::{Value, json};
-use strew_test_support::hub::{Hub, policy, value_of};
+use strew_test_support::hub::{Hub, binding, managed_cluster, placement, policy, value_of};
 use strew_test_support::*;
 
+use super::diff;
 use crate::run::{by_environment, settled};
 
 const FORMATS: [&str; 4] = ["text", "json", "markdown", "html"];
@@ -77,4 +78,29 @@ fn no_annotation_carries_a_clusters_credentials_out() {
     ] {
         namespace.strew(command, &[]).exits(0).prints("north").hides("s3cret");
     }
+}
+
+#[test]
+fn a_secrets_value_is_masked_as_a_map_key() {
+    let fleet = |token: &str| {
+        let keyed = r#"{{hub dict ((lookup "v1" "Secret" "" "s").data.token | b64dec) 1 | toRawJson | toLiteral hub}}"#;
+        let placed = [
+            secret(token),
+            policy("p", keyed),
+            binding("p", "Policy", "p"),
+            managed_cluster("a", "dev"),
+        ];
+        [&placed[..], &placement("p", &["a"])].concat()
+    };
+    for format in FORMATS {
+        let outcome = diff(&fleet("hunter2-old"), &fleet("hunter2-new"), &["-o", format]);
+        outcome.exits(1).prints("(masked key 1)").prints("(masked key 2)").hides("hunter2");
+    }
+    let folder = Folder::with(&[("all.yaml", &stream(&fleet("hunter2")))]);
+    let field = "--field=spec.policy-templates[0].objectDefinition.spec.value";
+    folder
+        .strew(&["explain", "policy/default.p", field])
+        .exits(0)
+        .prints("(masked key 1)")
+        .hides("hunter2");
 }

@@ -1,9 +1,9 @@
-//! Decides which values of an object a report may show.
+//! Decides which keys and values of an object a report may show.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use strew_engine::Rendering;
 use strew_sources::git::redact_within;
 
@@ -18,10 +18,13 @@ pub struct Mask {
     public: Option<Public>,
 }
 
-/// The values that owe nothing to a Secret.
+/// The keys and values that owe nothing to a Secret.
 #[derive(Default)]
 struct Public {
     values: HashSet<Value>,
+    /// Every public key and string, each on its own line. A key may be spelt out within a string,
+    /// as in a patch or a raw template.
+    text: String,
 }
 
 impl Mask {
@@ -54,21 +57,36 @@ impl Mask {
     pub fn apply(&self, states: &mut [Option<Value>; 2]) {
         let originals = states.clone();
         for (side, (state, word)) in states.iter_mut().zip(["before", "after"]).enumerate() {
-            let Some(state) = state else { continue };
-            let own_names = ["name", "namespace"].map(|key| state["metadata"][key].clone());
-            let header = ["apiVersion", "kind"].map(|key| state[key].clone());
-            self.hide(state, originals[1 - side].as_ref(), word);
-            [state["metadata"]["name"], state["metadata"]["namespace"]] = own_names;
-            [state["apiVersion"], state["kind"]] = header;
+            let Some(Value::Object(fields)) = state else { continue };
+            // The keys of the two outer levels are Kubernetes' own.
+            for (key, value) in fields {
+                let other = originals[1 - side].as_ref().and_then(|other| other.get(key));
+                match (&**key, value) {
+                    ("apiVersion" | "kind", _) => {}
+                    ("metadata", Value::Object(metadata)) => metadata
+                        .iter_mut()
+                        .filter(|(key, _)| !matches!(key.as_str(), "name" | "namespace"))
+                        .for_each(|(key, it)| self.hide(it, other.and_then(|o| o.get(key)), word)),
+                    (_, value) => self.hide(value, other, word),
+                }
+            }
         }
+    }
+
+    /// Masks a value that has no other state, such as a row's parameters.
+    pub fn apply_to(&self, value: &mut Value) {
+        self.hide(value, None, "");
     }
 
     /// Masks one side's value. `other` is the other side's, and `word` names this side.
     fn hide(&self, value: &mut Value, other: Option<&Value>, word: &str) {
         match value {
-            Value::Object(fields) => fields
-                .iter_mut()
-                .for_each(|(key, it)| self.hide(it, other.and_then(|o| o.get(key)), word)),
+            Value::Object(fields) => {
+                for (key, field) in fields.iter_mut() {
+                    self.hide(field, other.and_then(|other| other.get(key)), word);
+                }
+                self.hide_keys(fields, other.and_then(Value::as_object));
+            }
             Value::Array(items) => items
                 .iter_mut()
                 .enumerate()
@@ -92,14 +110,41 @@ impl Mask {
             _ => {}
         }
     }
+
+    /// Numbers the keys that are not public. Both sides give a key the same number.
+    fn hide_keys(&self, fields: &mut Map<String, Value>, other: Option<&Map<String, Value>>) {
+        let Some(public) = &self.public else { return };
+        let keys = fields.keys().chain(other.into_iter().flat_map(Map::keys));
+        let hidden: BTreeSet<_> = keys.filter(|key| !public.has_key(key)).cloned().collect();
+        for (key, number) in hidden.iter().zip(1..) {
+            if let Some(value) = fields.remove(key) {
+                fields.insert(format!("(masked key {number})"), value);
+            }
+        }
+    }
 }
 
 impl Public {
     fn add(&mut self, value: &Value) {
         match value {
-            Value::Object(fields) => fields.values().for_each(|field| self.add(field)),
+            Value::Object(fields) => {
+                for (key, field) in fields {
+                    self.add(&key.as_str().into());
+                    self.add(field);
+                }
+            }
             Value::Array(items) => items.iter().for_each(|item| self.add(item)),
-            leaf => _ = self.values.insert(leaf.clone()),
+            leaf => {
+                if self.values.insert(leaf.clone())
+                    && let Value::String(text) = leaf
+                {
+                    self.text.extend([text.as_str(), "\n"]);
+                }
+            }
         }
+    }
+
+    fn has_key(&self, key: &str) -> bool {
+        self.values.contains(&key.into()) || self.text.contains(key)
     }
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 use strew_engine::{Key, Kind, Object, Rendering};
+use strew_sources::git::redact;
 
 pub use self::fields::{Field, leaves};
 pub use self::groups::Group;
@@ -240,7 +241,7 @@ impl Change {
             namespace: object.namespace().into(),
             name: object.name().into(),
             parent: parent.to_string(),
-            cluster: APIS.iter().find_map(|api| api.cluster_of(object)),
+            cluster: APIS.iter().find_map(|api| api.cluster_of(object)).map(|it| redact(&it)),
             takes_workloads: action == Action::Delete
                 && APIS.iter().any(|api| api.takes_workloads(object)),
             parent_is_removed: false,

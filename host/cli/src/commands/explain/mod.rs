@@ -13,6 +13,7 @@ use strew_sandbox::Row;
 use strew_sources::git::redact_within;
 
 use crate::apis::APIS;
+use crate::compare::{Mask, leaves};
 use crate::input::Input;
 use crate::output;
 use crate::predict::{Sources, Target, report_problems};
@@ -300,11 +301,9 @@ fn verdicts<'a>(
 
 /// A row's values by their dotted names.
 fn parameters(rendering: &Rendering, row: &Row) -> Vec<(String, String)> {
-    let fields = crate::compare::leaves(&serde_json::from_str(&row.parameters).unwrap_or_default());
-    let show = |value: Value| {
-        if rendering.has_read_secrets { "(masked)".to_owned() } else { value.to_string() }
-    };
-    fields.into_iter().map(|(path, value)| (path, show(value))).collect()
+    let mut values = serde_json::from_str::<Value>(&row.parameters).unwrap_or_default();
+    Mask::of(&[rendering]).apply_to(&mut values);
+    leaves(&values).into_iter().map(|(path, value)| (path, value.to_string())).collect()
 }
 
 fn dotted(pointer: &str) -> String {
