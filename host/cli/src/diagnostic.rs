@@ -32,7 +32,7 @@ impl Diagnostic {
     }
 
     pub fn at_position(mut self, place: &Place, position: Position) -> Self {
-        let line = place.file.line(position.line).filter(|_| !place.secret);
+        let line = place.quotable_line(position.line);
         // Some people write a token into a repository's URL.
         let line = line.map(|line| line.split(' ').map(redact).collect::<Vec<_>>().join(" "));
         self.spots.push(Spot { file: place.file.name.clone(), position, line });

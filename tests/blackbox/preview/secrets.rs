@@ -104,3 +104,23 @@ fn a_secrets_value_is_masked_as_a_map_key() {
         .prints("(masked key 1)")
         .hides("hunter2");
 }
+
+#[test]
+fn an_error_quotes_no_line_that_a_secret_shares() {
+    let (broken, secret) =
+        (set("s", "list: {elements: [id: a]}", "{{fail `no`}}"), secret("hunter2"));
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [broken, secret]});
+    // A long line is quoted around the fault, and at its end.
+    let nameless = r#"{"apiVersion":"v1","kind":"ConfigMap"}"#;
+    let last = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"stringData":{"a":"hunter2"}}"#;
+    for input in [
+        list.to_string(),
+        format!(r#"{{"apiVersion":"v1","kind":"List","items":[{nameless},{last}]}}"#),
+        format!("{nameless} {last}"),
+        r#"{"apiVersion":"v1","data":{"token":"hunter2"#.into(),
+        "{\n\"kind\": \"Secret\",\n\"metadata\": {\n\"name\": \"s\"}, \"stringData\": {\"a\": \"hunter2\"".into(),
+    ] {
+        Outcome::of_rendering(&input, &[]).says("standard input:").hides("hunter2");
+    }
+    Outcome::of_rendering(&stream(&[list]), &[]).exits(1).says("{{fail `no`}}").hides("hunter2");
+}

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::walk::shell_word;
-use super::{File, Place};
+use super::{File, Place, mentions_secret};
 use crate::apis::{APIS, parent_kind};
 use crate::diagnostic::Diagnostic;
 
@@ -85,10 +85,9 @@ impl Contents {
             let values = document.iter().filter_map(|line| {
                 let value = line.trim_start().trim_start_matches('"').strip_prefix(name)?;
                 let value = value.trim_start_matches('"').strip_prefix(':')?.split(" #").next()?;
-                Some((
-                    line.len() - line.trim_start().len(),
-                    value.trim_matches([' ', '"', '\'', ',']),
-                ))
+                // In JSON, the rest of the object may follow on the line.
+                let value = value.split([',', '}']).next()?;
+                Some((line.len() - line.trim_start().len(), value.trim_matches([' ', '"', '\''])))
             });
             values.min_by_key(|(indent, _)| *indent).map(|(_, value)| value.to_owned())
         };
@@ -98,7 +97,15 @@ impl Contents {
             None => "the document".to_owned(),
         };
         let unquoted_template = after.first().is_some_and(|line| line.contains("{{"));
-        let secret = document.iter().any(|line| line.contains("Secret"));
+        // kubectl prints `data` before `kind`, so a Secret that is cut off may not say what it is.
+        let has_data = |line: &str| {
+            line.split(|it: char| !it.is_alphabetic())
+                .any(|word| matches!(word, "data" | "stringData"))
+        };
+        let secret = mentions_secret(&kind)
+            || document
+                .iter()
+                .any(|line| line.contains("Secret") || (kind.is_empty() && has_data(line)));
         drop(text);
 
         place.secret = secret;

@@ -161,12 +161,28 @@ impl Input {
 }
 
 impl Place {
+    /// A line of the object's file, unless it may hold a part of a Secret.
+    pub fn quotable_line(&self, number: usize) -> Option<String> {
+        let (line, text) = (self.file.line(number)?, self.file.text());
+        // Only the items of a List and the values of a JSON stream can share a line. Then a brace
+        // closes on it before another opens, and is no template's.
+        let may_share = !self.pointer.is_empty() || text.trim_start().starts_with('{');
+        let is_shared =
+            line.replace("{{", "").split_once('}').is_some_and(|(_, rest)| rest.contains('{'));
+        let is_secret = self.secret || (may_share && is_shared && mentions_secret(&text));
+        (!is_secret).then_some(line)
+    }
+
     /// Where a part of the object is, or failing that, where the object starts.
     pub fn position(&self, pointer: &str) -> go_yaml::Position {
         let found =
             go_yaml::locate(&self.file.bytes, self.line, &format!("{}{pointer}", self.pointer));
         found.unwrap_or(go_yaml::Position { line: self.line, column: 1 })
     }
+}
+
+fn mentions_secret(text: &str) -> bool {
+    text.as_bytes().windows("secret".len()).any(|word| word.eq_ignore_ascii_case(b"secret"))
 }
 
 /// YAML takes a lone carriage return for a line's end, but documents are split at line feeds, so
