@@ -9,10 +9,12 @@ pub mod git;
 pub mod http;
 pub mod oci;
 mod rate_limiter;
+mod redact;
 pub mod registry;
 mod shared;
 
 pub use self::rate_limiter::RateLimiter;
+pub use self::redact::Redactor;
 
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};

@@ -1,6 +1,8 @@
 //! What a Secret holds stays out of everything that the commands print.
 
 use serde_json::{Value, json};
+use strew_test_support::axum::Router;
+use strew_test_support::axum::http::{HeaderMap, StatusCode};
 use strew_test_support::hub::{Hub, binding, managed_cluster, placement, policy, value_of};
 use strew_test_support::*;
 
@@ -123,4 +125,47 @@ fn an_error_quotes_no_line_that_a_secret_shares() {
         Outcome::of_rendering(&input, &[]).says("standard input:").hides("hunter2");
     }
     Outcome::of_rendering(&stream(&[list]), &[]).exits(1).says("{{fail `no`}}").hides("hunter2");
+}
+
+/// Refuses each request that has a login, and quotes the login.
+fn echoing_server() -> Server {
+    Server::http(Router::new().fallback(async |headers: HeaderMap| {
+        let login = headers.get("authorization").map(|login| login.to_str().unwrap());
+        let status = if login.is_some() { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
+        let said = format!("cannot accept {}", login.unwrap_or_default());
+        (status, [("www-authenticate", "Basic realm=git")], said)
+    }))
+}
+
+#[test]
+fn a_credential_that_a_server_repeats_reaches_no_status_log_or_recording() {
+    let server = echoing_server();
+    let url = |name: &str| format!("{}/{name}.git", server.url);
+    let objects = [
+        argo_secret("a", "repository", json!({"url": url("bearer"), "bearerToken": "hunter2"})),
+        git_set("bearer", &url("bearer")),
+        argo_secret(
+            "b",
+            "repository",
+            json!({"url": url("basic"), "username": "ci", "password": "hunter2"}),
+        ),
+        git_set("basic", &url("basic")),
+        git_set("inline", &url("inline").replace("://", "://ci:hunter2@")),
+        secret("hunter2"),
+        config_map("plugin", json!({"baseUrl": server.url, "token": "$s:token"})),
+        set("plugin", "plugin: {configMapRef: {name: plugin}}", "a"),
+    ]
+    .map(|object| with(object, "metadata: {labels: {app.kubernetes.io/part-of: argocd}}"));
+    let namespace = Namespace::default();
+    namespace.apply(&objects);
+    let controller = namespace.start(&[]);
+    for set in ["bearer", "basic", "inline", "plugin"] {
+        let status = || namespace.verdict(set)["message"].to_string();
+        becomes(|| status().contains("403"), true);
+        let recording = namespace.strew(&["record", &format!("appset/{set}"), "--live"], &[]);
+        recording.prints("cannot accept B").prints("<redacted>");
+        for text in [status(), controller.log(), recording.stdout, recording.stderr] {
+            assert!(!text.contains("hunter2") && !text.contains("Y2k6aHVudGVyMg"), "{set}: {text}");
+        }
+    }
 }

@@ -43,7 +43,7 @@ impl StepHost {
         };
         let incoming =
             self.services.engine.http.open(&transport, &request, None, window).map_err(failed)?;
-        let Response { status, headers, body } =
+        let response =
             match options.save_to.as_ref().filter(|_| (200..300).contains(&incoming.head.status)) {
                 Some(path) => {
                     // Half a download must not pass for the file.
@@ -64,6 +64,10 @@ impl StepHost {
                     )
                     .map_err(failed)?,
             };
+        let Response { status, headers, body } = match options.as_repository {
+            Some(_) => response.without_credentials_of(&request),
+            None => response,
+        };
         Ok(HttpResponse { status, headers, body })
     }
 

@@ -10,7 +10,10 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Error;
-use crate::Window;
+use crate::{Redactor, Window};
+
+/// The most bytes of a program's messages that are kept.
+const LONGEST_MESSAGES: usize = 8 << 10;
 
 /// One run of the `git` program, or of one that is run in the same way.
 pub struct Invocation {
@@ -18,6 +21,8 @@ pub struct Invocation {
     settings: usize,
     /// Texts that must not reach an error message, and what to show for each.
     hidden: Vec<(String, String)>,
+    /// The credentials that the server is sent, and may repeat.
+    pub(super) redactor: Redactor,
 }
 
 impl Invocation {
@@ -30,7 +35,7 @@ impl Invocation {
             command.env_remove(variable);
         }
         let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok());
-        Self { command, settings: inherited.unwrap_or(0), hidden: Vec::new() }
+        Self { settings: inherited.unwrap_or(0), ..Self::of(command) }
     }
 
     /// Runs a program in its own home, and shows it nothing of the environment but the way to
@@ -48,14 +53,18 @@ impl Invocation {
             .env("TMPDIR", home)
             .env("LC_ALL", "C")
             .env("GIT_TERMINAL_PROMPT", "0");
-        Self { command, settings: 0, hidden: Vec::new() }
+        Self::of(command)
     }
 
     /// The one other program that reading a repository may need.
     pub(super) fn gpg(arguments: &[&str]) -> Self {
         let mut command = Command::new("gpg");
         command.args(arguments).env("LC_ALL", "C");
-        Self { command, settings: 0, hidden: Vec::new() }
+        Self::of(command)
+    }
+
+    fn of(command: Command) -> Self {
+        Self { command, settings: 0, hidden: Vec::new(), redactor: Redactor::default() }
     }
 
     pub fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
@@ -94,10 +103,16 @@ impl Invocation {
     }
 
     fn summarize(&self, status: ExitStatus, messages: &[u8]) -> String {
+        let is_cut = messages.len() == LONGEST_MESSAGES;
         let mut messages = String::from_utf8_lossy(messages).into_owned();
+        if is_cut {
+            // Half a credential would not be recognised.
+            messages.truncate(messages.rfind(char::is_whitespace).unwrap_or(0));
+        }
         for (text, shown) in self.hidden.iter().filter(|(text, _)| !text.is_empty()) {
             messages = messages.replace(text, shown);
         }
+        let messages = self.redactor.redact(&messages);
         // What follows the first empty line is general advice.
         let lines = messages.lines().map(str::trim).take_while(|line| !line.is_empty());
         let lines: Vec<_> = lines.map(|line| line.trim_start_matches("fatal: ")).collect();
@@ -133,7 +148,7 @@ fn finish(
         });
         scope.spawn(move || stdin.write_all(input));
         scope.spawn(|| {
-            (&mut stderr).take(8 << 10).read_to_end(&mut messages)?;
+            (&mut stderr).take(LONGEST_MESSAGES as u64).read_to_end(&mut messages)?;
             io::copy(&mut stderr, &mut io::sink())
         });
         let read = stdout.read_to_end(&mut output);

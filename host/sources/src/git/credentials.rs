@@ -6,6 +6,7 @@ use tempfile::TempDir;
 
 use super::command::Invocation;
 use super::{Error, Remote, Signers, User, url};
+use crate::Redactor;
 
 /// How to get into a repository, and how to know its server. It has no `Debug`, on purpose.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -43,6 +44,21 @@ pub enum Login {
 }
 
 impl Credentials {
+    /// Finds what these credentials, and the URL itself, give a server to repeat.
+    fn redactor(&self, url: &str) -> Redactor {
+        let mut redactor = Redactor::default();
+        self.proxy.as_deref().into_iter().chain([url]).for_each(|url| redactor.add_url(url));
+        match &self.login {
+            Login::Bearer(token) => redactor.add(&line(token)),
+            Login::Password { username, password }
+            | Login::EagerPassword { username, password } => {
+                redactor.add_login(&line(username), &line(password));
+            }
+            Login::Anonymous | Login::SshKey(_) => {}
+        }
+        redactor
+    }
+
     /// What may be used for a submodule. A password goes to no origin but its own.
     pub fn for_submodule(&self, parent: &str, submodule: &str) -> Self {
         if url::http_origin(parent) == url::http_origin(submodule) {
@@ -60,6 +76,7 @@ pub fn connect(git: &mut Invocation, remote: &Remote, user: User) -> Result<Temp
     let files = tempfile::tempdir().map_err(Error::io("making a directory for keys"))?;
     git.config("remote.origin.url", &remote.url).hide(&remote.url, url::redact(&remote.url));
     let credentials = &remote.credentials;
+    git.redactor = credentials.redactor(&remote.url);
     if user == User::Tenants {
         // `file` would open other tenants' mirrors.
         git.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git").config("credential.helper", "");
@@ -80,8 +97,6 @@ fn over_http(
     credentials: &Credentials,
     files: &Path,
 ) -> Result<(), Error> {
-    // A value that was encoded with `echo | base64` ends in a newline.
-    let line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
     let mut authorize = |value: String| {
         // git would send the header on to wherever it is redirected.
         git.config("http.followRedirects", "false");
@@ -116,6 +131,11 @@ fn over_http(
         git.env("no_proxy", credentials.no_proxy.as_deref().unwrap_or_default());
     }
     Ok(())
+}
+
+/// The first line of a value, since one that was encoded with `echo | base64` ends in a newline.
+fn line(text: &str) -> String {
+    text.lines().next().unwrap_or_default().to_owned()
 }
 
 fn over_ssh(git: &mut Invocation, credentials: &Credentials, files: &Path) -> Result<(), Error> {

@@ -25,7 +25,7 @@ pub use self::github_app::GitHubApp;
 use self::throttle::Throttle;
 use self::transport::Clients;
 pub use self::transport::{Incoming, Transport};
-use crate::{Fingerprint, Window};
+use crate::{Fingerprint, Redactor, Window};
 
 /// Answers are kept up to this many bytes in all.
 const KEPT_BYTES: u64 = 64 << 20;
@@ -214,7 +214,7 @@ impl Http {
         if let Some(observe) = &service.observer {
             observe(request, response.as_ref().ok(), started.elapsed());
         }
-        response
+        response.map(|response| response.without_credentials_of(request))
     }
 }
 
@@ -232,6 +232,22 @@ impl Request {
 impl Response {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Masks the request's credentials wherever the server has repeated them, since a reply goes
+    /// to a module. In a successful reply a short one stays: it may be a name by chance.
+    pub fn without_credentials_of(self, request: &Request) -> Self {
+        let mut redactor = Redactor::default();
+        request.headers.iter().for_each(|(name, value)| redactor.add_header(name, value));
+        if self.status < 400 {
+            redactor.keep_distinctive();
+        }
+        let headers = self.headers.into_iter().map(|(name, value)| (name, redactor.redact(&value)));
+        Self {
+            headers: headers.collect(),
+            body: redactor.redact_bytes(self.body),
+            status: self.status,
+        }
     }
 
     /// A page may be unchanged while another has appeared after it, so a 304's headers count.

@@ -17,6 +17,7 @@ use oci_client::{Client, Reference};
 use serde_json::json;
 
 pub use self::signatures::PublicKey;
+use crate::Redactor;
 
 const WASM: &str = "application/wasm";
 const WASM_CONFIG: &str = "application/vnd.wasm.config.v0+json";
@@ -112,7 +113,9 @@ impl Registries {
         talk: impl AsyncFnOnce(&Session) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async {
+        let mut redactor = Redactor::default();
+        login.iter().for_each(|(user, password)| redactor.add_login(user, password));
+        let outcome = runtime.block_on(async {
             let client = Client::try_from(ClientConfig {
                 protocol: ClientProtocol::HttpsExcept(self.plain_http.clone()),
                 connect_timeout: Some(CONNECT_TIMEOUT),
@@ -125,6 +128,10 @@ impl Registries {
             });
             let session = Session { client, login };
             tokio::time::timeout(self.timeout, talk(&session)).await.map_err(|_| Error::TooSlow)?
+        });
+        outcome.map_err(|error| match error {
+            Error::Registry(said) => Error::Registry(redactor.redact(&said)),
+            other => other,
         })
     }
 }

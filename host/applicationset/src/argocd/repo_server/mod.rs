@@ -8,9 +8,9 @@ use std::sync::Arc;
 use prost::Message;
 use strew_engine::GitRelay;
 use strew_sandbox::Error;
-use strew_sources::Window;
 use strew_sources::git::{self, File, Globbing, Submodules};
 use strew_sources::http::{Http, Request, Service};
+use strew_sources::{Redactor, Window};
 
 use self::messages::{DirectoriesReply, DirectoriesRequest, FilesReply, FilesRequest};
 pub use self::options::RepoServer;
@@ -27,6 +27,8 @@ struct Relay {
     url: String,
     /// What every request says.
     common: FilesRequest,
+    /// The repo-server passes on what the git server said.
+    redactor: Redactor,
 }
 
 impl RepoServer {
@@ -49,11 +51,16 @@ impl RepoServer {
             ..FilesRequest::default()
         };
         let service = self.service().map_err(Error::unavailable)?;
+        let (mut redactor, Repository { url, data }) = (Redactor::default(), repository);
+        redactor.add_url(url);
+        redactor.add(&data.text("bearerToken"));
+        redactor.add_login(&data.text("username"), &data.text("password"));
         Ok(Box::new(Relay {
             http: http.clone(),
             service,
             url: git::redact(&repository.url),
             common,
+            redactor,
         }))
     }
 }
@@ -131,7 +138,7 @@ impl Relay {
                 let said = percent_encoding::percent_decode_str(
                     response.header("grpc-message").unwrap_or(code),
                 );
-                let error = unavailable(&said.decode_utf8_lossy());
+                let error = unavailable(&self.redactor.redact(&said.decode_utf8_lossy()));
                 Err(if TRANSIENT_CODES.contains(&code) {
                     error
                 } else {
