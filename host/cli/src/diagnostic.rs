@@ -4,6 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use go_yaml::Position;
 use strew_sources::git::redact;
 
+use crate::escape;
 use crate::input::Place;
 
 pub struct Diagnostic {
@@ -21,7 +22,7 @@ struct Spot {
 
 impl Diagnostic {
     pub fn new(message: String) -> Self {
-        Self { message, spots: Vec::new(), help: Vec::new() }
+        Self { message: escape::lines(&message).into_owned(), spots: Vec::new(), help: Vec::new() }
     }
 
     /// Points at a part of a document, and perhaps at a place within that part's text.
@@ -35,12 +36,12 @@ impl Diagnostic {
         let line = place.quotable_line(position.line);
         // Some people write a token into a repository's URL.
         let line = line.map(|line| line.split(' ').map(redact).collect::<Vec<_>>().join(" "));
-        self.spots.push(Spot { file: place.file.name.clone(), position, line });
+        self.spots.push(Spot { file: escape::line(&place.file.name), position, line });
         self
     }
 
     pub fn help(mut self, advice: impl Into<String>) -> Self {
-        self.help.push(advice.into());
+        self.help.push(escape::lines(&advice.into()).into_owned());
         self
     }
 
@@ -50,10 +51,14 @@ impl Diagnostic {
             group = match line {
                 Some(line) => {
                     let start = line.char_indices().nth(position.column.saturating_sub(1));
-                    let start = start.map_or(0, |(offset, _)| offset);
-                    let snippet = Snippet::source(line).path(file).line_start(position.line);
+                    let start = escape::lines(&line[..start.map_or(0, |(offset, _)| offset)]).len();
+                    let line = escape::lines(line);
+                    let fault = AnnotationKind::Primary.span(start..line.len());
                     group.element(
-                        snippet.annotation(AnnotationKind::Primary.span(start..line.len())),
+                        Snippet::source(line)
+                            .path(file)
+                            .line_start(position.line)
+                            .annotation(fault),
                     )
                 }
                 None => group
@@ -66,7 +71,7 @@ impl Diagnostic {
 
 pub fn remark(is_warning: bool, text: &str) {
     print(Group::with_title(
-        if is_warning { Level::WARNING } else { Level::NOTE }.primary_title(text),
+        if is_warning { Level::WARNING } else { Level::NOTE }.primary_title(escape::lines(text)),
     ));
 }
 

@@ -7,6 +7,7 @@ mod compare;
 mod connect;
 mod diagnostic;
 mod engine;
+mod escape;
 mod input;
 mod logging;
 mod output;

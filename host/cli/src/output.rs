@@ -10,6 +10,7 @@ use strew_engine::Object;
 use tabwriter::TabWriter;
 
 use crate::apis::APIS;
+use crate::escape;
 
 /// Enough to keep every core busy, without holding all of the text at once.
 const CHUNK: usize = 1024;
@@ -44,22 +45,29 @@ impl Format {
         match self {
             Self::Yaml => yaml(&objects, out),
             Self::Json => json(&objects, out),
-            Self::Name => {
-                objects.iter().try_for_each(|object| writeln!(out, "{}", qualified_name(object)))
-            }
+            Self::Name => objects
+                .iter()
+                .try_for_each(|object| writeln!(out, "{}", escape::line(&qualified_name(object)))),
             Self::Table => table(children, out),
         }
     }
 }
 
 pub fn yaml(documents: &[impl Serialize + Sync], out: &mut dyn Write) -> io::Result<()> {
-    each_in_parallel(documents, out, |_, value| Ok(format!("---\n{}", go_yaml::to_string(&value))))
+    each_in_parallel(documents, out, |_, value| Ok(format!("---\n{}", yaml_document(&value))))
+}
+
+/// YAML writes a change of direction as it is. A document that holds one is therefore written as
+/// JSON, which is YAML too, and has an escape for any character.
+pub fn yaml_document(value: &Value) -> String {
+    let yaml = go_yaml::to_string(value);
+    if escape::is_inert(&yaml) { yaml } else { escape::json(&format!("{value:#}\n")).into_owned() }
 }
 
 fn json(objects: &[&Object], out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [")?;
     each_in_parallel(objects, out, |index, value| {
-        let item = format!("\n{}", serde_json::to_string_pretty(&value)?).replace('\n', "\n    ");
+        let item = escape::json(&format!("\n{value:#}")).replace('\n', "\n    ");
         Ok(if index == 0 { item } else { format!(",{item}") })
     })?;
     writeln!(out, "\n  ]\n}}")
@@ -106,14 +114,7 @@ pub fn columns<const N: usize>(
     let mut table = TabWriter::new(out).padding(3);
     writeln!(table, "{}", headings.join("\t"))?;
     for row in rows {
-        let tame = |letter: char| {
-            if letter.is_control() { letter.escape_debug().collect() } else { String::from(letter) }
-        };
-        writeln!(
-            table,
-            "{}",
-            row.map(|cell| cell.chars().map(tame).collect::<String>()).join("\t")
-        )?;
+        writeln!(table, "{}", row.map(|cell| escape::line(&cell)).join("\t"))?;
     }
     table.flush()
 }

@@ -121,3 +121,45 @@ fn completions_offer_the_commands_flags() {
     let ask = "COMP_WORDS=(strew diff --max-del); COMP_CWORD=2; _strew strew --max-del diff; echo $COMPREPLY";
     Outcome::of(&mut Command::new("bash"), &format!("{script}\n{ask}")).prints("--max-deletions");
 }
+
+#[test]
+fn no_name_drives_the_terminal_in_any_output_or_log() {
+    const NAME: &str = "a\u{9b}2J\u{202e}z";
+    let is_escaped = |text: &str| text.contains("2J") && !text.contains(['\u{9b}', '\u{202e}']);
+    let edited =
+        |patch: Value| with(list_set("s", &["a"]), &patch.to_string().replace('\u{9b}', "\\u009b"));
+    let named = edited(
+        json!({"metadata": {"name": NAME}, "spec": {"template": {"spec": {"source": {"path": NAME}}}}}),
+    );
+    let failing = edited(
+        json!({"spec": {"template": {"metadata": {"name": format!("{{{{fail `{NAME}`}}}}")}}}}),
+    );
+    let folder = Folder::with(&[
+        ("named.json", &named.to_string()),
+        (&format!("{NAME}.json"), &failing.to_string()),
+        ("empty.yaml", ""),
+    ]);
+    for command in [
+        "render named.json -o=yaml",
+        "render named.json -o=json",
+        "render named.json -o=table",
+        "diff named.json --base=empty.yaml -o=text",
+        "diff named.json --base=empty.yaml -o=json",
+        "diff named.json --base=empty.yaml -o=markdown",
+        "diff named.json --base=empty.yaml -o=html",
+        "explain app/s-a named.json",
+        &format!("render {NAME}.json"),
+        &format!("record appset/s {NAME}.json"),
+    ] {
+        let Outcome { stdout, stderr, .. } = folder.strew(&command.split(' ').collect::<Vec<_>>());
+        assert!(is_escaped(&format!("{stdout}{stderr}")), "{command:?}: {stdout:?} {stderr:?}");
+    }
+    assert_eq!(folder.render(&["named.json"]).objects()[0]["spec"]["source"]["path"], NAME);
+
+    let namespace = Namespace::default();
+    // An applied manifest is YAML, which cannot hold the characters themselves.
+    namespace.apply(&[set("s", "list: {elements: [id: a]}", r#"{{fail "a\u009b2J\u202ez"}}"#)]);
+    let controller = namespace.start(&[]);
+    controller.await_log("2J");
+    assert!(is_escaped(&controller.log()), "{:?}", controller.log());
+}

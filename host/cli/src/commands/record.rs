@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{EngineOptions, Limiting, Setting, Trust, assignment};
 use crate::output::{self, Child, Format};
 use crate::predict::{self, Sources, Target};
-use crate::report;
+use crate::{escape, report};
 
 #[derive(Args)]
 pub struct Record {
@@ -98,7 +98,8 @@ impl Record {
             .problems
             .iter()
             .for_each(|problem| tracing::warn!("recorded a problem: {problem}"));
-        output::print(|out| writeln!(out, "{}", serde_json::to_string_pretty(&recording)?))?;
+        let json = serde_json::to_string_pretty(&recording)?;
+        output::print(|out| writeln!(out, "{}", escape::json(&json)))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -6,6 +6,7 @@ mod zap;
 
 use std::collections::HashSet;
 use std::fmt::{Debug, Write};
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
@@ -22,6 +23,7 @@ use tracing_subscriber::{Layer, Registry};
 pub use self::klog::Klog;
 pub use self::zap::Zap;
 use crate::diagnostic::remark;
+use crate::escape;
 
 static REMARKS_MUTED: AtomicBool = AtomicBool::new(false);
 
@@ -41,11 +43,26 @@ fn lines(
     format: Format,
     clock: impl FormatTime + Send + Sync + 'static,
 ) -> Box<dyn Layer<Registry> + Send + Sync> {
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = tracing_subscriber::fmt::layer().with_writer(|| Escaping).with_target(false);
     let lines = lines.with_timer(clock);
     match format {
         Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
         Format::Text => lines.boxed(),
+    }
+}
+
+/// Standard error, with what could drive a terminal escaped. It is handed one whole event at a time.
+struct Escaping;
+
+impl io::Write for Escaping {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        // JSON's escapes keep a JSON line valid, and read as well in a line of text.
+        io::stderr().write_all(escape::json(&String::from_utf8_lossy(event)).as_bytes())?;
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
     }
 }
 

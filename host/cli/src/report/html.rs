@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::{Told, summary, tell, unified, verb};
 use crate::compare::{Change, Comparison, Group};
+use crate::escape;
 
 const CONTEXT_LINES: usize = 6;
 
@@ -19,7 +20,7 @@ pub fn page(comparison: &Comparison) -> String {
         ("/*STYLE*/", include_str!("page/style.css").to_owned()),
         ("/*SCRIPT*/", include_str!("page/script.js").to_owned()),
         // Last, so that nothing in it is taken for a placeholder. No `<` can end its element.
-        ("/*DATA*/", data.to_string().replace('<', "\\u003c")),
+        ("/*DATA*/", escape::json(&data.to_string()).replace('<', "\\u003c")),
     ];
     parts.iter().fold(include_str!("page/index.html").to_owned(), |page, (mark, part)| {
         page.replacen(mark, part, 1)

@@ -1,5 +1,6 @@
-use super::{Told, names, printable, summary, tell, verb};
+use super::{Told, names, summary, tell, verb};
 use crate::compare::{Comparison, Group};
+use crate::escape;
 
 /// GitHub takes 65,536 characters in a comment.
 const BYTES: usize = 60_000;
@@ -47,7 +48,7 @@ fn item(group: &Group) -> String {
 
 /// In a code span nothing is markup, a link or a mention.
 fn code(text: &str) -> String {
-    let (text, fence) = (printable(text), fence(text, 1));
+    let (text, fence) = (escape::line(text), fence(text, 1));
     let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }

@@ -12,6 +12,7 @@ use similar::TextDiff;
 
 pub use self::text::write as text;
 use crate::compare::{Action, Comparison, Field, Group};
+use crate::escape;
 
 /// More members of a group than this are counted, not named.
 const NAMES_SHOWN: usize = 10;
@@ -45,7 +46,7 @@ impl Format {
                 text(comparison, &mut coloured)?;
                 out.write_all(&coloured.into_inner())
             }
-            Self::Json => writeln!(out, "{:#}", data(comparison)),
+            Self::Json => writeln!(out, "{}", escape::json(&format!("{:#}", data(comparison)))),
             Self::Markdown => out.write_all(markdown::page(comparison).as_bytes()),
             Self::Html => out.write_all(html::page(comparison).as_bytes()),
         }
@@ -112,7 +113,7 @@ fn tell(Field { before, after, .. }: &Field) -> Told {
         .filter_map(Value::as_str)
         .any(|text| text.contains('\n'));
     if !has_lines && inline.iter().all(|text| text.chars().count() <= INLINE_CHARACTERS) {
-        return Told::Inline(inline.map(|text| printable(&text)));
+        return Told::Inline(inline.map(|text| escape::line(&text)));
     }
     let [before, after] = [before, after].map(|state| match state {
         None => String::new(),
@@ -120,7 +121,7 @@ fn tell(Field { before, after, .. }: &Field) -> Told {
         Some(other) => go_yaml::to_string(other),
     });
     let mut lines: Vec<_> =
-        unified(&before, &after, 2).split_terminator('\n').map(printable).collect();
+        unified(&before, &after, 2).split_terminator('\n').map(escape::line).collect();
     if lines.len() > LINES_SHOWN {
         let more = lines.len() - LINES_SHOWN;
         lines.splice(LINES_SHOWN.., [format!("  and {more} more lines")]);
@@ -138,14 +139,4 @@ fn unified(before: &str, after: &str, context: usize) -> String {
             .collect::<String>()
     });
     hunks.collect::<Vec<_>>().join("  ...\n")
-}
-
-/// Without the characters by which text can drive a terminal, or reorder what follows it.
-pub fn printable(text: &str) -> String {
-    let is_active = |mark: char| {
-        mark.is_control() || matches!(mark, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|mark| if is_active(mark) { mark.escape_default().to_string() } else { mark.into() })
-        .collect()
 }

@@ -2,8 +2,9 @@ use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::{Told, names, printable, summary, tell, verb};
+use super::{Told, names, summary, tell, verb};
 use crate::compare::{Action, Comparison, Group};
+use crate::escape;
 
 const RED: Style = AnsiColor::Red.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
@@ -14,13 +15,13 @@ const DIM: Style = Style::new().dimmed();
 pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     for group in comparison.groups() {
         write_group(&group, out)?;
-        writeln!(out, "    {DIM}{}{DIM:#}", names(&group, printable))?;
+        writeln!(out, "    {DIM}{}{DIM:#}", names(&group, escape::line))?;
     }
     for note in &comparison.notes {
-        writeln!(out, "{YELLOW}note:{YELLOW:#} {}", printable(note))?;
+        writeln!(out, "{YELLOW}note:{YELLOW:#} {}", escape::line(note))?;
     }
     for parent in &comparison.failed {
-        writeln!(out, "{RED}failed:{RED:#} {}", printable(parent))?;
+        writeln!(out, "{RED}failed:{RED:#} {}", escape::line(parent))?;
     }
     writeln!(out, "{BOLD}{}{BOLD:#}", summary(comparison))
 }
@@ -33,7 +34,7 @@ fn write_group(group: &Group, out: &mut dyn Write) -> io::Result<()> {
     };
     write!(out, "{colour}{} {}{colour:#}", verb(group), group.subject())?;
     if group.fields.is_empty() {
-        return writeln!(out, " of {}{}", printable(&group.first().parent), group.consequence());
+        return writeln!(out, " of {}{}", escape::line(&group.first().parent), group.consequence());
     }
     write!(out, "{}:", if group.is_example { ", each in its own way, such as" } else { "" })?;
     for field in &group.fields {
@@ -41,7 +42,7 @@ fn write_group(group: &Group, out: &mut dyn Write) -> io::Result<()> {
             out,
             "{}{}",
             if group.fields.len() == 1 { " " } else { "\n  " },
-            printable(&field.path)
+            escape::line(&field.path)
         )?;
         match tell(field) {
             Told::Inline([before, after]) => {

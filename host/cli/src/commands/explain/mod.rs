@@ -14,10 +14,10 @@ use strew_sources::git::redact_within;
 
 use crate::apis::APIS;
 use crate::compare::{Mask, leaves};
+use crate::escape;
 use crate::input::Input;
 use crate::output;
 use crate::predict::{Sources, Target, report_problems};
-use crate::report::printable;
 
 /// More of one parent's objects, or of its dropped rows, than this are counted.
 const ROWS_SHOWN: usize = 20;
@@ -99,7 +99,7 @@ impl Explain {
             answer
                 .lines
                 .iter()
-                .try_for_each(|line| writeln!(out, "{}", printable(&redact_within(line))))
+                .try_for_each(|line| writeln!(out, "{}", escape::line(&redact_within(line))))
         })?;
         Ok(ExitCode::from(u8::from(!answer.is_found)))
     }

@@ -67,7 +67,7 @@ pub fn inspect(module: &Located) -> Result<()> {
             (format!("strew:module@{version}").into(), imports.into());
     }
     wasm.iter().for_each(|wasm| report["size"] = ByteSize(wasm.len() as u64).to_string().into());
-    output::print(|out| out.write_all(go_yaml::to_string(&report).as_bytes()))
+    output::print(|out| out.write_all(output::yaml_document(&report).as_bytes()))
 }
 
 impl Pack {
