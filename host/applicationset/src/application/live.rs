@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strew_engine::{CacheTransform, Filter, Index, Key, Object, Source, StringMap};
+use strew_sandbox::Error;
 
 use super::ignore::Ignorer;
 use super::progress::Progress;
@@ -28,8 +29,13 @@ static FOR_PLANNING: CacheTransform = CacheTransform {
             normalize(&mut spec);
             application.set("spec", &spec);
         }
-        application.set("progress", &Progress::observe(application, &spec));
-        application.set("status", &State::of(application));
+        // A status that does not parse stays whole, so that its readers meet the error.
+        if let (Ok(progress), Ok(state)) =
+            (Progress::observe(application, &spec), State::of(application))
+        {
+            application.set("progress", &progress);
+            application.set("status", &state);
+        }
         application.retain(|field| matches!(field, "spec" | "status" | "progress"));
     },
 };
@@ -43,19 +49,20 @@ static BY_SET: Index = Index {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    pub sync: Verdict,
-    pub health: Verdict,
+    pub sync: Summary,
+    pub health: Summary,
 }
 
+/// A sync or health status in one word, such as `Synced`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Verdict {
+pub struct Summary {
     pub status: String,
 }
 
 impl State {
-    pub fn of(application: &Object) -> Self {
-        application.get("status").unwrap_or_default()
+    pub fn of(application: &Object) -> Result<Self, Error> {
+        application.status()
     }
 }
 

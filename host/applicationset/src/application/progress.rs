@@ -4,9 +4,12 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strew_engine::Object;
+use strew_sandbox::Error;
 
 use super::{normalize, schema};
 
+/// The parts of an Application's status that a rollout follows.
+///
 /// Times are as Kubernetes writes them, and so compare as text.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,8 +33,19 @@ pub struct Progress {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Operation {
-    pub phase: String,
+    pub phase: OperationPhase,
     pub started_at: String,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub enum OperationPhase {
+    Succeeded,
+    Failed,
+    Error,
+    /// Any phase in which the sync is not over, such as `Terminating`.
+    #[default]
+    #[serde(other)]
+    Running,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,12 +71,11 @@ struct Condition {
 }
 
 impl Progress {
-    /// From an Application as the API server has it. `spec` is its own, normalised.
-    pub(super) fn observe(application: &Object, spec: &Value) -> Self {
-        let Status { sync, reconciled_at, operation_state, conditions } =
-            application.get("status").unwrap_or_default();
+    /// Reads an Application as the API server has it. `spec` is its own, normalised.
+    pub(super) fn observe(application: &Object, spec: &Value) -> Result<Self, Error> {
+        let Status { sync, reconciled_at, operation_state, conditions } = application.status()?;
         let single = sync.revision.filter(|revision| !revision.is_empty());
-        Self {
+        Ok(Self {
             revisions: if sync.revisions.is_empty() {
                 Vec::from_iter(single)
             } else {
@@ -75,12 +88,16 @@ impl Progress {
                 .iter()
                 .any(|each| matches!(&*each.r#type, "InvalidSpecError" | "UnknownError")),
             lagging: sync.compared_to.is_some_and(|compared| lags(compared, spec)),
-        }
+        })
     }
 
-    /// From an Application in the cache.
-    pub fn of(application: &Object) -> Self {
-        application.get("progress").unwrap_or_default()
+    /// Reads an Application in the cache.
+    pub fn of(application: &Object) -> Result<Self, Error> {
+        match application.get("progress").map_err(Error::invalid)? {
+            Some(progress) => Ok(progress),
+            // The cache has kept a status that does not parse. Reading it gives the error.
+            None => Self::observe(application, &application.spec()?),
+        }
     }
 }
 

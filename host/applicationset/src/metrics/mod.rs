@@ -2,6 +2,7 @@
 
 mod github;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Weak;
 use std::time::Duration;
@@ -16,6 +17,9 @@ use strew_engine::{Key, Metrics, Object};
 pub use self::github::GitHubMetrics;
 use crate::Operator;
 use crate::reconcile::Status;
+
+/// The `resource_update_status` of a set whose status does not parse. It has no count of Applications.
+const UNREADABLE: &str = "StatusUnreadable";
 
 type Labels = Vec<(String, String)>;
 type Histograms = Family<Labels, Histogram>;
@@ -55,31 +59,33 @@ impl Timings {
 impl Collector for SetCollector {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let sets = self.operator.upgrade().map(|operator| operator.all_sets()).unwrap_or_default();
-        let sets: Vec<(_, Status)> =
-            sets.iter().map(|set| (set, set.get("status").unwrap_or_default())).collect();
-        let mut gauge = |name, help, measure: &dyn Fn(&Object, &Status) -> (Labels, usize)| {
+        let mut gauge = |name, help, measure: &dyn Fn(&Object) -> Option<(Labels, usize)>| {
             let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
-            sets.iter().try_for_each(|(set, status)| {
-                let (labels, value) = measure(set, status);
+            let mut series = sets.iter().filter_map(|set| Some((set.key(), measure(set)?)));
+            series.try_for_each(|(set, (labels, value))| {
                 family
-                    .encode_family(&[of_set(&set.key()), labels].concat())?
+                    .encode_family(&[of_set(&set), labels].concat())?
                     .encode_gauge(&(value as i64))
             })
         };
+        let statuses: HashMap<_, _> =
+            sets.iter().map(|set| (set.key(), set.status::<Status>())).collect();
         gauge(
             "argocd_appset_info",
             "A set, and whether its Applications are up to date",
-            &|_, status| (labels([("resource_update_status", status.update_reason())]), 1),
+            &|set| {
+                let reason =
+                    statuses[&set.key()].as_ref().map_or(UNREADABLE, Status::update_reason);
+                Some((labels([("resource_update_status", reason)]), 1))
+            },
         )?;
-        gauge(
-            "argocd_appset_owned_applications",
-            "How many Applications a set owns",
-            &|_, status| (Vec::new(), status.owned()),
-        )?;
+        gauge("argocd_appset_owned_applications", "How many Applications a set owns", &|set| {
+            Some((Vec::new(), statuses[&set.key()].as_ref().ok()?.owned()))
+        })?;
         if self.labels.is_empty() {
             return Ok(());
         }
-        gauge("argocd_appset_labels", "A set's labels", &|set, _| {
+        gauge("argocd_appset_labels", "A set's labels", &|set| {
             let pair = |key: &String| {
                 let name = format!(
                     "label_{}",
@@ -87,7 +93,7 @@ impl Collector for SetCollector {
                 );
                 (name, set.metadata.labels.get(key).unwrap_or_default().to_owned())
             };
-            (self.labels.iter().map(pair).collect(), 1)
+            Some((self.labels.iter().map(pair).collect(), 1))
         })
     }
 }

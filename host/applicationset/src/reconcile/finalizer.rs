@@ -6,7 +6,7 @@ use strew_engine::{Object, ReconcileError, Write};
 
 use super::{Context, reason};
 use crate::RESOURCES_FINALIZER;
-use crate::rollout::{Stages, Step};
+use crate::rollout::{Step, Steps};
 use crate::set::Handling;
 
 /// Keeps a set whose Applications must go in order from going before them.
@@ -48,7 +48,7 @@ pub fn finalize(context: &Context, set: &Arc<Object>) -> Result<(), ReconcileErr
 
 /// Applications go one at a time, from the last step.
 fn last_in_order<'a>(steps: &[Step], owned: &'a [Arc<Object>]) -> Option<&'a Arc<Object>> {
-    let stages = Stages::new(steps, owned.iter().map(|live| &**live));
-    let staged = owned.iter().filter_map(|live| Some((stages.step_of(live.name())?, live)));
+    let steps = Steps::new(steps, owned.iter().map(|live| &**live));
+    let staged = owned.iter().filter_map(|live| Some((steps.step_of(live.name())?, live)));
     staged.max_by_key(|(step, live)| (*step, live.metadata.is_terminating())).map(|(_, live)| live)
 }

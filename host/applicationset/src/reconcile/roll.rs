@@ -8,7 +8,7 @@ use strew_sandbox::Error;
 
 use super::{Context, Status};
 use crate::application::{Wanted, live};
-use crate::rollout::{Member, Rollout, Stages, Step, sync_operation};
+use crate::rollout::{Observed, Rollout, Step, Steps, sync_operation};
 
 /// Records where each Application stands, and only then adds the syncs that are due to the plan. In
 /// the other order, a crash would leave a changed Application marked as healthy.
@@ -31,13 +31,13 @@ pub fn roll(
         _ => None,
     });
     let respecified: HashSet<_> = respecified.collect();
-    let members: Vec<_> =
-        owned.iter().map(|live| Member::new(live, respecified.contains(live.name()))).collect();
-    let stages = Stages::new(steps, wanted.iter().map(|wanted| &*wanted.object));
+    let observed = owned.iter().map(|live| Observed::new(live, respecified.contains(live.name())));
+    let observed = observed.collect::<Result<Vec<_>, _>>()?;
+    let steps = Steps::new(steps, wanted.iter().map(|wanted| &*wanted.object));
 
     let old: Status = set.status()?;
     let mut rollout =
-        Rollout::advance(&stages, &old.application_status, &members, &strew_engine::now());
+        Rollout::advance(&steps, &old.application_status, &observed, &strew_engine::now());
     let syncs = std::mem::take(&mut rollout.syncs);
     Write::status(set, &old, &old.rolled(rollout)).iter().try_for_each(|it| context.write(it))?;
 

@@ -7,7 +7,7 @@ use strew_engine::{DELETIONS_HELD, Object};
 
 use crate::APPLICATION;
 use crate::application::live::State;
-use crate::rollout::{Rollout, Standing};
+use crate::rollout::{ApplicationStatus, Rollout};
 
 const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
@@ -43,7 +43,7 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     resources_count: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub application_status: Vec<Standing>,
+    pub application_status: Vec<ApplicationStatus>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Status {
         }
     }
 
-    pub fn rolled(&self, Rollout { standings, current, mistake, .. }: Rollout) -> Self {
+    pub fn rolled(&self, Rollout { statuses, current, config_error, .. }: Rollout) -> Self {
         let [progressing, invalid] = ROLLOUT_CONDITIONS;
         let progressing = match current {
             Some(step) => condition(
@@ -105,9 +105,9 @@ impl Status {
                 "ApplicationSet Rollout has completed",
             ),
         };
-        let invalid = match mistake {
-            Some(mistake) => {
-                condition(invalid, true, "ApplicationSetInvalidRolloutConfig", &mistake)
+        let invalid = match config_error {
+            Some(error) => {
+                condition(invalid, true, "ApplicationSetInvalidRolloutConfig", &error.to_string())
             }
             None => condition(
                 invalid,
@@ -116,7 +116,7 @@ impl Status {
                 "Rolling Sync Configured correctly",
             ),
         };
-        Self { application_status: standings, ..self.with(&[progressing, invalid]) }
+        Self { application_status: statuses, ..self.with(&[progressing, invalid]) }
     }
 
     pub fn without_rollout(&self) -> Self {
@@ -225,14 +225,21 @@ fn health(conditions: &[Condition]) -> Health {
 }
 
 fn resource(application: &Object) -> Resource {
-    let State { sync, health } = State::of(application);
+    let (status, health) = match State::of(application) {
+        Ok(State { sync, health }) => {
+            (sync.status, Health { status: health.status, message: String::new() })
+        }
+        Err(error) => {
+            ("Unknown".into(), Health { status: "Unknown".into(), message: error.message })
+        }
+    };
     Resource {
         group: APPLICATION.group().into(),
         version: "v1alpha1".into(),
         kind: APPLICATION.name.into(),
         namespace: application.namespace().into(),
         name: application.name().into(),
-        status: sync.status,
-        health: Health { status: health.status, message: String::new() },
+        status,
+        health,
     }
 }

@@ -1,156 +1,134 @@
 //! Progressive syncs: a pure function from a set's status and Applications to what happens next.
+//!
+//! - [`Steps`] says which step each Application is in, and [`ConfigError`] what is wrong with them.
+//! - [`Observed`] is what the rollout knows of one live Application.
+//! - [`ApplicationStatus`] is the state machine that each Application goes through.
+//! - [`Rollout::advance`] moves them all on, and opens the steps in order.
 
-mod standing;
+mod config_error;
+mod observed;
+mod operation;
+mod status;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-use strew_engine::Object;
+pub use self::config_error::ConfigError;
+pub use self::observed::Observed;
+use self::observed::TrackedSource;
+pub use self::operation::sync_operation;
+pub use self::status::ApplicationStatus;
+use self::status::Phase;
+pub use self::steps::{Step, Steps};
 
-use self::standing::Phase;
-pub use self::standing::Standing;
-pub use self::steps::{Stages, Step};
-use crate::application::Wanted;
-use crate::application::live::State;
-use crate::application::progress::Progress;
-
+/// The state of a set's rollout, and the syncs that it asks for.
 pub struct Rollout {
-    /// Sorted by name.
-    pub standings: Vec<Standing>,
-    /// The Applications that are to be synced now.
+    /// The set's `status.applicationStatus`, sorted by name.
+    pub statuses: Vec<ApplicationStatus>,
+    /// The names of the Applications that are to be synced now.
     pub syncs: HashSet<String>,
     /// The first step that is not finished, counted from 1.
     pub current: Option<usize>,
-    pub mistake: Option<String>,
+    pub config_error: Option<ConfigError>,
 }
 
-/// A live Application of the set.
-pub struct Member<'a> {
-    live: &'a Object,
-    state: State,
-    progress: Progress,
-    /// Its spec is about to be changed.
-    respecified: bool,
+/// A live Application, and how far the rollout has brought it.
+struct Member<'a> {
+    observed: &'a Observed,
+    status: ApplicationStatus,
+    /// The index of its step. None if no step selects it.
+    step: Option<usize>,
 }
 
-/// A branch, tag or version range, as one of an Application's sources follows it.
-#[derive(Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Track {
-    #[serde(rename = "repoURL")]
-    repository: String,
-    chart: String,
-    target_revision: String,
-}
+/// The revisions of each source at which the finished steps are healthy.
+#[derive(Default)]
+struct VerifiedRevisions<'a>(HashMap<&'a TrackedSource, HashSet<&'a str>>);
 
 impl Rollout {
-    /// `members` are sorted by name.
-    pub fn advance(stages: &Stages, earlier: &[Standing], members: &[Member], now: &str) -> Self {
-        let earlier: HashMap<_, _> =
-            earlier.iter().map(|each| (&*each.application, each)).collect();
-        let standings = members.iter().map(|member| {
-            let name = member.live.name();
-            let mut standing = Standing::after(earlier.get(name).copied(), member, now);
-            standing.step = stages.step_of(name).map_or("-1".into(), |step| (step + 1).to_string());
-            standing
+    /// Moves a rollout on from the statuses that the set has recorded. `applications` are the
+    /// set's live ones, sorted by name.
+    pub fn advance(
+        steps: &Steps,
+        recorded: &[ApplicationStatus],
+        applications: &[Observed],
+        now: &str,
+    ) -> Self {
+        let recorded: HashMap<_, _> = recorded.iter().map(|it| (&*it.application, it)).collect();
+        let members = applications.iter().map(|observed| {
+            let earlier = recorded.get(observed.name.as_str()).copied();
+            let step = steps.step_of(&observed.name);
+            Member {
+                observed,
+                status: ApplicationStatus::advance(earlier, observed, step, now),
+                step,
+            }
         });
-        let mut rollout = Self {
-            standings: standings.collect(),
-            syncs: HashSet::new(),
-            current: None,
-            mistake: stages.mistake(),
-        };
-        rollout.open_steps(stages, members, now);
-        let unfinished = rollout.standings.iter().filter(|each| each.status != Phase::Healthy);
-        rollout.current = unfinished.filter_map(|each| each.step.parse().ok()).min();
-        rollout
-    }
-
-    fn open_steps(&mut self, stages: &Stages, members: &[Member], now: &str) {
-        // The revisions at which the earlier steps are healthy.
-        let mut proven: HashMap<Track, HashSet<&str>> = HashMap::new();
-        for (index, step) in stages.steps.iter().enumerate() {
-            // Argo CD counts an Application that no step selects towards the first step's limit.
-            let counted = self
-                .standings
-                .iter()
-                .filter(|each| stages.step_of(&each.application).unwrap_or(0) == index);
-            let updating = counted
-                .clone()
-                .filter(|each| matches!(each.status, Phase::Pending | Phase::Progressing));
-            let mut room = step.limit(counted.count()).saturating_sub(updating.count());
-
-            let places: Vec<_> = stages
-                .members(index)
-                .map(|name| members.binary_search_by_key(&name, |member| member.live.name()))
-                .collect();
-            for &place in places.iter().flatten() {
-                let (member, standing) = (&members[place], &mut self.standings[place]);
-                let is_proven = |(track, revision)| {
-                    proven.get(&track).is_none_or(|all| all.iter().all(|each| *each == revision))
-                };
-                let its_turn = stages.step_of(member.live.name()) == Some(index);
-                if standing.status == Phase::Waiting
-                    && room > 0
-                    && its_turn
-                    && member.tracks().all(is_proven)
-                {
-                    standing.admit(now);
-                    room -= 1;
-                }
-                if standing.needs_sync(member) {
-                    self.syncs.insert(standing.application.clone());
-                }
-            }
-            if !places.iter().all(|place| {
-                place.is_ok_and(|place| self.standings[place].status == Phase::Healthy)
-            }) {
-                return;
-            }
-            for (track, revision) in
-                places.iter().flatten().flat_map(|&place| members[place].tracks())
-            {
-                proven.entry(track).or_default().insert(revision);
-            }
+        let mut members: Vec<_> = members.collect();
+        let syncs = open_steps(steps, &mut members, now);
+        let unfinished = members.iter().filter(|it| it.status.phase != Phase::Healthy);
+        Self {
+            current: unfinished.filter_map(|it| it.step).min().map(|index| index + 1),
+            statuses: members.into_iter().map(|it| it.status).collect(),
+            syncs,
+            config_error: ConfigError::of(steps),
         }
     }
 }
 
-impl<'a> Member<'a> {
-    pub fn new(live: &'a Object, respecified: bool) -> Self {
-        Self { live, state: State::of(live), progress: Progress::of(live), respecified }
-    }
-
-    /// What each source follows, and the revision that Argo CD last saw there.
-    fn tracks(&self) -> impl Iterator<Item = (Track, &str)> {
-        #[derive(Default, Deserialize)]
-        struct Spec {
-            source: Option<Track>,
-            sources: Option<Vec<Track>>,
+/// Starts the waiting Applications of each step, up to the first step that is not finished, and
+/// gives the names of those that need a sync.
+fn open_steps(steps: &Steps, members: &mut [Member], now: &str) -> HashSet<String> {
+    let (mut syncs, mut verified) = (HashSet::new(), VerifiedRevisions::default());
+    for (index, step) in steps.iter().enumerate() {
+        let (mut room, mut is_finished) = (room_in(step, index, members), true);
+        for name in steps.selected_by(index) {
+            let Ok(at) = members.binary_search_by_key(&name, |it| &it.observed.name) else {
+                // It has yet to be created.
+                is_finished = false;
+                continue;
+            };
+            let Member { observed, status, step } = &mut members[at];
+            let is_due = status.phase == Phase::Waiting && *step == Some(index);
+            if is_due && room > 0 && verified.allow(observed) {
+                status.start(now);
+                room -= 1;
+            }
+            if status.needs_sync(observed) {
+                syncs.insert(name.to_owned());
+            }
+            is_finished &= status.phase == Phase::Healthy;
         }
-        let Spec { source, sources } = self.live.get("spec").unwrap_or_default();
-        let tracks = sources.unwrap_or_else(|| Vec::from_iter(source));
-        tracks.into_iter().zip(self.progress.revisions.iter().map(String::as_str))
+        if !is_finished {
+            break;
+        }
+        members.iter().filter(|it| it.step == Some(index)).for_each(|it| verified.add(it.observed));
     }
+    syncs
 }
 
-/// What asks Argo CD to sync an Application as its own automation would have.
-pub fn sync_operation(wanted: &Wanted) -> Value {
-    let spec: Value = wanted.object.get("spec").unwrap_or_default();
-    let policy = &spec["syncPolicy"];
-    let mut operation = json!({
-        "initiatedBy": {"username": "applicationset-controller", "automated": true},
-        "info": [{"name": "Reason", "value": "ApplicationSet RollingSync triggered a sync of this Application resource"}],
-        "sync": {},
-        "retry": policy.get("retry").unwrap_or(&json!({"limit": 5})),
-    });
-    if let Some(options) = policy.get("syncOptions") {
-        operation["sync"]["syncOptions"] = options.clone();
+/// How many more of a step's Applications may start.
+fn room_in(step: &Step, index: usize, members: &[Member]) -> usize {
+    // Argo CD counts an Application that no step selects towards the first step's limit.
+    let counted = members.iter().filter(|it| it.step.unwrap_or(0) == index);
+    let updating =
+        counted.clone().filter(|it| matches!(it.status.phase, Phase::Pending | Phase::Progressing));
+    step.limit(counted.count()).saturating_sub(updating.count())
+}
+
+impl<'a> VerifiedRevisions<'a> {
+    fn add(&mut self, application: &'a Observed) {
+        for (source, revision) in application.revisions() {
+            self.0.entry(source).or_default().insert(revision);
+        }
     }
-    if wanted.prunes {
-        operation["sync"]["prune"] = true.into();
+
+    /// Whether a sync would deploy only what the finished steps already run. A later step's
+    /// Application can see a new commit before an earlier step's does.
+    fn allow(&self, application: &Observed) -> bool {
+        application.revisions().all(|(source, revision)| {
+            self.0.get(source).is_none_or(|verified| verified.iter().all(|it| *it == revision))
+        })
     }
-    operation
 }

@@ -1,151 +1,128 @@
-//! Which step of a rollout each Application is in.
+//! The steps of a rollout, and which Applications each selects.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 use serde::Deserialize;
-use serde_json::Value;
-use strew_engine::Object;
+use strew_engine::{Object, StringMap};
 
+/// One of `spec.strategy.rollingSync.steps`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Step {
     match_expressions: Vec<Expression>,
-    max_update: Value,
+    max_update: Option<MaxUpdate>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Expression {
     key: String,
+    /// `In` or `NotIn`. Any other is kept, to be reported.
     operator: String,
     values: Vec<String>,
 }
 
-pub struct Stages<'a> {
-    pub steps: &'a [Step],
-    /// The steps that select each Application. It belongs to the first.
-    selections: BTreeMap<&'a str, Vec<usize>>,
-    unknown_operators: Vec<(usize, &'a str)>,
+/// How many of a step's Applications may be updating at once.
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "expected a number or a percentage")]
+enum MaxUpdate {
+    Count(i64),
+    /// It ought to be a percentage.
+    Text(String),
 }
 
-impl<'a> Stages<'a> {
-    pub fn new(steps: &'a [Step], applications: impl Iterator<Item = &'a Object>) -> Self {
-        let mut stages = Self { steps, selections: BTreeMap::new(), unknown_operators: Vec::new() };
-        for application in applications {
-            let selecting: Vec<_> =
-                (0..steps.len()).filter(|&step| stages.selects(step, application)).collect();
-            if !selecting.is_empty() {
-                stages.selections.insert(application.name(), selecting);
-            }
-        }
-        stages
-    }
+/// What a step makes of an Application's labels.
+enum Match<'a> {
+    Selected,
+    Rejected,
+    /// The step has this unknown operator for one of the labels, and so rejects it.
+    InvalidOperator(&'a str),
+}
 
-    fn selects(&mut self, step: usize, application: &Object) -> bool {
-        self.steps[step].match_expressions.iter().all(|Expression { key, operator, values }| {
-            let listed = application
-                .metadata
-                .labels
-                .get(key)
-                .map(|own| values.iter().any(|value| value == own));
-            match (&**operator, listed) {
-                ("In", _) => listed == Some(true),
-                (_, None) => true,
-                ("NotIn", Some(listed)) => !listed,
-                (unknown, Some(_)) => {
-                    if !self.unknown_operators.contains(&(step, unknown)) {
-                        self.unknown_operators.push((step, unknown));
+/// A set's steps, matched against its Applications.
+pub struct Steps<'a> {
+    steps: &'a [Step],
+    /// The indexes of the steps that select each Application. It belongs to the first.
+    pub(super) selections: BTreeMap<&'a str, Vec<usize>>,
+    /// The unknown operators that an Application has met, each with its step's index.
+    pub(super) invalid_operators: Vec<(usize, &'a str)>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(steps: &'a [Step], applications: impl Iterator<Item = &'a Object>) -> Self {
+        let (mut selections, mut invalid_operators) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for application in applications {
+            for (index, step) in steps.iter().enumerate() {
+                match step.matches(&application.metadata.labels) {
+                    Match::Selected => {
+                        selections.entry(application.name()).or_default().push(index)
                     }
-                    false
+                    Match::InvalidOperator(name) if !invalid_operators.contains(&(index, name)) => {
+                        invalid_operators.push((index, name));
+                    }
+                    Match::InvalidOperator(_) | Match::Rejected => {}
                 }
             }
-        })
+        }
+        Self { steps, selections, invalid_operators }
     }
 
+    /// The index of the step that an Application belongs to.
     pub fn step_of(&self, name: &str) -> Option<usize> {
         self.selections.get(name)?.first().copied()
     }
 
-    pub fn members(&self, step: usize) -> impl Iterator<Item = &'a str> {
-        self.selections
-            .iter()
-            .filter(move |(_, steps)| steps.contains(&step))
-            .map(|(name, _)| *name)
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'a Step> + Clone {
+        self.steps.iter()
     }
 
-    /// The gravest mistake in the steps, in Argo CD's words.
-    pub fn mistake(&self) -> Option<String> {
-        let all = || 0..self.steps.len();
-        let numbers = |steps: &[usize], mark| joined(steps.iter().map(|step| step + 1), mark);
-
-        let (steps, operators): (Vec<_>, Vec<_>) = self.unknown_operators.iter().copied().unzip();
-        if !steps.is_empty() {
-            let [subject, has] = if steps.len() == 1 { ["Step", "has"] } else { ["Steps", "have"] };
-            let (steps, operators) = (numbers(&steps, ", "), operators.join(", "));
-            return Some(format!(
-                "{subject} {steps} {has} invalid matchExpression operators: {operators}. Supported Operators are 'In' and 'NotIn'"
-            ));
-        }
-        let shared = self.selections.iter().filter(|(_, steps)| steps.len() > 1);
-        let (names, spans): (Vec<_>, Vec<_>) =
-            shared.map(|(name, steps)| (*name, numbers(steps, "-"))).unzip();
-        let limits: Vec<_> = all()
-            .filter(|&step| {
-                self.steps[step].has_invalid_limit() && self.members(step).next().is_some()
-            })
-            .collect();
-        let values =
-            joined(limits.iter().filter_map(|&step| self.steps[step].max_update.as_str()), ", ");
-        let empty: Vec<_> = all().filter(|&step| self.members(step).next().is_none()).collect();
-        Some(match (names.len(), limits.len(), empty.len()) {
-            (1, ..) => {
-                format!("Application '{}' is selected by multiple steps: ({})", names[0], spans[0])
-            }
-            (2.., ..) => format!(
-                "Applications '{}' are selected by multiple steps: [({})]",
-                names.join("', '"),
-                spans.join("), (")
-            ),
-            (0, 1, _) => {
-                format!("Step {} has an invalid maxUpdate value: {values}", numbers(&limits, ""))
-            }
-            (0, 2.., _) => format!(
-                "Steps {} have invalid maxUpdate values: [{values}]",
-                numbers(&limits, ", ")
-            ),
-            (0, 0, 1..) => format!(
-                "Steps [{}] have no applications matching their criteria",
-                numbers(&empty, " ")
-            ),
-            (0, 0, 0) => return None,
-        })
+    /// The names of the Applications that a step selects, in order. Some may belong to an earlier one.
+    pub(super) fn selected_by(&self, index: usize) -> impl Iterator<Item = &'a str> {
+        self.selections
+            .iter()
+            .filter(move |(_, steps)| steps.contains(&index))
+            .map(|(name, _)| *name)
     }
 }
 
 impl Step {
-    /// How many of the step's Applications may be updating at once.
-    pub fn limit(&self, members: usize) -> usize {
+    /// How many may be updating at once, if the step has this many Applications. As in Argo CD, a
+    /// percentage rounds down, and any text but `0%` lets at least one go.
+    pub(super) fn limit(&self, applications: usize) -> usize {
+        let at_least_zero = |number: i64| usize::try_from(number).unwrap_or(0);
         match &self.max_update {
-            Value::Number(count) => count.as_u64().unwrap_or(0) as usize,
-            Value::String(text) if text == "0%" => 0,
-            Value::String(_) => {
-                (members.saturating_mul(self.percentage().unwrap_or(0).max(0) as usize) / 100)
+            None => usize::MAX,
+            Some(MaxUpdate::Count(count)) => at_least_zero(*count),
+            Some(MaxUpdate::Text(text)) if text == "0%" => 0,
+            Some(MaxUpdate::Text(text)) => {
+                (applications.saturating_mul(percentage(text).map_or(0, at_least_zero)) / 100)
                     .max(1)
             }
-            _ => usize::MAX,
         }
     }
 
-    fn percentage(&self) -> Option<i64> {
-        self.max_update.as_str()?.strip_suffix('%')?.parse().ok()
+    /// Its `maxUpdate`, if that is neither a number nor a percentage.
+    pub(super) fn invalid_max_update(&self) -> Option<&str> {
+        match &self.max_update {
+            Some(MaxUpdate::Text(text)) if percentage(text).is_none() => Some(text),
+            _ => None,
+        }
     }
 
-    fn has_invalid_limit(&self) -> bool {
-        self.max_update.is_string() && self.percentage().is_none()
+    /// The first expression that fails decides. Only `In` fails for a label that is absent.
+    fn matches(&self, labels: &StringMap) -> Match<'_> {
+        for Expression { key, operator, values } in &self.match_expressions {
+            let is_listed = labels.get(key).map(|own| values.iter().any(|value| value == own));
+            match (operator.as_str(), is_listed) {
+                ("In", None | Some(false)) | ("NotIn", Some(true)) => return Match::Rejected,
+                ("In" | "NotIn", _) | (_, None) => {}
+                (unknown, Some(_)) => return Match::InvalidOperator(unknown),
+            }
+        }
+        Match::Selected
     }
 }
 
-fn joined(items: impl Iterator<Item = impl Display>, mark: &str) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(mark)
+fn percentage(text: &str) -> Option<i64> {
+    text.strip_suffix('%')?.parse().ok()
 }
