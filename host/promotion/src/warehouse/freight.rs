@@ -16,10 +16,15 @@ use crate::{FREIGHT, Result, expressions, keys, names};
 const CRITERIA: &str = "FreightCreationCriteriaSatisfied";
 const CREATED: &str = "FreightCreated";
 
-/// Why there is no Freight: the reasons of `Healthy` and of `Ready`, and their message.
-struct Failure([&'static str; 2], String);
+/// Why a Warehouse makes no Freight, as its `Healthy` and `Ready` conditions are to say it.
+struct Obstacle {
+    healthy_reason: &'static str,
+    ready_reason: &'static str,
+    message: String,
+}
 
-/// Gives the failure, if there is one that is worth another try soon.
+/// Creates Freight of the newest artifacts if it is due, and sets the conditions. A creation that
+/// was refused is given back, to be reported once the status is written.
 pub fn supply(
     context: &Context,
     evaluation: &Evaluation,
@@ -27,12 +32,13 @@ pub fn supply(
     status: &mut WarehouseStatus,
 ) -> Result<Option<ReconcileError>, ReconcileError> {
     let mut refusal = None;
-    let failure = match choose(evaluation, warehouse, status) {
+    let obstacle = match choose(evaluation, warehouse, status) {
         Ok(Some(contents)) => match create(context, warehouse, &contents, status) {
-            Err(error @ ReconcileError::Failed(_)) => {
-                let message = refusal.insert(error.because("FreightCreationFailure")).to_string();
-                Some(Failure(["FreightBuildFailure", "FreightCreationFailure"], message))
-            }
+            Err(error @ ReconcileError::Failed(_)) => Some(Obstacle {
+                healthy_reason: "FreightBuildFailure",
+                ready_reason: "FreightCreationFailure",
+                message: refusal.insert(error.because("FreightCreationFailure")).to_string(),
+            }),
             other => other.map(|()| None)?,
         },
         other => {
@@ -40,63 +46,48 @@ pub fn supply(
             other.err()
         }
     };
-    let (condition_status, [healthy, ready], messages) = match failure {
-        Some(Failure(reasons, message)) => {
-            (ConditionStatus::False, reasons, [message.clone(), message])
-        }
-        None => {
-            let message = format!(
-                "Successfully discovered artifacts from {} subscriptions",
-                warehouse.spec.subscriptions.len()
-            );
-            (
-                ConditionStatus::True,
-                ["ReconciliationSucceeded", "ArtifactsDiscovered"],
-                [String::new(), message],
-            )
-        }
-    };
-    status.conditions.set(READY, condition_status, ready, &messages[1]);
-    status.conditions.set(HEALTHY, condition_status, healthy, &messages[0]);
+    let conditions = &mut status.conditions;
+    if let Some(Obstacle { healthy_reason, ready_reason, message }) = obstacle {
+        conditions.set(READY, ConditionStatus::False, ready_reason, &message);
+        conditions.set(HEALTHY, ConditionStatus::False, healthy_reason, &message);
+    } else {
+        let count = warehouse.spec.subscriptions.len();
+        let message = format!("Successfully discovered artifacts from {count} subscriptions");
+        conditions.set(READY, ConditionStatus::True, "ArtifactsDiscovered", &message);
+        conditions.set(HEALTHY, ConditionStatus::True, "ReconciliationSucceeded", "");
+    }
     Ok(refusal)
 }
 
+/// The contents of the Freight that is to exist, if the Warehouse's policy and criteria want any.
 fn choose(
     evaluation: &Evaluation,
     warehouse: &Warehouse,
     status: &mut WarehouseStatus,
-) -> Result<Option<Artifacts>, Failure> {
-    let verdict = newest(&status.discovered_artifacts).and_then(|contents| {
-        let is_automatic = warehouse.spec.freight_creation_policy == Creation::Automatic;
-        is_automatic
-            .then(|| {
-                Ok((meets_criteria(evaluation, warehouse, &status.discovered_artifacts)?, contents))
-            })
-            .transpose()
-    });
-    match verdict {
-        Ok(Some((true, _))) => status.conditions.set(
-            CRITERIA,
-            ConditionStatus::True,
-            "CriteriaSatisfied",
-            "Freight creation criteria satisfied",
-        ),
-        Ok(Some((false, _))) => status.conditions.set(
-            CRITERIA,
-            ConditionStatus::False,
-            "CriteriaNotSatisfied",
-            "Freight creation criteria were not satisfied",
-        ),
-        _ => status.conditions.remove(CRITERIA),
+) -> Result<Option<Artifacts>, Obstacle> {
+    let WarehouseStatus { conditions, discovered_artifacts: discovered, .. } = status;
+    let contents = newest(discovered).inspect_err(|_| conditions.remove(CRITERIA))?;
+    if warehouse.spec.freight_creation_policy == Creation::Manual {
+        conditions.remove(CRITERIA);
+        return Ok(None);
     }
-    Ok(verdict?.and_then(|(is_met, contents)| is_met.then_some(contents)))
+    let is_met = meets_criteria(evaluation, warehouse, discovered)
+        .inspect_err(|_| conditions.remove(CRITERIA))?;
+    if is_met {
+        let message = "Freight creation criteria satisfied";
+        conditions.set(CRITERIA, ConditionStatus::True, "CriteriaSatisfied", message);
+    } else {
+        let message = "Freight creation criteria were not satisfied";
+        conditions.set(CRITERIA, ConditionStatus::False, "CriteriaNotSatisfied", message);
+    }
+    Ok(is_met.then_some(contents))
 }
 
 fn meets_criteria(
     evaluation: &Evaluation,
     warehouse: &Warehouse,
     discovered: &Discovered,
-) -> Result<bool, Failure> {
+) -> Result<bool, Obstacle> {
     match warehouse.spec.freight_creation_criteria.expression.trim() {
         "" => Ok(true),
         expression => expressions::test(
@@ -104,25 +95,23 @@ fn meets_criteria(
             expression,
             &[json!({"discovered": discovered}).to_string()],
         )
-        .and_then(|mut verdicts| verdicts.pop().unwrap_or(Ok(false)))
-        .map_err(|error| {
-            Failure(
-                ["CriteriaEvaluationFailed"; 2],
-                format!("Evaluation of Freight creation criteria failed: {}", error.message),
-            )
+        .and_then(|mut results| results.pop().unwrap_or(Ok(false)))
+        .map_err(|error| Obstacle {
+            healthy_reason: "CriteriaEvaluationFailed",
+            ready_reason: "CriteriaEvaluationFailed",
+            message: format!("Evaluation of Freight creation criteria failed: {}", error.message),
         }),
     }
 }
 
-fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Failure> {
+fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Obstacle> {
     let mut all = Artifacts::default();
     for found in git {
         let repo_url = found.repo_url.clone();
-        let none = || {
-            Failure(
-                ["NoCommitsDiscovered", "MissingCommits"],
-                format!("No commits discovered for Git repository {repo_url:?}"),
-            )
+        let none = || Obstacle {
+            healthy_reason: "NoCommitsDiscovered",
+            ready_reason: "MissingCommits",
+            message: format!("No commits discovered for Git repository {repo_url:?}"),
         };
         let it = found.commits.first().ok_or_else(none)?.clone();
         all.commits.push(Commit {
@@ -137,11 +126,10 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
     }
     for found in images {
         let repo_url = found.repo_url.clone();
-        let none = || {
-            Failure(
-                ["NoImageReferencesDiscovered", "MissingImageReferences"],
-                format!("No references discovered for image repository {repo_url:?}"),
-            )
+        let none = || Obstacle {
+            healthy_reason: "NoImageReferencesDiscovered",
+            ready_reason: "MissingImageReferences",
+            message: format!("No references discovered for image repository {repo_url:?}"),
         };
         let it = found.references.first().ok_or_else(none)?.clone();
         all.images.push(Image {
@@ -153,17 +141,22 @@ fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifac
     }
     for found in charts {
         let (repo_url, name) = (found.repo_url.clone(), found.name.clone());
-        let none = || {
-            Failure(
-                ["NoChartVersionsDiscovered", "MissingChartVersions"],
-                format!("No versions discovered for chart {name:?} from repository {repo_url:?}"),
-            )
+        let none = || Obstacle {
+            healthy_reason: "NoChartVersionsDiscovered",
+            ready_reason: "MissingChartVersions",
+            message: format!(
+                "No versions discovered for chart {name:?} from repository {repo_url:?}"
+            ),
         };
         let version = found.versions.first().ok_or_else(none)?.clone();
         all.charts.push(Chart { repo_url, name, version });
     }
     match all == Artifacts::default() {
-        true => Err(Failure(["MissingArtifacts"; 2], "No artifacts discovered".into())),
+        true => Err(Obstacle {
+            healthy_reason: "MissingArtifacts",
+            ready_reason: "MissingArtifacts",
+            message: "No artifacts discovered".into(),
+        }),
         false => Ok(all),
     }
 }
@@ -180,9 +173,9 @@ fn create(
     let (lookup, name) = (Lookup { reader: &reader, project }, names::freight(&origin, contents));
     if lookup.get(FREIGHT, &name, existence)?.is_some() {
         // To say now that it is old would be a write that tells nothing.
-        let is_told = status.conditions.is_true(CREATED)
+        let is_reported = status.conditions.is_true(CREATED)
             && warehouse.status.observed_generation == warehouse.metadata.generation;
-        if is_told && status.last_freight_id == name {
+        if is_reported && status.last_freight_id == name {
             return Ok(());
         }
         status.conditions.set(

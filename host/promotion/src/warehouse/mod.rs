@@ -33,15 +33,16 @@ pub struct State {
     last: Option<Poll>,
 }
 
+/// The last poll of a Warehouse, and when the next is due.
 struct Poll {
     /// The UID, the generation and the request for a refresh that it answered.
     trigger: (Option<Box<str>>, Option<i64>, Option<String>),
-    /// Of credentials and modules.
+    /// What it read of credentials and modules. A change of those calls for a new poll.
     reads: Reads,
     next: Instant,
     /// How many polls in a row have failed.
     failures: u32,
-    /// It stands until the next poll.
+    /// Its failure, which stands until the next poll.
     failure: Option<ReconcileError>,
 }
 
@@ -96,7 +97,7 @@ fn poll_if_due(
         .as_ref()
         .ok()
         .and_then(|it| it.spec.interval)
-        .map_or(DEFAULT_INTERVAL, |span| span.0);
+        .map_or(DEFAULT_INTERVAL, |interval| interval.0);
     let interval =
         interval.max(context.operator.settings().min_warehouse_interval).max(MIN_INTERVAL);
     let failure = poll(context, &reader, warehouse, &mut status)?;
@@ -141,7 +142,7 @@ fn until_next_multiple(interval: Duration) -> Duration {
     interval - Duration::from_nanos_u128(now.as_nanos() % interval.as_nanos())
 }
 
-/// Gives the failure, if there is one, which leaves what was discovered before.
+/// Discovers artifacts and makes Freight. A failure is given back, and leaves the last discovery.
 fn poll(
     context: &Context,
     reader: &Arc<Reader>,
