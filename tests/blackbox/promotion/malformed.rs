@@ -92,6 +92,26 @@ fn a_malformed_stage_keeps_its_history_and_can_be_deleted() {
 }
 
 #[test]
+fn a_running_promotion_goes_on_as_soon_as_its_stage_is_mended() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let (_controller, namespace) = (project.start(), &project.namespace);
+    namespace.apply(&[application(&project, "test")]);
+    let promotion = attempt(&project, "test", &format!("[{SYNC}]"));
+    let await_message =
+        |words| project.await_words("Promotion", &promotion, "/status/message", words);
+    await_message("waiting for Argo CD");
+
+    let last = json!({"name": "earlier", "status": {"currentStep": -1}});
+    project.set_status(STAGE, "test", json!({"lastPromotion": last}));
+    await_message("test is malformed");
+    project.set_status(STAGE, "test", json!({"lastPromotion": null}));
+    await_message("waiting for Argo CD");
+    world.sync(namespace, "test", "Healthy");
+    project.await_success(&promotion);
+}
+
+#[test]
 fn a_phase_that_strew_does_not_know_is_kept() {
     let world = World::default();
     let project = Project::new(&world);

@@ -162,6 +162,8 @@ impl PromotionReconcile<'_> {
     }
 
     fn wait(&mut self, message: String) -> Result<(), ReconcileError> {
+        // When the wait is over, the step runs at once and replaces the message.
+        *self.retry = None;
         self.publish(lifecycle::waiting(&self.promotion.status, message))
     }
 
