@@ -9,47 +9,45 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{io, thread};
 
-use strew_engine::{Engine, Filter, Object};
+use strew_engine::{Engine, Filter, Object, Reads, supervisor};
 
 use super::work_dir::{self, WorkDir};
 use crate::PROMOTION;
 use crate::lookup::everywhere;
 use crate::model::PromotionStatus;
 
-/// Starts a thread that runs until each leftover directory's Promotion has ended or gone.
+/// Starts a thread that removes each leftover directory once its Promotion has ended or gone.
 pub fn start(engine: &Arc<Engine>) {
-    let started = work_dir::list().and_then(|leftovers| {
-        if !leftovers.is_empty() {
-            let engine = engine.clone();
-            thread::Builder::new().name("sweeper".into()).spawn(move || run(&engine, leftovers))?;
+    let started = work_dir::list().and_then(|mut leftovers| {
+        if leftovers.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let engine = engine.clone();
+        supervisor::spawn_thread("sweeper", move || {
+            loop {
+                let _subscription = (!leftovers.is_empty()).then(|| sweep(&engine, &mut leftovers));
+                thread::park();
+            }
+        })
     });
     if let Err(error) = started {
         tracing::warn!("cannot sweep the work directories of earlier Promotions: {error}");
     }
 }
 
-fn run(engine: &Arc<Engine>, mut leftovers: BTreeSet<PathBuf>) {
+/// Removes the leftovers that no Promotion needs. While the reads that it gives are kept, a change
+/// of any Promotion unparks this thread.
+fn sweep(engine: &Engine, leftovers: &mut BTreeSet<PathBuf>) -> Reads {
     let sweeper = thread::current();
-    let wake = Arc::new(move || sweeper.unpark());
-    loop {
-        let reader = engine.reader(Instant::now(), wake.clone());
-        // A listing that failed says nothing about which Promotions have gone.
-        if let Ok(all) = reader.list(&everywhere(PROMOTION), Filter::All, Object::same_content) {
-            let resumable = all.iter().filter(|promotion| {
-                leftovers.contains(&WorkDir::path_of(promotion)) && may_resume(promotion)
-            });
-            let needed = resumable.map(|promotion| WorkDir::path_of(promotion)).collect();
-            leftovers.difference(&needed).for_each(|path| sweep(path));
-            leftovers = needed;
-        }
-        if leftovers.is_empty() {
-            return;
-        }
-        let _subscription = reader.finish();
-        thread::park();
+    let reader = engine.reader(Instant::now(), Arc::new(move || sweeper.unpark()));
+    // A listing that failed says nothing about which Promotions have gone.
+    if let Ok(mut all) = reader.list(&everywhere(PROMOTION), Filter::All, Object::same_content) {
+        all.retain(|it| leftovers.contains(&WorkDir::path_of(it)) && may_resume(it));
+        let needed = all.iter().map(|promotion| WorkDir::path_of(promotion)).collect();
+        leftovers.difference(&needed).for_each(|path| remove(path));
+        *leftovers = needed;
     }
+    reader.finish()
 }
 
 /// A Promotion whose status cannot be read is not known to have ended.
@@ -59,7 +57,7 @@ fn may_resume(promotion: &Object) -> bool {
 }
 
 /// A directory that is in use is left to the process that uses it.
-fn sweep(path: &Path) {
+fn remove(path: &Path) {
     let shown = path.display();
     match work_dir::remove_if_unused(path) {
         Ok(true) => tracing::info!("removed {shown}, whose Promotion has ended or gone"),
