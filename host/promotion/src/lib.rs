@@ -40,7 +40,7 @@ use strew_engine::Kind;
 pub use crate::admission::Admission;
 pub use crate::crds::crds;
 pub use crate::model::{Freight, Promotion, PromotionPhase, Stage};
-pub use crate::operator::{Neighbours, Operator};
+pub use crate::operator::Operator;
 pub use crate::settings::Settings;
 pub use crate::trial::Trial;
 

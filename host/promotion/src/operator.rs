@@ -27,31 +27,21 @@ pub struct Operator {
     caches: [Arc<Informer>; 5],
 }
 
-/// The clusters besides the control plane.
-#[derive(Default)]
-pub struct Neighbours {
-    /// Where Applications are, if not on the control plane.
-    pub argocd: Option<ApiServer>,
-}
-
 impl Operator {
-    /// Starts to watch, but not to write.
+    /// Starts to watch, but not to write. `argocd_api` is Argo CD's cluster, if that is not `api`.
     pub async fn new(
         engine: Arc<Engine>,
         api: &ApiServer,
         writer: Arc<Writer>,
-        neighbours: Neighbours,
+        argocd_api: Option<ApiServer>,
         settings: Settings,
     ) -> Result<Arc<Self>, ApiError> {
         let has_rollouts = settings.rollouts_integration_enabled == Some(true)
             && engine.awaited.is_offered(api, &ANALYSIS_RUN).await?;
         let rollouts = if has_rollouts { Rollouts::Enabled } else { Rollouts::Disabled };
         let has_argocd = settings.wants_argocd()
-            && engine
-                .awaited
-                .is_offered(neighbours.argocd.as_ref().unwrap_or(api), &APPLICATION)
-                .await?;
-        let local = neighbours.argocd.map(|api| Arc::new(writer.for_server(api)));
+            && engine.awaited.is_offered(argocd_api.as_ref().unwrap_or(api), &APPLICATION).await?;
+        let local = argocd_api.map(|api| Arc::new(writer.for_server(api)));
 
         let caches = [WAREHOUSE, STAGE, PROMOTION, FREIGHT, PROJECT_CONFIG]
             .map(|kind| engine.store.open(&everywhere(kind)));

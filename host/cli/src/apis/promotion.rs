@@ -9,9 +9,7 @@ use axum::Router;
 use clap::Args;
 use serde_json::Value;
 use strew_engine::{ApiServer, Kind, RateLimiter, Review, Source, WriteOptions};
-use strew_promotion::{
-    CLUSTER_TASK, FREIGHT, KINDS, Neighbours, PROMOTION, STAGE, TASK, WAREHOUSE,
-};
+use strew_promotion::{CLUSTER_TASK, FREIGHT, KINDS, PROMOTION, STAGE, TASK, WAREHOUSE};
 
 use super::run::{Apis, Launch, Tls};
 use super::{Api, Manager};
@@ -63,10 +61,9 @@ impl Api for Promotions {
             settings.has_webhooks || !settings.options.is_standalone(),
             "--standalone needs the webhooks of `strew run promotion`"
         );
-        let neighbours = Neighbours { argocd: settings.argocd.connect().await? };
+        let argocd = settings.argocd.connect().await?;
         let (engine, writer) = (engine.clone(), writer.clone());
-        Ok(strew_promotion::Operator::new(engine, api, writer, neighbours, settings.options)
-            .await?)
+        Ok(strew_promotion::Operator::new(engine, api, writer, argocd, settings.options).await?)
     }
 
     fn shareable_sources(settings: &Settings, _: &Process) -> Vec<Source> {
