@@ -44,18 +44,18 @@ fn report(namespace: &Namespace, id: &str, revision: &str, is_synced: bool) {
 /// Waits for these phases, and for syncs to be asked of exactly those that are pending.
 #[track_caller]
 fn reaches<const N: usize>(namespace: &Namespace, phases: [&str; N]) {
-    let standings = || {
-        let standings = namespace.get("ApplicationSet", "s")["status"]["applicationStatus"].take();
-        standings
+    let statuses = || {
+        let statuses = namespace.get("ApplicationSet", "s")["status"]["applicationStatus"].take();
+        statuses
             .as_array()
             .into_iter()
             .flatten()
             .map(|each| each["status"].clone())
             .collect::<Vec<_>>()
     };
-    becomes(standings, phases);
+    becomes(statuses, phases);
     namespace.refresh("s");
-    assert_eq!(standings(), phases);
+    assert_eq!(statuses(), phases);
     let syncs = || {
         namespace
             .list("Application")
