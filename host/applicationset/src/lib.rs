@@ -28,7 +28,7 @@ use strew_engine::Kind;
 pub use crate::argocd::{RepoServer, SetScope, fleet, infer_namespace, lives_with_argocd};
 pub use crate::crds::crds;
 pub use crate::reconcile::{LEASE, Operator, holds_deletions};
-pub use crate::render::{as_written, cluster_of, render, summary, takes_workloads};
+pub use crate::render::{cluster_of, render, summary, takes_workloads};
 pub use crate::set::SKIP_ANNOTATION;
 pub use crate::settings::{Options, Settings};
 pub use crate::tuning::Tuning;

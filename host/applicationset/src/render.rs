@@ -11,7 +11,7 @@ use crate::application::live;
 use crate::expand::expand;
 use crate::plan::Planner;
 use crate::validate::Invalid;
-use crate::{APPLICATION, APPLICATION_SET, RESOURCES_FINALIZER, Settings};
+use crate::{APPLICATION, RESOURCES_FINALIZER, Settings};
 
 /// Sources that were read after `since` are shared with other sets.
 pub fn render(
@@ -80,15 +80,6 @@ pub fn cluster_of(application: &Object) -> Option<String> {
 pub fn takes_workloads(application: &Object) -> bool {
     let cascades = |finalizer: &String| finalizer.split('/').next() == Some(RESOURCES_FINALIZER);
     application.kind.is(&APPLICATION) && application.metadata.finalizers.iter().any(cascades)
-}
-
-/// A child as the cluster would hold it, for the other side of a comparison to meet.
-pub fn as_written(child: &Object, set: &Object) -> Object {
-    let mut written = child.clone();
-    if set.kind.is(&APPLICATION_SET) {
-        written.metadata.owner_references = vec![set.as_controller()];
-    }
-    written
 }
 
 /// The API server's own checks, which a template's mistakes most often fail.

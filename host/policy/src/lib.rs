@@ -39,6 +39,11 @@ const DECISION: Kind =
     Kind::known("cluster.open-cluster-management.io/v1beta1", "PlacementDecision");
 const RULE: Kind = Kind::known("apps.open-cluster-management.io/v1", "PlacementRule");
 
+/// The kinds of OCM and OpenShift that hub templates read and that have no namespace, for when
+/// there is no server to ask.
+pub const CLUSTER_SCOPED: [&str; 5] =
+    ["ClusterClaim", "ClusterVersion", "Infrastructure", "ManagedCluster", "ManagedClusterSet"];
+
 /// The settings that change what replicas hold.
 #[derive(Args, Clone)]
 #[group(id = "policy options")]

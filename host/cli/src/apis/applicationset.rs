@@ -1,5 +1,6 @@
 //! In place of Argo CD's ApplicationSet controller.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,12 +20,27 @@ use tracing::Level;
 
 use super::render::{Renderer, Stage};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Manager};
+use super::{Api, Kinds, Manager};
 use crate::connect::Overrides;
 use crate::logging::{self, Format};
 use crate::serve::{Endpoint, Endpoints, Process, ProcessOptions, Profile, Profiler};
 
 pub struct ApplicationSets;
+
+static KINDS: Kinds = Kinds {
+    main: APPLICATION_SET,
+    parents: &[APPLICATION_SET],
+    children: &["Application"],
+    deployers: &["Application"],
+    inputs: &["AppProject", "Secret", "ConfigMap"],
+    cluster_scoped: &[],
+    extended: &[APPLICATION_SET],
+    short_names: &[
+        ("Application", &["applications", "app", "apps"]),
+        ("ApplicationSet", &["applicationsets", "appset", "appsets"]),
+    ],
+    keywords: &["argoproj.io", "argocd"],
+};
 
 pub struct Settings {
     pub options: Options,
@@ -40,8 +56,8 @@ impl Api for ApplicationSets {
         "applicationset"
     }
 
-    fn main_kind(&self) -> Kind {
-        APPLICATION_SET
+    fn kinds(&self) -> &'static Kinds {
+        &KINDS
     }
 
     fn crds(&self) -> Vec<Value> {
@@ -57,18 +73,6 @@ impl Api for ApplicationSets {
 
     fn shareable_sources(settings: &Settings, process: &Process) -> Vec<Source> {
         vec![settings.tuning.application_source(&process.namespace)]
-    }
-
-    fn parents(&self) -> &'static [Kind] {
-        const { &[APPLICATION_SET] }
-    }
-
-    fn inputs(&self) -> &'static [&'static str] {
-        &["AppProject", "Secret", "ConfigMap"]
-    }
-
-    fn extended_kinds(&self) -> &'static [Kind] {
-        self.parents()
     }
 
     fn fleet(&self, namespace: &str) -> Vec<Source> {
@@ -89,6 +93,50 @@ impl Api for ApplicationSets {
 
     fn holds_deletions(&self, parent: &Object) -> bool {
         strew_applicationset::holds_deletions(parent)
+    }
+
+    fn adopt(&self, child: &mut Object, parent: &Object) {
+        if parent.kind.is(&APPLICATION_SET) {
+            child.metadata.owner_references = vec![parent.as_controller()];
+        }
+    }
+
+    fn guess_kind(&self, document: &Value) -> Option<&'static str> {
+        document.pointer("/spec/generators").map(|_| "ApplicationSet")
+    }
+
+    fn default_namespace(&self, object: &Object) -> Option<&'static str> {
+        strew_applicationset::lives_with_argocd(object).then_some("argocd")
+    }
+
+    fn infer_namespace<'a>(&self, objects: &'a [Object]) -> Option<&'a str> {
+        strew_applicationset::infer_namespace(objects)
+    }
+
+    fn export(&self, live: &Object, exported: &mut Object) {
+        // A role lists its tokens.
+        if live.kind.name == "AppProject" {
+            let mut spec: serde_json::Map<_, _> = live.get("spec").unwrap_or_default();
+            spec.remove("roles");
+            exported.set("spec", &spec);
+        }
+    }
+
+    fn annotations(&self) -> &'static [(&'static str, &'static str)] {
+        &[(strew_applicationset::SKIP_ANNOTATION, "one bad row would fail them all")]
+    }
+
+    fn custom_modules(&self, spec: &Value, config_maps: &HashSet<&str>) -> Vec<String> {
+        let generators = spec["generators"].as_array().into_iter().flatten();
+        let modules = generators.flat_map(|generator| {
+            let plugin = generator.pointer("/plugin/configMapRef/name").and_then(Value::as_str);
+            // A plugin that has an ordinary ConfigMap is an HTTP service.
+            let own = plugin.filter(|name| !config_maps.contains(name));
+            let nested =
+                ["matrix", "merge"].map(|it| self.custom_modules(&generator[it], config_maps));
+            own.map(|name| format!("generator {name}")).into_iter().chain(nested.concat())
+        });
+        modules.collect()
     }
 }
 

@@ -2,6 +2,7 @@
 //! the commands know of it.
 
 mod applicationset;
+mod kinds;
 mod pipeline;
 mod policy;
 mod promotion;
@@ -9,6 +10,7 @@ mod render;
 mod run;
 mod together;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -18,6 +20,9 @@ use clap::builder::PossibleValuesParser;
 use serde_json::Value;
 use strew_engine::{Kind, Object, Source};
 
+pub use self::kinds::{
+    Kinds, all_kinds, child_kinds, is_cluster_scoped, parent_kind, parent_kinds,
+};
 pub use self::render::{Clusters, RenderOptions, Stage};
 use self::run::Configured;
 pub use self::run::Run;
@@ -42,8 +47,7 @@ pub trait Api: Sync {
     /// Its name on the command line.
     fn name(&self) -> &'static str;
 
-    /// The kind whose CRD shows that a cluster has this API.
-    fn main_kind(&self) -> Kind;
+    fn kinds(&self) -> &'static Kinds;
 
     /// strew's own CRDs for it.
     fn crds(&self) -> Vec<Value>;
@@ -68,19 +72,6 @@ pub trait Api: Sync {
     {
         Box::new((self, settings))
     }
-
-    /// The kinds that `render` expands.
-    fn parents(&self) -> &'static [Kind] {
-        &[]
-    }
-
-    /// The other kinds without which its results would be wrong, so that a broken one is an error.
-    fn inputs(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// The kinds in which people can ask for what only strew does.
-    fn extended_kinds(&self) -> &'static [Kind];
 
     /// What a snapshot holds, given Argo CD's namespace.
     fn fleet(&self, _namespace: &str) -> Vec<Source> {
@@ -107,9 +98,41 @@ pub trait Api: Sync {
         false
     }
 
-    /// Whether `render` expands this kind.
-    fn expands(&self, kind: &Kind) -> bool {
-        self.parents().iter().any(|parent| parent.is(kind))
+    /// Gives a child what the controller adds as it writes it, such as an owner reference.
+    fn adopt(&self, _child: &mut Object, _parent: &Object) {}
+
+    /// The kind that a document which names none seems meant to have.
+    fn guess_kind(&self, _document: &Value) -> Option<&'static str> {
+        None
+    }
+
+    /// If this kind is the input of another tool, the command that builds its directory.
+    fn build_command(&self, _kind: &Kind) -> Option<&'static str> {
+        None
+    }
+
+    /// The namespace of an object in a file that names none, if it is not `default`.
+    fn default_namespace(&self, _object: &Object) -> Option<&'static str> {
+        None
+    }
+
+    /// The namespace that its controller runs in, if the objects in some files show that.
+    fn infer_namespace<'a>(&self, _objects: &'a [Object]) -> Option<&'a str> {
+        None
+    }
+
+    /// Adds to a snapshot's copy of an object what a render needs, and removes credentials.
+    fn export(&self, _live: &Object, _exported: &mut Object) {}
+
+    /// The annotations that only this API has, each with what upstream would do in spite of it.
+    fn annotations(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// The custom modules that a spec calls for, such as `step notify`. `config_maps` names the
+    /// ConfigMaps of the controller's namespace that are not modules.
+    fn custom_modules(&self, _spec: &Value, _config_maps: &HashSet<&str>) -> Vec<String> {
+        Vec::new()
     }
 }
 
@@ -133,9 +156,4 @@ pub trait Manager: Send + Sync {
 /// Takes an API's name.
 pub fn names() -> PossibleValuesParser {
     PossibleValuesParser::new(APIS.map(Api::name))
-}
-
-/// The parent kind of this name. `Policy` is many projects' word, so the group has to be checked too.
-pub fn parent_kind(name: &str) -> Option<&'static Kind> {
-    APIS.iter().flat_map(|api| api.parents()).find(|kind| kind.name == name)
 }

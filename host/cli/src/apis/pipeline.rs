@@ -8,12 +8,12 @@ use anyhow::Result;
 use axum::Router;
 use clap::Args;
 use serde_json::Value;
-use strew_engine::{Kind, Review, Source, WriteOptions};
+use strew_engine::{Review, Source, WriteOptions};
 use strew_pipeline::{CD_PIPELINE, Options, Provisioning, STAGE};
 
 use super::render::{Renderer, Stage};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Manager};
+use super::{Api, Kinds, Manager};
 use crate::logging::Zap;
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
@@ -21,6 +21,18 @@ use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions,
 const DEFAULT_METRICS_CERTIFICATES: &str = "/tmp/k8s-metrics-server/serving-certs";
 
 pub struct Pipelines;
+
+static KINDS: Kinds = Kinds {
+    main: CD_PIPELINE,
+    parents: &[CD_PIPELINE],
+    children: &["ApplicationSet", "Namespace", "ProjectRequest"],
+    deployers: &[],
+    inputs: &["Codebase", "CodebaseImageStream", "GitServer"],
+    cluster_scoped: &[],
+    extended: &[CD_PIPELINE, STAGE],
+    short_names: &[("CDPipeline", &["cdpipelines", "pipeline"])],
+    keywords: &["edp.epam.com"],
+};
 
 pub struct Settings {
     /// The namespace to serve, if not strew's own. Empty is all.
@@ -36,8 +48,8 @@ impl Api for Pipelines {
         "pipeline"
     }
 
-    fn main_kind(&self) -> Kind {
-        CD_PIPELINE
+    fn kinds(&self) -> &'static Kinds {
+        &KINDS
     }
 
     fn crds(&self) -> Vec<Value> {
@@ -53,18 +65,6 @@ impl Api for Pipelines {
             settings.options,
             settings.provisioning,
         )))
-    }
-
-    fn parents(&self) -> &'static [Kind] {
-        const { &[CD_PIPELINE] }
-    }
-
-    fn inputs(&self) -> &'static [&'static str] {
-        &["Codebase", "CodebaseImageStream", "GitServer"]
-    }
-
-    fn extended_kinds(&self) -> &'static [Kind] {
-        const { &[CD_PIPELINE, STAGE] }
     }
 
     fn fleet(&self, _namespace: &str) -> Vec<Source> {

@@ -14,11 +14,30 @@ use tracing::Level;
 
 use super::render::{Renderer, Stage};
 use super::run::{Apis, Fatal, Launch, Tls};
-use super::{Api, Manager};
+use super::{Api, Kinds, Manager};
 use crate::logging::{self, Format, Klog};
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
 pub struct Policies;
+
+static KINDS: Kinds = Kinds {
+    main: POLICY,
+    parents: &[POLICY],
+    children: &["Policy"],
+    deployers: &["Policy"],
+    inputs: &[
+        "PlacementBinding",
+        "PolicySet",
+        "Placement",
+        "PlacementDecision",
+        "PlacementRule",
+        "ManagedCluster",
+    ],
+    cluster_scoped: &strew_policy::CLUSTER_SCOPED,
+    extended: &[POLICY],
+    short_names: &[("Policy", &["policies", "plc"])],
+    keywords: &["open-cluster-management.io"],
+};
 
 pub struct Settings {
     pub options: Options,
@@ -52,8 +71,8 @@ impl Api for Policies {
         "policy"
     }
 
-    fn main_kind(&self) -> Kind {
-        POLICY
+    fn kinds(&self) -> &'static Kinds {
+        &KINDS
     }
 
     fn crds(&self) -> Vec<Value> {
@@ -84,25 +103,6 @@ impl Api for Policies {
         Ok(Arc::new(Propagator { operator, reports_compliance, scrapes }))
     }
 
-    fn parents(&self) -> &'static [Kind] {
-        const { &[POLICY] }
-    }
-
-    fn inputs(&self) -> &'static [&'static str] {
-        &[
-            "PlacementBinding",
-            "PolicySet",
-            "Placement",
-            "PlacementDecision",
-            "PlacementRule",
-            "ManagedCluster",
-        ]
-    }
-
-    fn extended_kinds(&self) -> &'static [Kind] {
-        self.parents()
-    }
-
     fn fleet(&self, _namespace: &str) -> Vec<Source> {
         strew_policy::fleet()
     }
@@ -121,6 +121,17 @@ impl Api for Policies {
 
     fn holds_deletions(&self, parent: &Object) -> bool {
         strew_policy::holds_deletions(parent)
+    }
+
+    fn build_command(&self, kind: &Kind) -> Option<&'static str> {
+        (kind.name == "PolicyGenerator").then_some("kustomize build --enable-alpha-plugins")
+    }
+
+    fn export(&self, live: &Object, exported: &mut Object) {
+        // Their status is the decision.
+        if matches!(&*live.kind.name, "PlacementDecision" | "PlacementRule") {
+            exported.copy_field("status", live);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! In place of Kargo's controller.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,10 +10,10 @@ use axum::Router;
 use clap::Args;
 use serde_json::Value;
 use strew_engine::{ApiServer, Kind, RateLimiter, Review, Source, WriteOptions};
-use strew_promotion::{CLUSTER_TASK, FREIGHT, KINDS, PROMOTION, STAGE, TASK, WAREHOUSE};
+use strew_promotion::{CLUSTER_TASK, FREIGHT, PROMOTION, STAGE, TASK, WAREHOUSE};
 
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Manager};
+use super::{Api, Kinds, Manager};
 use crate::connect::Connection;
 use crate::logging::{self, Format};
 use crate::serve::{
@@ -20,6 +21,18 @@ use crate::serve::{
 };
 
 pub struct Promotions;
+
+static KINDS: Kinds = Kinds {
+    main: WAREHOUSE,
+    parents: &[],
+    children: &[],
+    deployers: &[],
+    inputs: &[],
+    cluster_scoped: &[],
+    extended: &[WAREHOUSE, STAGE, TASK, CLUSTER_TASK],
+    short_names: &[],
+    keywords: &[],
+};
 
 pub struct Settings {
     pub options: strew_promotion::Settings,
@@ -43,8 +56,8 @@ impl Api for Promotions {
         "promotion"
     }
 
-    fn main_kind(&self) -> Kind {
-        WAREHOUSE
+    fn kinds(&self) -> &'static Kinds {
+        &KINDS
     }
 
     fn crds(&self) -> Vec<Value> {
@@ -72,8 +85,12 @@ impl Api for Promotions {
         is_watched_here.then(|| settings.options.application_source()).into_iter().collect()
     }
 
-    fn extended_kinds(&self) -> &'static [Kind] {
-        const { &[WAREHOUSE, STAGE, TASK, CLUSTER_TASK] }
+    fn custom_modules(&self, spec: &Value, _config_maps: &HashSet<&str>) -> Vec<String> {
+        let lists = ["/steps", "/promotionTemplate/spec/steps"].into_iter();
+        let steps = lists.filter_map(|pointer| spec.pointer(pointer)?.as_array()).flatten();
+        let names = steps.filter_map(|step| step["uses"].as_str());
+        let custom = names.filter(|name| !strew_builtins::STEPS.contains(name));
+        custom.map(|name| format!("step {name}")).collect()
     }
 }
 
@@ -96,7 +113,7 @@ impl Manager for strew_promotion::Operator {
             let mutate = move |review: &Review| admission.mutate(review).map_err(|it| it.message);
             routes = routes.route(&path("mutate", &kind), serve::admission(kind, mutate));
         }
-        for kind in KINDS {
+        for kind in strew_promotion::KINDS {
             let admission = self.admission();
             let validate = move |review: &Review| {
                 admission.validate(review).map(|()| None).map_err(|it| it.message)

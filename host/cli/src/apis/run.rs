@@ -143,8 +143,8 @@ impl Apis {
             Self::Installed(candidates) => {
                 let mut installed = Vec::new();
                 for candidate in candidates {
-                    let kind = candidate.api().main_kind();
-                    if process.engine.awaited.is_offered(&process.api, &kind).await? {
+                    let kind = &candidate.api().kinds().main;
+                    if process.engine.awaited.is_offered(&process.api, kind).await? {
                         installed.push(candidate);
                     }
                 }

@@ -3,7 +3,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::Value;
 use strew_engine::{Kind, MODULE_LABEL, Modules, Object, Source};
 
 use crate::apis::APIS;
@@ -11,10 +10,9 @@ use crate::connect::Connection;
 use crate::{output, predict};
 
 /// Each annotation or label, and what upstream would do in spite of it.
-const MARKS: [(&str, &str); 5] = [
+const MARKS: [(&str, &str); 4] = [
     (strew_engine::PAUSE_ANNOTATION, "it would no longer be paused"),
     (strew_engine::THRESHOLD_ANNOTATION, "no deletion would be held"),
-    (strew_applicationset::SKIP_ANNOTATION, "one bad row would fail them all"),
     (strew_engine::TEMPLATE_ANNOTATION, "its template would be read as Go's, or as a legacy one"),
     (strew_engine::SHARD_LABEL, "one process would serve every shard"),
 ];
@@ -51,10 +49,10 @@ impl Extras {
             report(&module, format!("{MODULE_LABEL}={world}"), "it would not be run");
         }
         for (api, kind) in
-            APIS.iter().flat_map(|api| api.extended_kinds().iter().map(move |it| (api, it)))
+            APIS.iter().flat_map(|api| api.kinds().extended.iter().map(move |it| (api, it)))
         {
             for object in list(Source::new(kind.clone(), None))? {
-                for (key, loss) in MARKS {
+                for (key, loss) in MARKS.iter().chain(api.annotations()) {
                     if let Some(value) = object.annotation(key).or(object.label(key)) {
                         report(&object, format!("{key}={value}"), loss);
                     }
@@ -62,7 +60,8 @@ impl Extras {
                 if api.holds_deletions(&object) {
                     report(&object, "held deletions".into(), "they would be carried out");
                 }
-                for module in modules_in(&object.get("spec").unwrap_or_default(), &plugins) {
+                for module in api.custom_modules(&object.get("spec").unwrap_or_default(), &plugins)
+                {
                     report(&object, module, "it would fail");
                 }
             }
@@ -75,19 +74,4 @@ impl Extras {
         output::print(|out| output::columns(heading, rows.into_iter(), out))?;
         Ok(ExitCode::FAILURE)
     }
-}
-
-/// The custom generators and steps that a spec calls for.
-fn modules_in(spec: &Value, plugins: &HashSet<&str>) -> Vec<String> {
-    let each = |pointer| spec.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
-    let generators = each("/generators").flat_map(|generator| {
-        let plugin = generator.pointer("/plugin/configMapRef/name").and_then(Value::as_str);
-        let own = plugin.filter(|name| !plugins.contains(name));
-        let nested = ["matrix", "merge"].map(|kind| modules_in(&generator[kind], plugins));
-        own.map(|name| format!("generator {name}")).into_iter().chain(nested.concat())
-    });
-    let steps = each("/steps").chain(each("/promotionTemplate/spec/steps"));
-    let steps = steps.filter_map(|step| step["uses"].as_str());
-    let steps = steps.filter(|name| !strew_builtins::STEPS.contains(name));
-    generators.chain(steps.map(|name| format!("step {name}"))).collect()
 }

@@ -42,15 +42,6 @@ fn exported(live: &Object) -> Object {
     let mut object = live.definition();
     object.remove_copies();
     object.metadata.finalizers.clear();
-    match &*object.kind.name {
-        "PlacementDecision" | "PlacementRule" => object.copy_field("status", live),
-        // A role lists its tokens.
-        "AppProject" => {
-            let mut spec: serde_json::Map<_, _> = live.get("spec").unwrap_or_default();
-            spec.remove("roles");
-            object.set("spec", &spec);
-        }
-        _ => {}
-    }
+    APIS.iter().for_each(|api| api.export(live, &mut object));
     object
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Action, Change, Comparison, Field};
+use crate::apis::all_kinds;
 
 /// A field that changes in more ways than this is one group, with an example.
 const WAYS_SHOWN: usize = 5;
@@ -20,14 +21,14 @@ impl Comparison {
     pub fn groups(&self) -> Vec<Group<'_>> {
         let whole: Vec<_> =
             self.changes.iter().filter(|change| change.action != Action::Change).collect();
-        let mut by_fate: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut by_outcome: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for change in whole {
-            by_fate
+            by_outcome
                 .entry((change.action, &change.kind, &change.parent, change.takes_workloads))
                 .or_default()
                 .push(change);
         }
-        let whole = by_fate.into_values().map(|members| Group {
+        let whole = by_outcome.into_values().map(|members| Group {
             members,
             fields: Vec::new(),
             is_example: false,
@@ -88,8 +89,10 @@ impl Group<'_> {
     pub fn subject(&self) -> String {
         match (self.members.len(), self.first().kind.as_str()) {
             (1, kind) => format!("1 {kind}"),
-            (count, "Policy") => format!("{count} Policies"),
-            (count, kind) => format!("{count} {kind}s"),
+            (count, kind) => match kind.strip_suffix('y') {
+                Some(stem) => format!("{count} {stem}ies"),
+                None => format!("{count} {kind}s"),
+            },
         }
     }
 
@@ -97,9 +100,10 @@ impl Group<'_> {
     pub fn consequence(&self) -> String {
         let Change { action, parent_is_removed, takes_workloads, kind, .. } = self.first();
         let removed = if *parent_is_removed { ", which is removed" } else { "" };
+        let deploys = all_kinds().any(|kinds| kinds.deployers.contains(&kind.as_str()));
         match (action, takes_workloads) {
             (Action::Delete, true) => format!("{removed}; workloads are deleted too"),
-            (Action::Delete, false) if kind != "ApplicationSet" => {
+            (Action::Delete, false) if deploys => {
                 format!("{removed}; workloads stay")
             }
             _ => removed.to_owned(),

@@ -9,7 +9,7 @@ use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::walk::shell_word;
 use super::{File, Place, mentions_secret};
-use crate::apis::{APIS, parent_kind};
+use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind};
 use crate::diagnostic::Diagnostic;
 
 pub struct Manifest {
@@ -55,15 +55,13 @@ impl Contents {
                     Place { pointer: format!("{}/items/{index}", place.pointer), ..place.clone() };
                 self.add(item, place, namespace);
             }
-        } else if kind.name == "PolicyGenerator" {
+        } else if let Some(command) = APIS.iter().find_map(|api| api.build_command(&kind)) {
             let directory = Path::new(&place.file.name).parent().unwrap_or(Path::new("."));
-            self.pipeline =
-                Some(format!("kustomize build --enable-alpha-plugins {}", shell_word(directory)));
-        } else if !kind.name.is_empty() || value.pointer("/spec/generators").is_some() {
+            self.pipeline = Some(format!("{command} {}", shell_word(directory)));
+        } else if let Some(name) = name_or_guess(&kind, &value) {
             match object(&kind, value, namespace) {
                 Ok(object) => self.manifests.push(Manifest { object, place }),
                 Err((pointer, message)) => {
-                    let name = if kind.name.is_empty() { "ApplicationSet" } else { &kind.name };
                     let diagnostic =
                         Diagnostic::new(format!("{name}: {message}")).at(&place, &pointer, None);
                     self.add_broken(name, &place, diagnostic, false);
@@ -121,12 +119,11 @@ impl Contents {
     fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
         // A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
         let text = place.file.text();
-        let marks =
-            ["argoproj.io", "argocd", "open-cluster-management.io", "edp.epam.com", "strew.dev"];
-        let for_strew = place.file.named || marks.iter().any(|mark| text.contains(mark));
+        let mut keywords = all_kinds().flat_map(|kinds| kinds.keywords).chain(&["strew.dev"]);
+        let for_strew = place.file.named || keywords.any(|word| text.contains(word));
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)
-            || APIS.iter().any(|api| api.inputs().contains(&kind));
+            || all_kinds().any(|kinds| kinds.inputs.contains(&kind));
         if for_strew && parent_kind(kind).is_some() {
             self.broken_parents.push(diagnostic);
         } else if matters || (for_strew && is_read) {
@@ -135,9 +132,15 @@ impl Contents {
     }
 }
 
+/// The name of a document's kind, or else of the kind that it seems meant to have.
+fn name_or_guess<'a>(kind: &'a Kind, document: &Value) -> Option<&'a str> {
+    let guess = APIS.iter().find_map(|api| api.guess_kind(document));
+    Some(&*kind.name).filter(|name| !name.is_empty()).or(guess)
+}
+
 /// Such an object would pass for an unrelated one, and a cluster would go missing without a word.
 fn is_misspelt(kind: &str) -> bool {
-    let mut known = APIS.iter().flat_map(|api| api.inputs());
+    let mut known = all_kinds().flat_map(|kinds| kinds.inputs);
     kind.contains(|letter: char| letter == '.' || !letter.is_ascii())
         || known.any(|name| *name != kind && name.eq_ignore_ascii_case(kind))
 }
@@ -185,11 +188,10 @@ fn object(
 
     let mut object = Object::parse(kind.clone(), &value.to_string())
         .map_err(|_| fault("/metadata", "its metadata is malformed"))?;
-    if kind.is_known_as_cluster_scoped() {
+    if is_cluster_scoped(kind) {
         object.metadata.namespace.clear();
     } else if object.namespace().is_empty() {
-        let usual =
-            if strew_applicationset::lives_with_argocd(&object) { "argocd" } else { "default" };
+        let usual = APIS.iter().find_map(|api| api.default_namespace(&object)).unwrap_or("default");
         object.metadata =
             Metadata { namespace: namespace.unwrap_or(usual).to_owned(), ..object.metadata };
     }

@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
-use crate::apis::APIS;
+use crate::apis::parent_kinds;
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// What a kustomization can do without changing its resources.
@@ -100,8 +100,7 @@ impl Walk {
     /// Notes the command that builds a directory, if this file of it has to do with parents.
     fn suggest(&mut self, tool: &str, directory: &Path, file: &Path) {
         if fs::read_to_string(file).is_ok_and(|text| {
-            APIS.iter()
-                .flat_map(|api| api.parents())
+            parent_kinds()
                 .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
         }) {
             self.pipelines.push(format!("{tool} {}", shell_word(directory)));

@@ -20,7 +20,7 @@ use tokio::runtime::Runtime;
 
 pub use self::problems::{children_of, report_input, report_problems};
 pub use self::target::Target;
-use crate::apis::{APIS, RenderOptions, Stage};
+use crate::apis::{APIS, RenderOptions, Stage, parent_kinds};
 use crate::arguments::Remembered;
 use crate::connect::Connection;
 use crate::engine::{EngineOptions, Setting, assignment};
@@ -71,7 +71,8 @@ impl Sources {
         recorder: Option<Arc<Recorder>>,
     ) -> Result<Stage> {
         ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
-        let inferred = strew_applicationset::infer_namespace(&input.objects).map(str::to_owned);
+        let inferred =
+            APIS.iter().find_map(|api| api.infer_namespace(&input.objects)).map(str::to_owned);
         let namespace = self.argocd_namespace.clone().or(inferred).or(self.input.namespace.clone());
         let namespace = namespace.unwrap_or_else(|| "argocd".into());
         let modules: Vec<_> =
@@ -157,7 +158,7 @@ impl Sources {
 
     /// Those of the namespace that was named, or of all.
     pub fn live_parents(&self, engine: &Engine) -> Result<Vec<Arc<Object>>> {
-        let kinds = APIS.iter().flat_map(|api| api.parents());
+        let kinds = parent_kinds();
         let sources = kinds.map(|kind| Source::new(kind.clone(), self.input.namespace.as_deref()));
         list_all(engine, sources)
     }
@@ -207,7 +208,7 @@ pub fn list_all(
 }
 
 pub fn is_parent(object: &Object) -> bool {
-    APIS.iter().any(|api| api.expands(&object.kind))
+    APIS.iter().any(|api| api.kinds().is_parent(&object.kind))
 }
 
 fn follow_chains(
@@ -217,7 +218,8 @@ fn follow_chains(
 ) -> Result<Vec<Rendering>> {
     let (mut renderings, since) = (Vec::new(), Instant::now());
     for (api, prepare) in apis.in_chain_order() {
-        let own: Vec<_> = parents.extract_if(.., |parent| api.expands(&parent.kind)).collect();
+        let own: Vec<_> =
+            parents.extract_if(.., |parent| api.kinds().is_parent(&parent.kind)).collect();
         if own.is_empty() {
             continue;
         }
@@ -226,7 +228,7 @@ fn follow_chains(
             for made in rendering
                 .objects
                 .iter()
-                .filter(|object| is_parent(object) && !api.expands(&object.kind))
+                .filter(|object| is_parent(object) && !api.kinds().is_parent(&object.kind))
             {
                 // The files may hold it as it is now.
                 parents
@@ -243,7 +245,7 @@ fn follow_chains(
 pub fn alone(parent: Arc<Object>, apis: RenderOptions, stage: &Stage) -> Result<Rendering> {
     let mut all = apis.in_chain_order().into_iter();
     let (_, prepare) = all
-        .find(|(api, _)| api.expands(&parent.kind))
+        .find(|(api, _)| api.kinds().is_parent(&parent.kind))
         .ok_or_else(|| anyhow!("{parent} is no parent"))?;
     let render = prepare(stage)?;
     on_deep_stack(|| render(parent, Instant::now()))

@@ -2,7 +2,7 @@
 
 use strew_engine::{Kind, Object, Rendering};
 
-use crate::apis::APIS;
+use crate::apis::parent_kinds;
 use crate::diagnostic::Diagnostic;
 use crate::input::Input;
 use crate::output::Child;
@@ -22,8 +22,7 @@ pub fn report_input(input: &Input, may_lack_parents: bool) -> bool {
         return input.broken.is_empty();
     }
     if is_whole {
-        let kinds: Vec<_> =
-            APIS.iter().flat_map(|api| api.parents()).map(Kind::to_string).collect();
+        let kinds: Vec<_> = parent_kinds().map(Kind::to_string).collect();
         let nothing = Diagnostic::new(format!("the input holds no {}", kinds.join(" or ")));
         pipelines
             .fold(nothing, |nothing, pipeline| nothing.help(format!("run: {pipeline}")))

@@ -4,12 +4,7 @@ use std::str::FromStr;
 use anyhow::{Result, bail};
 use strew_engine::Object;
 
-const KINDS: [(&str, &[&str]); 4] = [
-    ("Application", &["applications", "app", "apps"]),
-    ("ApplicationSet", &["applicationsets", "appset", "appsets"]),
-    ("Policy", &["policies", "plc"]),
-    ("CDPipeline", &["cdpipelines", "pipeline"]),
-];
+use crate::apis::all_kinds;
 
 /// `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind as kubectl takes it.
 #[derive(Clone)]
@@ -53,11 +48,12 @@ impl FromStr for Target {
             _ => return Err("expected KIND/NAME, or KIND/NAMESPACE/NAME".into()),
         };
         let given = kind.split('.').next().unwrap_or_default().to_lowercase();
-        let known = KINDS
-            .into_iter()
+        let known = || all_kinds().flat_map(|kinds| kinds.short_names).copied();
+        let named = known()
             .find(|(kind, others)| kind.to_lowercase() == given || others.contains(&&*given));
-        let (kind, _) = known.ok_or_else(|| {
-            format!("the kind must be one of {}", KINDS.map(|(kind, _)| kind).join(", "))
+        let (kind, _) = named.ok_or_else(|| {
+            let kinds: Vec<_> = known().map(|(kind, _)| kind).collect();
+            format!("the kind must be one of {}", kinds.join(", "))
         })?;
         Ok(Self { kind, namespace, name: name.to_owned() })
     }

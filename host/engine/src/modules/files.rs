@@ -168,7 +168,7 @@ impl ModuleFile {
             Some(Outline::of(&strew_sandbox::decompress(&code, size_limit).ok()?).ok()?.world)
         });
         let of_manifest = || {
-            let Manifest { kind, builtin, .. } = Manifest::parse(&text).ok()?;
+            let Manifest { kind, builtin, .. } = Manifest::parse_unchecked(&text).ok()?;
             kind.or(builtin.map(|_| World::Transform))
         };
         let world = of_code.or_else(of_manifest).map(World::name);

@@ -96,9 +96,9 @@ impl Loader {
                 return known.clone();
             }
         }
-        let tenancy = self.tenancy(&definition);
+        let (tenancy, earlier) = (self.tenancy(&definition), versions.get(&key).map(Arc::as_ref));
         let version =
-            Arc::new(Version::new(definition, tenancy, versions.get(&key).map(|it| &**it)));
+            Arc::new(Version::new(definition, tenancy, earlier, &self.settings.child_kinds));
         versions.insert(key, version.clone());
         if let Some(queues) = self.queues.get() {
             queues[usize::from(version.tenancy.is_some())].send(Arc::downgrade(&version)).ok();
@@ -282,6 +282,7 @@ mod tests {
         let settings = ModuleSettings {
             built_ins: Vec::new(),
             built_in_steps: &[],
+            child_kinds: Vec::new(),
             namespace: "strew".into(),
             files: Default::default(),
             tenants: Vec::new(),
@@ -295,7 +296,7 @@ mod tests {
         let store = Store::watching(server.api());
         let loader = Loader::start(sandbox, store, Metrics::default(), settings).unwrap();
 
-        let first = Arc::new(Version::new(empty_module("first"), None, None));
+        let first = Arc::new(Version::new(empty_module("first"), None, None, &[]));
         let faulty = Waker::new(Arc::new(|| panic!("a bug")));
         first.state.lock().waiting.push(Arc::downgrade(&faulty));
         loader.queues.get().unwrap()[0].send(Arc::downgrade(&first)).unwrap();

@@ -35,7 +35,6 @@ pub struct Manifest {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Matcher {
-    #[serde(deserialize_with = "known_kinds")]
     kinds: Option<Vec<String>>,
     /// The parent's.
     namespaces: Option<Vec<String>>,
@@ -64,7 +63,22 @@ pub(crate) struct Hints {
 }
 
 impl Manifest {
-    pub fn parse(yaml: &[u8]) -> Result<Self, String> {
+    /// Reads a manifest. It may match only `child_kinds`, since a misspelt kind would switch a
+    /// guard rail off.
+    pub fn parse(yaml: &[u8], child_kinds: &[&str]) -> Result<Self, String> {
+        let manifest = Self::parse_unchecked(yaml)?;
+        let mut matched = manifest.matcher.kinds.iter().flatten();
+        match matched.find(|kind| !child_kinds.contains(&kind.as_str())) {
+            Some(unknown) => Err(format!(
+                "{FILE_NAME}: match.kinds: strew makes no `{unknown}`, only {}",
+                child_kinds.join(", ")
+            )),
+            None => Ok(manifest),
+        }
+    }
+
+    /// As [`Self::parse`], whatever kinds it matches.
+    pub(super) fn parse_unchecked(yaml: &[u8]) -> Result<Self, String> {
         let refused = |cause: &dyn std::fmt::Display| format!("{FILE_NAME}: {cause}");
         let mut documents = go_yaml::documents(yaml);
         let Some(first) = documents.next() else { return Ok(Self::default()) };
@@ -138,19 +152,6 @@ fn pinned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Image>, D
     match image.is_pinned() {
         true => Ok(Some(image)),
         false => Err(de::Error::custom("a tag can move: end it with @sha256: and its digest")),
-    }
-}
-
-/// A misspelt kind would switch a guard rail off.
-fn known_kinds<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Vec<String>>, D::Error> {
-    const KINDS: &[&str] =
-        &["Application", "ApplicationSet", "Namespace", "Policy", "ProjectRequest"];
-    let kinds = Vec::<String>::deserialize(deserializer)?;
-    match kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
-        Some(unknown) => Err(de::Error::unknown_variant(unknown, KINDS)),
-        None => Ok(Some(kinds)),
     }
 }
 

@@ -50,6 +50,8 @@ pub struct ModuleSettings {
     pub built_ins: Vec<BuiltInModule>,
     /// The steps that the built-in module `steps` answers to.
     pub built_in_steps: &'static [&'static str],
+    /// The kinds that the APIs make, which are all that a transform can match.
+    pub child_kinds: Vec<&'static str>,
     /// The operator's namespace.
     pub namespace: String,
     pub files: ModuleFiles,

@@ -44,6 +44,7 @@ impl Version {
         definition: Arc<Object>,
         tenancy: Option<Tenancy>,
         earlier: Option<&Self>,
+        child_kinds: &[&str],
     ) -> Self {
         // A ConfigMap that was deleted has taken its code with it.
         let earlier = earlier.filter(|it| it.definition.metadata.uid == definition.metadata.uid);
@@ -57,7 +58,7 @@ impl Version {
             } else {
                 definition.name().into()
             },
-            manifest: Manifest::parse(&manifest::text_of(&definition)).map(Arc::new),
+            manifest: Manifest::parse(&manifest::text_of(&definition), child_kinds).map(Arc::new),
             hints: Hints::of(&definition),
             state: Mutex::new(State { last_good, ..State::default() }),
             definition,

@@ -25,17 +25,13 @@ impl Kind {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
-    /// For when there is no server to ask.
+    /// Whether it is one of Kubernetes' own kinds that have no namespace, for when there is no
+    /// server to ask.
     pub fn is_known_as_cluster_scoped(&self) -> bool {
-        const KINDS: [&str; 13] = [
-            "ClusterClaim",
+        const KINDS: [&str; 8] = [
             "ClusterRole",
             "ClusterRoleBinding",
-            "ClusterVersion",
             "CustomResourceDefinition",
-            "Infrastructure",
-            "ManagedCluster",
-            "ManagedClusterSet",
             "Namespace",
             "Node",
             "PersistentVolume",

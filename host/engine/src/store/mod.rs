@@ -85,7 +85,7 @@ impl Store {
         self.open.lock().keys().any(|source| source.includes(object))
     }
 
-    /// Files cannot say for a kind that they have none of, so there the kind's name decides.
+    /// Without a server, every kind counts as namespaced but for Kubernetes' own that are not.
     pub fn is_namespaced(&self, kind: &Kind) -> Result<bool, ApiError> {
         match self.server() {
             Some(api) => api.runtime().block_on(api.is_namespaced(kind)),

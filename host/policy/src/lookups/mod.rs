@@ -12,7 +12,7 @@ use strew_engine::{ApiError, Kind, Object, Predicate, Reader, Source, Store, Str
 use strew_sandbox::{Error, Query};
 
 pub use self::identity::{Identities, Identity};
-use crate::{CLUSTER, cache};
+use crate::{CLUSTER, CLUSTER_SCOPED, cache};
 
 pub struct Lookups {
     /// Asked only which kinds exist, which is no secret.
@@ -60,6 +60,8 @@ impl Lookups {
             ApiError::Path(_) => Error::invalid(error),
             other => Error::unavailable(other),
         })?;
+        let is_guess = self.discovery.server().is_none();
+        let is_namespaced = is_namespaced && !(is_guess && CLUSTER_SCOPED.contains(&&*kind.name));
         let is_own_cluster = kind.is(&CLUSTER) && name == Some(&self.cluster);
         if self.confinement.is_some() && !is_namespaced && !is_own_cluster {
             return Err(Error::denied(format_args!(

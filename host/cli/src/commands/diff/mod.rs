@@ -10,6 +10,7 @@ use strew_engine::{Object, Purpose};
 use strew_sources::git::Checkout;
 
 use self::base::Base;
+use crate::apis::APIS;
 use crate::compare::{Comparison, Side};
 use crate::diagnostic::Diagnostic;
 use crate::input::{File, Input};
@@ -141,9 +142,10 @@ fn seed(input: &mut Input, before: &Side) {
     let is_new =
         |object: &&std::sync::Arc<Object>| !written.contains(&(object.kind.clone(), object.key()));
     for rendering in before.remaining() {
-        let children = rendering.objects.iter().filter(is_new);
-        input.objects.extend(
-            children.map(|child| strew_applicationset::as_written(child, &rendering.parent)),
-        );
+        for child in rendering.objects.iter().filter(is_new) {
+            let mut child = Object::clone(child);
+            APIS.iter().for_each(|api| api.adopt(&mut child, &rendering.parent));
+            input.objects.push(child);
+        }
     }
 }

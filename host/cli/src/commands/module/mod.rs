@@ -77,7 +77,8 @@ impl Located {
         let file = ModuleFile::at(&self.path);
         let manifest = manifest_text(&file)?;
         let Manifest { kind, image, builtin, .. } =
-            Manifest::parse(manifest.as_bytes()).map_err(|it| anyhow!(it))?;
+            Manifest::parse(manifest.as_bytes(), &crate::apis::child_kinds())
+                .map_err(|it| anyhow!(it))?;
         if builtin.is_some() || (image.is_some() && !file.wasm.exists()) {
             let world = kind.or(builtin.map(|_| World::Transform));
             let world = world.context("module.yaml names an image, and so must give its kind")?;
