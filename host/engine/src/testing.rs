@@ -16,21 +16,28 @@ use crate::ApiServer;
 pub(crate) struct FakeApiServer {
     address: SocketAddr,
     runtime: Runtime,
-    lease: Arc<Mutex<Value>>,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    lease: Value,
+    requests: Vec<String>,
+    idle_timeout: Option<Duration>,
 }
 
 impl Default for FakeApiServer {
     fn default() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (address, lease) = (listener.local_addr().unwrap(), Arc::<Mutex<Value>>::default());
-        let stored = lease.clone();
+        let (address, state) = (listener.local_addr().unwrap(), Arc::<Mutex<State>>::default());
+        let stored = state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let stored = stored.clone();
                 thread::spawn(move || serve(&stream, &stored));
             }
         });
-        Self { address, runtime: Runtime::new().unwrap(), lease }
+        Self { address, runtime: Runtime::new().unwrap(), state }
     }
 }
 
@@ -46,11 +53,21 @@ impl FakeApiServer {
     }
 
     pub(crate) fn lease(&self) -> Value {
-        self.lease.lock().clone()
+        self.state.lock().lease.clone()
+    }
+
+    /// How many requests have had this text in their first line.
+    pub(crate) fn requests_with(&self, text: &str) -> usize {
+        self.state.lock().requests.iter().filter(|line| line.contains(text)).count()
+    }
+
+    /// Cuts the connection of each watch after this long, in the middle of its response.
+    pub(crate) fn cut_watches_after(&self, idle: Duration) {
+        self.state.lock().idle_timeout = Some(idle);
     }
 }
 
-fn serve(mut stream: &TcpStream, lease: &Mutex<Value>) -> Option<()> {
+fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
     let mut reader = BufReader::new(stream);
     loop {
         let lines = reader.by_ref().lines().map_while(Result::ok);
@@ -59,14 +76,17 @@ fn serve(mut stream: &TcpStream, lease: &Mutex<Value>) -> Option<()> {
         let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
         reader.read_exact(&mut body).ok()?;
         if !body.is_empty() {
-            *lease.lock() = serde_json::from_slice(&body).unwrap();
+            state.lock().lease = serde_json::from_slice(&body).unwrap();
         }
+        state.lock().requests.push(head.first()?.clone());
         let reply = match head.first()? {
             request if request.contains("watch=true") => {
-                stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok()?;
-                continue;
+                stream.write_all(b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n").ok()?;
+                let Some(idle) = state.lock().idle_timeout else { continue };
+                thread::sleep(idle);
+                return None;
             }
-            request if request.contains("/leases") => lease.lock().clone(),
+            request if request.contains("/leases") => state.lock().lease.clone(),
             request if request.contains("/configmaps") => {
                 let item =
                     json!({"metadata": {"name": "a", "namespace": "n", "resourceVersion": "1"}});

@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use go_labels::Selector;
 use serde_json::json;
@@ -168,4 +168,16 @@ fn informers_that_share_a_watch_keep_their_own_namespaces_and_transforms() {
     eventually(|| shared.iter().all(|informer| informer.is_synced()));
     assert_eq!(sources.map(|source| names(&store.open(&source))), [vec!["b"], vec![], vec!["a"]]);
     assert!(!store.is_open(&alone));
+}
+
+#[test]
+fn idle_watches_that_a_load_balancer_cuts_are_made_again_without_a_list() {
+    let server = FakeApiServer::default();
+    server.cut_watches_after(Duration::from_secs(2));
+    let informer = Store::watching(server.api()).open(&Source::new(Kind::CONFIG_MAP, None));
+
+    // Four failures would have been followed by a list.
+    eventually(|| server.requests_with("watch=true") > 4);
+    assert_eq!(server.requests_with("limit="), 1);
+    assert!(informer.is_synced());
 }

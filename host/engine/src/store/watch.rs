@@ -20,6 +20,8 @@ const BACKOFF: Backoff =
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 /// A server that ends each watch at once must not be asked in a tight loop.
 const MIN_WATCH_INTERVAL: Duration = Duration::from_millis(200);
+/// A watch whose connection is cut within this time has failed. A later cut is an ordinary end.
+const SHORT_WATCH: Duration = Duration::from_secs(1);
 /// How often to list where RBAC allows that but not watching.
 const POLL_INTERVAL: Range<Duration> = Duration::from_secs(8)..Duration::from_secs(10);
 /// A watch that breaks this often in a row is given up for a new list.
@@ -141,7 +143,7 @@ impl Reflector {
         }
     }
 
-    /// Passes the changes on until the server ends the watch.
+    /// Passes the changes on until the watch ends.
     async fn watch(&mut self) -> Result<(), ApiError> {
         let api = self.api.clone();
         let mut watch = api.watch(&self.source, &self.version).await?;
@@ -149,17 +151,28 @@ impl Reflector {
             tracing::info!("watching {} again", self.source);
         }
         self.update_all(Informer::resume);
-        while let Some(WatchEvent { r#type, object }) = watch.next().await? {
-            self.version = object.metadata.resource_version.as_deref().unwrap_or_default().into();
-            if r#type != EventType::Bookmark {
-                self.metrics.count_event();
-                let exists = r#type != EventType::Deleted;
-                self.distribute(object, |index, object| {
-                    self.feeds[index].1.update(|informer| informer.observe(object, exists));
-                });
+        let accepted = Instant::now();
+        loop {
+            match watch.next().await {
+                Ok(Some(event)) => self.deliver(event),
+                Ok(None) => return Ok(()),
+                // Load balancers and `--request-timeout` cut idle watches. If there is more to it,
+                // the next watch fails too.
+                Err(ApiError::Unreachable(_)) if accepted.elapsed() >= SHORT_WATCH => return Ok(()),
+                Err(error) => return Err(error),
             }
         }
-        Ok(())
+    }
+
+    fn deliver(&mut self, WatchEvent { r#type, object }: WatchEvent) {
+        self.version = object.metadata.resource_version.as_deref().unwrap_or_default().into();
+        if r#type != EventType::Bookmark {
+            self.metrics.count_event();
+            let exists = r#type != EventType::Deleted;
+            self.distribute(object, |index, object| {
+                self.feeds[index].1.update(|informer| informer.observe(object, exists));
+            });
+        }
     }
 
     /// Hands an object to each feed that it belongs in, by the feed's index. The first has them all,
