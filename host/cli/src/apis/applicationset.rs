@@ -18,7 +18,7 @@ use strew_applicationset::{APPLICATION_SET, Options, RepoServer, Tuning, Webhook
 use strew_engine::{Key, Kind, Object, RateLimiter, Source, WriteOptions};
 use tracing::Level;
 
-use super::render::{Renderer, Stage};
+use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
 use super::{Api, Kinds, Manager};
 use crate::connect::Overrides;
@@ -168,7 +168,10 @@ pub struct RenderOptions {
 }
 
 impl RenderOptions {
-    pub fn renderer(self, Stage { engine, namespace, .. }: &Stage) -> Result<Renderer> {
+    pub fn renderer(
+        self,
+        RenderContext { engine, namespace, .. }: &RenderContext,
+    ) -> Result<Renderer> {
         let source = Source::new(Kind::CONFIG_MAP, Some(namespace)).named(Options::CONFIG_MAP);
         let reader = engine.untracked_reader(Instant::now());
         let parameters =

@@ -23,7 +23,7 @@ use strew_engine::{Kind, Object, Source};
 pub use self::kinds::{
     Kinds, all_kinds, child_kinds, is_cluster_scoped, parent_kind, parent_kinds,
 };
-pub use self::render::{Clusters, RenderOptions, Stage};
+pub use self::render::{Clusters, RenderContext, RenderOptions};
 use self::run::Configured;
 pub use self::run::Run;
 use crate::serve::Process;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use strew_engine::{Review, Source, WriteOptions};
 use strew_pipeline::{CD_PIPELINE, Options, Provisioning, STAGE};
 
-use super::render::{Renderer, Stage};
+use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
 use super::{Api, Kinds, Manager};
 use crate::logging::Zap;
@@ -101,8 +101,8 @@ pub struct RenderOptions {
 }
 
 impl RenderOptions {
-    pub fn renderer(self, stage: &Stage) -> Result<Renderer> {
-        let engine = stage.engine.clone();
+    pub fn renderer(self, context: &RenderContext) -> Result<Renderer> {
+        let engine = context.engine.clone();
         Ok(Box::new(move |pipeline, since| {
             strew_pipeline::render(&engine, &self.options, pipeline, since)
         }))

@@ -12,7 +12,7 @@ use strew_engine::{ControllerMetrics, Kind, Object, RateLimiter, Review, Source,
 use strew_policy::{Options, POLICY, POLICY_SET, Preview, Rules, Tuning};
 use tracing::Level;
 
-use super::render::{Renderer, Stage};
+use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Fatal, Launch, Tls};
 use super::{Api, Kinds, Manager};
 use crate::logging::{self, Format, Klog};
@@ -177,8 +177,8 @@ pub struct RenderOptions {
 }
 
 impl RenderOptions {
-    pub fn renderer(self, stage: &Stage) -> Result<Renderer> {
-        let preview = Preview::new(stage.engine.clone(), self.options, stage.clusters.clone());
+    pub fn renderer(self, context: &RenderContext) -> Result<Renderer> {
+        let preview = Preview::new(context.engine.clone(), self.options, context.clusters.clone());
         Ok(Box::new(move |policy, since| preview.render(policy, since)))
     }
 }

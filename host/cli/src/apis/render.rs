@@ -12,8 +12,8 @@ use super::{Api, applicationset, pipeline, policy};
 /// Expands one parent. Sources that were read after the instant are shared with other parents.
 pub type Renderer = Box<dyn Fn(Arc<Object>, Instant) -> Rendering + Sync>;
 
-/// What a render takes place on.
-pub struct Stage {
+/// What the parents of one render share.
+pub struct RenderContext {
     pub engine: Arc<Engine>,
     /// Argo CD's namespace.
     pub namespace: String,
@@ -40,18 +40,18 @@ pub struct RenderOptions {
     pipeline: pipeline::RenderOptions,
 }
 
-type Preparation = Box<dyn FnOnce(&Stage) -> Result<Renderer>>;
+type Preparation = Box<dyn FnOnce(&RenderContext) -> Result<Renderer>>;
 
 impl RenderOptions {
     /// An API comes before those whose parents it makes. None reads anything until it is needed.
     pub fn in_chain_order(self) -> [(&'static dyn Api, Preparation); 3] {
         [
-            (&pipeline::Pipelines, Box::new(|stage| self.pipeline.renderer(stage))),
+            (&pipeline::Pipelines, Box::new(|context| self.pipeline.renderer(context))),
             (
                 &applicationset::ApplicationSets,
-                Box::new(|stage| self.applicationset.renderer(stage)),
+                Box::new(|context| self.applicationset.renderer(context)),
             ),
-            (&policy::Policies, Box::new(|stage| self.policy.renderer(stage))),
+            (&policy::Policies, Box::new(|context| self.policy.renderer(context))),
         ]
     }
 }

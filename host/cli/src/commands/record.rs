@@ -14,7 +14,7 @@ use strew_engine::{
 use strew_recording::{FORMAT, Recording};
 use strew_sources::git::User;
 
-use crate::apis::{Clusters, RenderOptions, Stage};
+use crate::apis::{Clusters, RenderContext, RenderOptions};
 use crate::arguments::{self, Remembered};
 use crate::compare::{Comparison, Side};
 use crate::diagnostic::Diagnostic;
@@ -69,24 +69,24 @@ impl Record {
     /// the second's results are kept, so nothing that was made from a secret is.
     pub fn run(self) -> Result<ExitCode> {
         let (sources, recorder) = (&self.sources, Recorder::blank());
-        let Some((input, stage)) = sources.open(Purpose::Make, Some(recorder.clone()))? else {
+        let Some((input, context)) = sources.open(Purpose::Make, Some(recorder.clone()))? else {
             return Ok(ExitCode::from(2));
         };
         let parent = self.parent.among(&input.parents, |parent| parent)?;
         let parent = parent.with_context(|| format!("the input holds no {}", self.parent))?;
-        let stage = Stage { clusters: self.clusters.value.clusters, ..stage };
-        predict::alone(parent.clone(), sources.apis.value.clone(), &stage)?;
+        let context = RenderContext { clusters: self.clusters.value.clusters, ..context };
+        predict::alone(parent.clone(), sources.apis.value.clone(), &context)?;
 
         let mut recorded_parent = parent.definition();
         recorded_parent.remove_copies();
         let read = strew_engine::redact(Recording {
             strew_recording: FORMAT,
             parent: serde_json::to_value(recorded_parent)?,
-            namespace: stage.namespace.clone(),
+            namespace: context.namespace.clone(),
             flags: [&sources.apis.flags[..], &sources.engine.trust.flags, &self.clusters.flags]
                 .concat(),
-            offline: stage.engine.store.is_offline(),
-            modules: values(&stage.engine.modules.export())?,
+            offline: context.engine.store.is_offline(),
+            modules: values(&context.engine.modules.export())?,
             ..recorder.recording()
         })?;
         let (rendering, again) = play(&read, sources.engine.limiting.clone())?;
@@ -166,8 +166,11 @@ fn play(recording: &Recording, limiting: Limiting) -> Result<(Rendering, Recordi
         ..Setting::new(Store::recorded(recording), &namespace, User::Tenants)
     })?;
     let parent = Arc::new(Object::from_value(&recording.parent)?);
-    let rendering =
-        predict::alone(parent, apis, &Stage { engine, namespace, clusters: clusters.clusters })?;
+    let rendering = predict::alone(
+        parent,
+        apis,
+        &RenderContext { engine, namespace, clusters: clusters.clusters },
+    )?;
     Ok((rendering, recorder.recording()))
 }
 

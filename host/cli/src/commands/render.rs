@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use strew_engine::Purpose;
 
-use crate::apis::{Clusters, Stage};
+use crate::apis::{Clusters, RenderContext};
 use crate::output::{self, Format};
 use crate::predict::{Sources, children_of, report_problems};
 
@@ -22,11 +22,12 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result<ExitCode> {
-        let Some((input, stage)) = self.sources.open(Purpose::Make, None)? else {
+        let Some((input, context)) = self.sources.open(Purpose::Make, None)? else {
             return Ok(ExitCode::from(2));
         };
-        let renderings =
-            self.sources.predict(&Stage { clusters: self.clusters.clusters, ..stage }, &input)?;
+        let renderings = self
+            .sources
+            .predict(&RenderContext { clusters: self.clusters.clusters, ..context }, &input)?;
         let failed = report_problems(&renderings, &input);
         let (children, contested) = children_of(&renderings, &input);
         output::print(|out| self.output.write(&children, out))?;

@@ -1,4 +1,4 @@
-//! Each turn of a controller as a span, sent to where OpenTelemetry's variables say.
+//! Sends each reconcile as a span to where OpenTelemetry's variables say.
 
 use std::sync::OnceLock;
 

@@ -20,7 +20,7 @@ use tokio::runtime::Runtime;
 
 pub use self::problems::{children_of, report_input, report_problems};
 pub use self::target::Target;
-use crate::apis::{APIS, RenderOptions, Stage, parent_kinds};
+use crate::apis::{APIS, RenderContext, RenderOptions, parent_kinds};
 use crate::arguments::Remembered;
 use crate::connect::Connection;
 use crate::engine::{EngineOptions, Setting, assignment};
@@ -62,14 +62,14 @@ impl Sources {
         self.input.read()
     }
 
-    /// Takes the input's objects.
-    pub fn stage(
+    /// Builds the engine of a render, over the objects that it takes from the input.
+    pub fn render_context(
         &self,
         input: &mut Input,
         checkouts: Vec<Checkout>,
         purpose: Purpose,
         recorder: Option<Arc<Recorder>>,
-    ) -> Result<Stage> {
+    ) -> Result<RenderContext> {
         ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
         let inferred =
             APIS.iter().find_map(|api| api.infer_namespace(&input.objects)).map(str::to_owned);
@@ -93,7 +93,7 @@ impl Sources {
                  --tenant-modules"
             );
         }
-        Ok(Stage { engine, namespace, clusters: Vec::new() })
+        Ok(RenderContext { engine, namespace, clusters: Vec::new() })
     }
 
     /// The directories that the user named, and then the checkout that they stand in.
@@ -112,27 +112,27 @@ impl Sources {
         Ok(checkouts)
     }
 
-    /// Reads the files and sets the stage. None if they cannot be used, which has been reported.
+    /// Reads the files and builds their context. None if they cannot be used, which has been reported.
     pub fn open(
         &self,
         purpose: Purpose,
         recorder: Option<Arc<Recorder>>,
-    ) -> Result<Option<(Input, Stage)>> {
+    ) -> Result<Option<(Input, RenderContext)>> {
         let mut input = self.read()?;
         if !report_input(&input, self.live) {
             return Ok(None);
         }
-        let stage = self.stage(&mut input, self.checkouts()?, purpose, recorder)?;
+        let context = self.render_context(&mut input, self.checkouts()?, purpose, recorder)?;
         if input.parents.is_empty() && input.broken_parents.is_empty() {
-            input.parents = self.live_parents(&stage.engine)?;
+            input.parents = self.live_parents(&context.engine)?;
         }
-        Ok(Some((input, stage)))
+        Ok(Some((input, context)))
     }
 
     /// Renders the input's parents, and then the parents that they make.
-    pub fn predict(&self, stage: &Stage, input: &Input) -> Result<Vec<Rendering>> {
-        let renderings = follow_chains(input.parents.clone(), self.apis.value.clone(), stage)?;
-        self.remark_on_reads(&stage.engine, input);
+    pub fn predict(&self, context: &RenderContext, input: &Input) -> Result<Vec<Rendering>> {
+        let renderings = follow_chains(input.parents.clone(), self.apis.value.clone(), context)?;
+        self.remark_on_reads(&context.engine, input);
         Ok(renderings)
     }
 
@@ -147,13 +147,18 @@ impl Sources {
             return Ok(Vec::new());
         }
         let cluster = Self { argocd_namespace: Some(namespace.into()), ..self.clone() };
-        let stage = cluster.stage(&mut Input::default(), self.checkouts()?, Purpose::Make, None)?;
+        let context = cluster.render_context(
+            &mut Input::default(),
+            self.checkouts()?,
+            Purpose::Make,
+            None,
+        )?;
         let sources: HashSet<_> =
             parents.iter().map(|it| Source::new(it.kind.clone(), Some(it.namespace()))).collect();
         let wanted: HashSet<_> = parents.iter().map(|it| (&it.kind.name, it.key())).collect();
-        let mut deployed = list_all(&stage.engine, sources.into_iter())?;
+        let mut deployed = list_all(&context.engine, sources.into_iter())?;
         deployed.retain(|it| wanted.contains(&(&it.kind.name, it.key())));
-        follow_chains(deployed, self.apis.value.clone(), &stage)
+        follow_chains(deployed, self.apis.value.clone(), &context)
     }
 
     /// Those of the namespace that was named, or of all.
@@ -214,7 +219,7 @@ pub fn is_parent(object: &Object) -> bool {
 fn follow_chains(
     mut parents: Vec<Arc<Object>>,
     apis: RenderOptions,
-    stage: &Stage,
+    context: &RenderContext,
 ) -> Result<Vec<Rendering>> {
     let (mut renderings, since) = (Vec::new(), Instant::now());
     for (api, prepare) in apis.in_chain_order() {
@@ -223,7 +228,7 @@ fn follow_chains(
         if own.is_empty() {
             continue;
         }
-        let render = prepare(stage)?;
+        let render = prepare(context)?;
         for rendering in in_parallel(own, |parent| render(parent, since))? {
             for made in rendering
                 .objects
@@ -242,12 +247,16 @@ fn follow_chains(
 }
 
 /// Renders one parent, and none that it makes.
-pub fn alone(parent: Arc<Object>, apis: RenderOptions, stage: &Stage) -> Result<Rendering> {
+pub fn alone(
+    parent: Arc<Object>,
+    apis: RenderOptions,
+    context: &RenderContext,
+) -> Result<Rendering> {
     let mut all = apis.in_chain_order().into_iter();
     let (_, prepare) = all
         .find(|(api, _)| api.kinds().is_parent(&parent.kind))
         .ok_or_else(|| anyhow!("{parent} is no parent"))?;
-    let render = prepare(stage)?;
+    let render = prepare(context)?;
     on_deep_stack(|| render(parent, Instant::now()))
 }
 

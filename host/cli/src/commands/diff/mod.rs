@@ -116,21 +116,21 @@ fn evaluate(
     checkouts: Vec<Checkout>,
     against_cluster: bool,
 ) -> Result<Side> {
-    let stage = sources.stage(input, checkouts, Purpose::Compare, None)?;
+    let context = sources.render_context(input, checkouts, Purpose::Compare, None)?;
     if against_cluster && input.parents.is_empty() {
-        input.parents = sources.live_parents(&stage.engine)?;
+        input.parents = sources.live_parents(&context.engine)?;
     }
-    let renderings = sources.predict(&stage, input)?;
+    let renderings = sources.predict(&context, input)?;
     let has_failed = report_problems(&renderings, input) | children_of(&renderings, input).1;
     let mut side = Side { has_failed, ..Side::new(renderings) };
     if sources.live && against_cluster {
         let parents: Vec<_> = side.touching_existing().collect();
         // Remarks on the cluster's parents would read as remarks on the change.
         let deployed =
-            logging::without_remarks(|| sources.predict_deployed(&parents, &stage.namespace))?;
+            logging::without_remarks(|| sources.predict_deployed(&parents, &context.namespace))?;
         side.set_deployed(deployed);
     }
-    std::mem::forget(stage);
+    std::mem::forget(context);
     Ok(side)
 }
 

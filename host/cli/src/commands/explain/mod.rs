@@ -60,10 +60,10 @@ impl Explain {
         if self.sources.input.paths.is_empty() && !self.sources.live {
             self.sources.input.paths.push(".".into());
         }
-        let Some((input, stage)) = self.sources.open(Purpose::Explain, None)? else {
+        let Some((input, context)) = self.sources.open(Purpose::Explain, None)? else {
             return Ok(ExitCode::from(2));
         };
-        let renderings = self.sources.predict(&stage, &input)?;
+        let renderings = self.sources.predict(&context, &input)?;
         let children =
             renderings.iter().flat_map(|it| it.objects.iter().map(move |object| (it, object)));
         let child = self.target.among(children, |(_, object)| object)?;
@@ -286,7 +286,7 @@ fn origin<'a>(rendering: &'a Rendering, key: &Key) -> Option<Origin<'a>> {
     })
 }
 
-/// Each transform's turn: the object before and after, and what it did.
+/// For each transform: the object before and after, and what it did.
 fn verdicts<'a>(
     rendering: &'a Rendering,
     key: &'a Key,
