@@ -1,5 +1,6 @@
 //! One table of guards, with a test for each row and each API that it applies to.
 
+use strew_test_support::kargo::{Project, World, stage};
 use strew_test_support::*;
 
 use super::fleets::{Pipeline, Policy, Set};
@@ -122,4 +123,23 @@ fn disabling_a_policy_is_a_prune_like_any_other() {
     fleet.home().patch("Policy", "p", "spec: {disabled: true}");
     fleet.await_hold("holding 8 ");
     assert_eq!(fleet.size(), SIZE);
+}
+
+/// Kargo's objects have no children to count, so theirs is a row of its own.
+#[test]
+fn a_paused_stage_takes_no_freight_until_it_is_resumed() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let controller = project.start();
+    project.auto_promote("glob:*");
+    let steps = "[{uses: compose-output, config: {done: true}}]";
+    let [paused, other] = ["paused", "other"].map(|name| stage(name, "{direct: true}", steps));
+    project.apply(&[annotated(paused.clone(), "strew.dev/paused", "true"), other]);
+    let freight = project.supply();
+    project.await_verified("other", &freight);
+    controller.await_idle(1);
+    assert_eq!(project.namespace.list("Promotion").len(), 1);
+
+    project.apply(&[paused]);
+    project.await_verified("paused", &freight);
 }
