@@ -45,7 +45,7 @@ impl Failure {
 }
 
 /// What became of one row.
-type Cast = Result<Wanted, Error>;
+type Built = Result<Wanted, Error>;
 
 /// One generator of one entry of `spec.generators`.
 struct Generator<'a> {
@@ -167,7 +167,7 @@ impl Expander<'_> {
         Ok(generated.map_err(|error| error.at(entry))?.rows)
     }
 
-    fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Cast>, Error> {
+    fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Built>, Error> {
         let own_pointer = format!("{}/{}/template", generator.entry, generator.kind);
         let own = &generator.spec["template"];
         let mut template = self.conformed(own, &own_pointer)?;
@@ -180,10 +180,10 @@ impl Expander<'_> {
         let unfilled =
             Builder { cascade: false, owner: self.builder.owner.clone(), ..self.builder };
         let filled = self.render(generator, Some(&template), rows, |filled, patch| {
-            self.builder.cast(filled, patch)
+            self.builder.build(filled, patch)
         });
         let all = filled.and_then(|mut wanted| {
-            let as_written = |_, patch: Option<&str>| unfilled.cast(template.clone(), patch);
+            let as_written = |_, patch: Option<&str>| unfilled.build(template.clone(), patch);
             wanted.extend(self.render(generator, None, bare, as_written)?);
             Ok(wanted)
         });
@@ -197,7 +197,7 @@ impl Expander<'_> {
             }
             _ => error.at("/spec"),
         };
-        Ok(all.map_err(locate)?.into_iter().map(|cast| cast.map_err(locate)).collect())
+        Ok(all.map_err(locate)?.into_iter().map(|built| built.map_err(locate)).collect())
     }
 
     /// Errors point into the set's spec.
@@ -206,13 +206,13 @@ impl Expander<'_> {
         generator: &Generator,
         template: Option<&Value>,
         rows: Vec<Row>,
-        cast: impl Fn(Value, Option<&str>) -> Cast,
-    ) -> Result<Vec<Cast>, Error> {
+        build: impl Fn(Value, Option<&str>) -> Built,
+    ) -> Result<Vec<Built>, Error> {
         let skips = self.set.metadata.annotations.get(SKIP_ANNOTATION) == Some("true");
         let template = template.map(|template| InOrder(TEMPLATE, template));
         let document = Document { template, template_patch: self.blueprint.template_patch.clone() };
         let document = serde_json::to_string(&document).map_err(Error::invalid)?;
-        let mut casts = Vec::with_capacity(rows.len());
+        let mut built = Vec::with_capacity(rows.len());
         for rows in Evaluation::batches(&document, rows) {
             let request = TemplateRequest {
                 dialect: self.blueprint.dialect(),
@@ -224,23 +224,23 @@ impl Expander<'_> {
                 let application = filled.and_then(|json| {
                     let filled: Document<Value> =
                         serde_json::from_str(&json).map_err(Error::invalid)?;
-                    cast(filled.template.unwrap_or_default(), filled.template_patch.as_deref())
+                    build(filled.template.unwrap_or_default(), filled.template_patch.as_deref())
                 });
                 match application.map_err(|error| blame(error, &row)) {
                     Ok(wanted) => {
                         self.evaluation.reader().note(|| generator.made(&wanted, &row));
                         batch.push((wanted, row));
                     }
-                    Err(error) if skips => casts.push(Err(error)),
+                    Err(error) if skips => built.push(Err(error)),
                     Err(error) => return Err(error),
                 }
             }
-            casts.extend(self.judged(batch)?.into_iter().map(Ok));
+            built.extend(self.transformed(batch)?.into_iter().map(Ok));
         }
-        Ok(casts)
+        Ok(built)
     }
 
-    fn judged(&self, batch: Vec<(Wanted, Row)>) -> Result<Vec<Wanted>, Error> {
+    fn transformed(&self, batch: Vec<(Wanted, Row)>) -> Result<Vec<Wanted>, Error> {
         if !self.evaluation.has_transforms()? {
             return Ok(batch.into_iter().map(|(wanted, _)| wanted).collect());
         }
@@ -249,8 +249,8 @@ impl Expander<'_> {
             .map(|(wanted, row)| (Subject::new(wanted.object.clone(), row.parameters), wanted));
         let (mut subjects, wanted): (Vec<_>, Vec<_>) = subjects.unzip();
         self.evaluation.apply_transforms(&mut subjects)?;
-        let judged = wanted.into_iter().zip(subjects);
-        Ok(judged.filter_map(|(wanted, subject)| self.builder.recast(wanted, subject)).collect())
+        let pairs = wanted.into_iter().zip(subjects);
+        Ok(pairs.filter_map(|(wanted, subject)| self.builder.rebuild(wanted, subject)).collect())
     }
 
     fn conformed(&self, written: &Value, pointer: &str) -> Result<Value, Error> {

@@ -41,8 +41,8 @@ pub fn everywhere(kind: Kind) -> Source {
 
 /// Roots whole, and replicas as digests.
 pub fn policies() -> Source {
-    static TRIM: CacheTransform = CacheTransform { name: "policy", apply: trim_policy };
-    everywhere(POLICY).transformed(&TRIM).divided()
+    static TRANSFORM: CacheTransform = CacheTransform { name: "policy", apply: trim_policy };
+    everywhere(POLICY).transformed(&TRANSFORM).divided()
 }
 
 /// Every shard's roots.
@@ -62,7 +62,7 @@ pub fn ownership() -> Ownership {
 
 /// ManagedClusters' names and labels.
 pub fn clusters() -> Source {
-    static TRIM: CacheTransform = CacheTransform {
+    static TRANSFORM: CacheTransform = CacheTransform {
         name: "cluster labels",
         apply: |cluster| {
             let Metadata { name, resource_version, labels, .. } =
@@ -71,7 +71,7 @@ pub fn clusters() -> Source {
             *cluster = Object::new(CLUSTER, kept);
         },
     };
-    everywhere(CLUSTER).transformed(&TRIM)
+    everywhere(CLUSTER).transformed(&TRANSFORM)
 }
 
 pub fn keys() -> Source {

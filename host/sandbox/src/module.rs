@@ -135,7 +135,7 @@ impl Module {
         world: World,
         name: &str,
         input: P,
-        judge: impl FnOnce(R) -> Result<T, Error>,
+        check: impl FnOnce(R) -> Result<T, Error>,
     ) -> Result<T, Error> {
         if self.world != world {
             return Err(self.fault(format_args!("is a {} module, not a {world}", self.world)));
@@ -156,7 +156,7 @@ impl Module {
 
         let (_ticking, started) = (self.sandbox.ticker.run(), Instant::now());
         let outcome = self.run(&mut store, name, input).map_err(|trap| self.explain(&trap));
-        let (outcome, instance) = (outcome.and_then(judge), store.data_mut());
+        let (outcome, instance) = (outcome.and_then(check), store.data_mut());
         instance.log_standard_error();
         let (succeeded, time, memory) = (outcome.is_ok(), started.elapsed(), instance.memory);
         caller.host().observe(&Usage { module: &self.name, succeeded, time, memory });

@@ -11,7 +11,7 @@ use strew_test_support::axum::routing::post;
 use strew_test_support::*;
 
 #[test]
-fn each_turn_reaches_a_collector_as_a_span_by_the_time_strew_has_stopped() {
+fn each_reconcile_reaches_a_collector_as_a_span_by_the_time_strew_has_stopped() {
     let received = Arc::<Mutex<Vec<_>>>::default();
     let inbox = received.clone();
     let take = async move |body: Bytes| {

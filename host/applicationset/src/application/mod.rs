@@ -68,7 +68,7 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     /// Errors point into the set's spec.
-    pub fn cast(&self, mut filled: Value, patch: Option<&str>) -> Result<Wanted, Error> {
+    pub fn build(&self, mut filled: Value, patch: Option<&str>) -> Result<Wanted, Error> {
         schema::TEMPLATE.conform(&mut filled).map_err(|error| error.at("/template"))?;
         if self.cascade && filled["metadata"].get("finalizers").is_none() {
             filled["metadata"]["finalizers"] = [RESOURCES_FINALIZER].into();
@@ -81,7 +81,7 @@ impl Builder<'_> {
     }
 
     /// What transforms have made of an Application. None if it is no longer wanted.
-    pub fn recast(
+    pub fn rebuild(
         &self,
         wanted: Wanted,
         Subject { object, result, .. }: Subject,

@@ -51,7 +51,7 @@ pub fn source(namespace: &str) -> Source {
 
 /// The Secrets as a file may hold them: with only the keys that tell which cluster is meant.
 pub fn exported(namespace: &str) -> Source {
-    static TRIM: CacheTransform = CacheTransform {
+    static TRANSFORM: CacheTransform = CacheTransform {
         name: "exported cluster",
         apply: |secret| {
             (WITHOUT_CREDENTIALS.apply)(secret);
@@ -60,7 +60,7 @@ pub fn exported(namespace: &str) -> Source {
             secret.set("stringData", &identity);
         },
     };
-    source(namespace).transformed(&TRIM)
+    source(namespace).transformed(&TRANSFORM)
 }
 
 pub fn select(

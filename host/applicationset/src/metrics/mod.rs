@@ -24,7 +24,7 @@ const UNREADABLE: &str = "StatusUnreadable";
 type Labels = Vec<(String, String)>;
 type Histograms = Family<Labels, Histogram>;
 
-/// How long each set's passes take.
+/// How long each set's reconciles take.
 pub struct Timings(Histograms);
 
 /// Describes the sets as they are at each scrape.
@@ -40,7 +40,7 @@ impl Timings {
         metrics.register(|registry| {
             registry.register(
                 "argocd_appset_reconcile",
-                "How long a pass over a set takes, in seconds",
+                "How long a set's reconcile takes, in seconds",
                 timings.clone(),
             )
         });

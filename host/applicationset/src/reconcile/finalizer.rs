@@ -1,4 +1,4 @@
-//! A set's own deletion. It is a person's wish, so the brake has no say in it.
+//! A set's own deletion. A person asked for it, so the brake has no say in it.
 
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 //! annotation, so that a replica that does not lead can take it too.
 
 mod event;
-mod interest;
+mod search;
 
 use std::io;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use strew_engine::{Action, Controller, Object, Reader, Reads, ReconcileError, Re
 use strew_sandbox::Error;
 
 use self::event::{Event, Secrets};
-use self::interest::Search;
+use self::search::Search;
 use crate::Operator;
 use crate::argocd::{SetScope, webhook_secret};
 use crate::set::{Blueprint, REFRESH_ANNOTATION};

@@ -204,7 +204,7 @@ impl Evaluation {
             format!("transform {module} {tense}{verdict} {} {}{reason}", before.kind, before.name())
         };
         let tense = if mode == Mode::Audit { "is only auditing, or would have " } else { "" };
-        reader.note(|| Fact::Judged {
+        reader.note(|| Fact::Transformed {
             before: before.clone(),
             after: if mode == Mode::Audit { before.clone() } else { after.clone() },
             account: account(tense),

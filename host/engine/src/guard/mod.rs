@@ -40,7 +40,7 @@ pub struct Guards {
     gauge: Option<HeldGauge>,
 }
 
-/// A plan that the guards have judged. Only they can make one, and sinks take nothing else.
+/// A plan that the guards have checked. Only they can make one, and sinks take nothing else.
 pub struct Guarded {
     pub(crate) plan: Plan,
     pub(crate) prunes: Prunes,
@@ -62,7 +62,7 @@ pub(crate) enum Prunes {
 
 impl Guards {
     /// `recorded` is the message of the hold in the parent's status.
-    pub(crate) fn judge(
+    pub(crate) fn check(
         &mut self,
         engine: &Engine,
         mut plan: Plan,
@@ -70,7 +70,7 @@ impl Guards {
         now: Instant,
     ) -> Guarded {
         let pruning = plan.pruning.as_ref();
-        let decision = self.brake.judge(&plan.parent, pruning, recorded, &engine.deletions, now);
+        let decision = self.brake.check(&plan.parent, pruning, recorded, &engine.deletions, now);
         // The old gauge goes first, since a new one is the same series.
         self.gauge = None;
         let (prunes, settles) = match decision {

@@ -59,7 +59,7 @@ impl<O: Operator, K> Context<'_, O, K> {
         }
         let recorded = plan.conventions.recorded_hold(&plan.parent)?;
         let guarded =
-            guards.judge(self.operator.engine(), plan, recorded.as_deref(), Instant::now());
+            guards.check(self.operator.engine(), plan, recorded.as_deref(), Instant::now());
         let Plan { parent, conventions, .. } = &guarded.plan;
         if let Prunes::Held(message) = &guarded.prunes
             && recorded.as_ref() != Some(message)

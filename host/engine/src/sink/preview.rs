@@ -55,7 +55,7 @@ pub enum Fact {
         templates: Vec<String>,
     },
     Dropped(DroppedRow),
-    Judged {
+    Transformed {
         before: Arc<Object>,
         after: Arc<Object>,
         account: String,
@@ -81,7 +81,7 @@ impl Rendering {
         }
     }
 
-    /// Shows what the controller would make of a plan, as its guards would judge it once the
+    /// Shows what the controller would make of a plan, as its guards would check it once the
     /// unwanted children have settled. They know nothing here of deletions that went before.
     pub fn show(&mut self, engine: &Engine, mut plan: Plan) -> Result<(), Error> {
         let compares = engine.purpose == Purpose::Compare;
@@ -94,7 +94,7 @@ impl Rendering {
         }
         let recorded = plan.conventions.recorded_hold(&plan.parent)?;
         let Guarded { plan, prunes, .. } =
-            Guards::default().judge(engine, plan, recorded.as_deref(), Instant::now());
+            Guards::default().check(engine, plan, recorded.as_deref(), Instant::now());
         let shown = |child: &Arc<Object>| Arc::new(plan.conventions.definition(child));
         self.is_paused = is_paused(&plan.parent);
         for change in plan.changes {

@@ -242,7 +242,7 @@ fn withdraw(
     Ok(())
 }
 
-/// Deletes a replica whose root is gone. That was a person's wish, so the brake has no say in it.
+/// Deletes a replica whose root is gone. A person asked for that, so the brake has no say in it.
 fn remove_orphan(context: &Context, live: Option<Arc<Object>>) -> Result<Action, ReconcileError> {
     let live = live.filter(|live| cache::is_replica(live) && !live.metadata.is_terminating());
     let Some(live) = live else { return Ok(Action::Forget) };

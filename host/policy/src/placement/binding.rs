@@ -144,8 +144,8 @@ impl Decisions<'_> {
             return Ok(None);
         }
         let source = strew_engine::Source::new(RULE, Some(&key.namespace)).named(&key.name);
-        let glance = self.engine.untracked_reader(Instant::now());
-        glance.get(&source, key, any_state)
+        let reader = self.engine.untracked_reader(Instant::now());
+        reader.get(&source, key, any_state)
     }
 }
 

@@ -78,7 +78,7 @@ impl Replicator {
         let filled = templates::fill(self, reader, order, &mut draft)?;
         let mut object = Object::new(POLICY, draft.metadata);
         object.set("spec", &draft.spec);
-        let (object, result) = self.judge(reader, order, object)?;
+        let (object, result) = self.transform(reader, order, object)?;
         Ok(Replica {
             object,
             result,
@@ -88,7 +88,7 @@ impl Replicator {
     }
 
     /// After the templates, so that none can bring in what a transform has not seen.
-    fn judge(
+    fn transform(
         &self,
         reader: &Arc<Reader>,
         order: &Order,

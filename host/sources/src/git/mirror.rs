@@ -94,7 +94,7 @@ impl Mirror {
         state: impl std::hash::Hash,
         window: Window,
     ) -> Result<(), Error> {
-        let (_turn, state) = (self.turn(window)?, Fingerprint::of(state));
+        let (_lock, state) = (self.lock(window)?, Fingerprint::of(state));
         if self.fetched.lock().get(refspec) != Some(&state) {
             let _lock = self.open(window)?;
             let filter =
@@ -109,7 +109,7 @@ impl Mirror {
     }
 
     pub(super) fn refs(&self, window: Window) -> Result<Arc<Refs>, Error> {
-        let mut listing = self.turn(window)?;
+        let mut listing = self.lock(window)?;
         if let Some(listing) = listing.as_ref().filter(|last| last.asked >= window.not_before) {
             return listing.refs.clone();
         }
@@ -121,7 +121,7 @@ impl Mirror {
 
     /// Gets the commit if it is missing, and returns its full hash.
     fn fetch(&self, resolved: &Resolved, window: Window) -> Result<String, Error> {
-        let _turn = self.turn(window)?;
+        let _lock = self.lock(window)?;
         let _lock = self.open(window)?;
         let present = |object: &str| commit_of(&self.directory, object, window);
         let fetch = |depth: &str, refspecs: &[&str]| {
@@ -153,7 +153,7 @@ impl Mirror {
         }
     }
 
-    fn turn(&self, window: Window) -> Result<MutexGuard<'_, Option<Listing>>, Error> {
+    fn lock(&self, window: Window) -> Result<MutexGuard<'_, Option<Listing>>, Error> {
         self.listing.try_lock_until(window.deadline).ok_or(Error::Timeout)
     }
 

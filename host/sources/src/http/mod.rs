@@ -1,4 +1,4 @@
-//! HTTP requests. Redirects are left to the caller, who must vet each origin.
+//! HTTP requests. Redirects are left to the caller, who must validate each origin.
 //!
 //! Equal requests with equal credentials share an answer, and one that has aged is asked for again
 //! on condition that it has changed.
@@ -94,7 +94,7 @@ pub struct Http {
     throttle: Throttle,
     answers: Cache<Fingerprint, Answer, BySize>,
     /// Held while a request is under way, so that those who come meanwhile share its answer.
-    turns: Cache<Fingerprint, Arc<Mutex<()>>>,
+    locks: Cache<Fingerprint, Arc<Mutex<()>>>,
     github_tokens: Leases<String>,
     aws_keys: Leases<aws::Keys>,
     registry_logins: Leases<(String, String)>,
@@ -121,7 +121,7 @@ impl Http {
             clients: Clients::new(body_limit),
             throttle: Throttle::default(),
             answers: Cache::with_weighter(1024, KEPT_BYTES, BySize),
-            turns: Cache::new(1024),
+            locks: Cache::new(1024),
             github_tokens: Leases::new(),
             aws_keys: Leases::new(),
             registry_logins: Leases::new(),
@@ -140,8 +140,8 @@ impl Http {
             &Login::Anonymous
         };
         let key = Fingerprint::of((login, &service.transport, request));
-        let turn = self.turns.get_or_insert_with(&key, || Ok(Arc::default()))?;
-        let _turn = turn.try_lock_until(window.deadline).ok_or_else(too_slow)?;
+        let lock = self.locks.get_or_insert_with(&key, || Ok(Arc::default()))?;
+        let _held = lock.try_lock_until(window.deadline).ok_or_else(too_slow)?;
 
         let (asked, mut request) = (Instant::now(), request.clone());
         let earlier = match self.answers.get(&key) {

@@ -186,7 +186,7 @@ impl Answer<'_> {
                     Fact::Dropped(row) if row.provenance.is_empty() => {
                         general.push(row.reason.clone())
                     }
-                    Fact::Judged { before, account, .. }
+                    Fact::Transformed { before, account, .. }
                         if keys.contains(&before.key()) || is_there(before) =>
                     {
                         reasons.push(account.clone());
@@ -230,7 +230,7 @@ impl Answer<'_> {
         self.lines.push(format!("none of the {} parents makes {target}", renderings.len()));
         for Rendering { parent, facts, .. } in renderings {
             for fact in facts {
-                if let Fact::Judged { before, account, .. } = fact
+                if let Fact::Transformed { before, account, .. } = fact
                     && target.is(before)
                 {
                     self.say("because", format!("{parent} wants it, and {account}"));
@@ -292,7 +292,7 @@ fn verdicts<'a>(
     key: &'a Key,
 ) -> impl DoubleEndedIterator<Item = (&'a Object, &'a Object, &'a str)> {
     rendering.facts.iter().filter_map(move |fact| match fact {
-        Fact::Judged { before, after, account } if before.key() == *key => {
+        Fact::Transformed { before, after, account } if before.key() == *key => {
             Some((&**before, &**after, &**account))
         }
         _ => None,

@@ -89,7 +89,7 @@ struct Tally {
 }
 
 impl Brake {
-    pub(super) fn judge(
+    pub(super) fn check(
         &mut self,
         parent: &Object,
         pruning: Option<&Pruning>,

@@ -41,7 +41,7 @@ impl Fleet {
             (Pruning { certainty, ..pruning }, self.start + Duration::from_secs(second));
         let recorded = self.recorded.take();
         let decision =
-            self.brake.judge(&self.parent, Some(&pruning), recorded.as_deref(), &self.limits, now);
+            self.brake.check(&self.parent, Some(&pruning), recorded.as_deref(), &self.limits, now);
         self.recorded = self.brake.hold(None).map(str::to_owned);
         self.children.retain(|_| decision != Decision::Go);
         self.children.extend(wanted);

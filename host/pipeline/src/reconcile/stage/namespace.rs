@@ -52,11 +52,11 @@ pub fn provide(target: &Target) -> Result<(), ReconcileError> {
     namespace.metadata.labels.insert(TENANT_LABEL, stage.tenant());
     let pipeline = context.lookup().pipeline(&stage.pipeline(), same_spec)?;
     let parameters = json!({"stage": stage.spec.name, "cluster": stage.spec.cluster_name});
-    let judged = context
+    let transformed = context
         .blueprint(&pipeline)
         .evaluation()
         .apply_transforms_to(namespace, parameters.to_string())?;
-    let Some(namespace) = judged else { return Ok(()) };
+    let Some(namespace) = transformed else { return Ok(()) };
     let ask = Write::edit(&stage.object, |stage| stage.metadata.annotations.insert(CREATED, ASKED));
     let asking = ask.map_or(Ok(stage.object.clone()), |write| context.write_and_read(&write))?;
     let Some(created) = target.create(namespace)? else { return record(target, &asking, None) };
