@@ -1,15 +1,18 @@
-//! The three kinds of path pattern that Argo CD's git generator takes.
+//! The kinds of pattern that Argo CD takes: three in its git generator, and gobwas's elsewhere.
 //!
 //! Paths are relative to the repository's root, with `/` between names. No match takes longer than
 //! the pattern's length times the path's, for each alternative of its braces.
 
 mod clean;
 mod doublestar;
+mod gobwas;
 mod path;
 mod pathspec;
 mod wildmatch;
 
+pub use clean::clean;
 pub use doublestar::{Doublestar, MAX_ALTERNATIVES, MAX_EXPANDED_BYTES, doublestar_match};
+pub use gobwas::gobwas_match;
 pub use path::path_match;
 pub use pathspec::{BadPathspec, MAX_PATHSPEC_BYTES, Pathspec};
 
