@@ -1,5 +1,5 @@
-//! Reads git repositories, HTTP endpoints and OCI registries. It is handed credentials, and never
-//! looks them up.
+//! Reads git repositories, HTTP endpoints and OCI registries, and runs Helm and Kustomize. It is
+//! handed credentials, and never looks them up.
 //!
 //! Every read blocks, takes a [`Window`], and shares its answer only with readers that have the
 //! same credentials.
@@ -12,6 +12,7 @@ mod rate_limiter;
 mod redact;
 pub mod registry;
 mod shared;
+pub mod tools;
 
 pub use self::rate_limiter::RateLimiter;
 pub use self::redact::Redactor;

@@ -6,7 +6,6 @@
 mod changes;
 mod checkouts;
 mod committer;
-mod confinement;
 mod files;
 mod git;
 mod network;

@@ -1,17 +1,18 @@
 //! Helm, Kustomize and registries.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use go_kargo::go_structs;
 use serde_json::{Map, Value, json};
 use strew_sandbox::Error;
 use strew_sandbox::step::{Platform, Release, Tools, Workspace};
-use strew_sources::git::Invocation;
 use strew_sources::registry::Repository;
+use strew_sources::tools::{
+    self, Capabilities, Confinement, HelmLogins, HelmTemplate, KustomizeBuild, Network, Override,
+    Programs, ReleaseName, Runner,
+};
 
-use super::confinement::confined;
 use super::{StepHost, about};
 use crate::Result;
 use crate::credentials::Use;
@@ -25,33 +26,22 @@ go_structs! {
 
 impl Tools for StepHost {
     fn helm_template(&self, release: &Release) -> Result<String> {
-        let mut arguments =
-            vec!["template".to_owned(), format!("--namespace={}", release.namespace)];
-        for file in &release.values_files {
-            // The flag takes a list, in CSV.
-            arguments.push(format!(
-                "--values=\"{}\"",
-                self.resolve(file)?.to_string_lossy().replace('"', "\"\"")
-            ));
-        }
-        arguments.extend(release.values.iter().map(|value| format!("--set={value}")));
-        arguments
-            .extend(release.literal_values.iter().map(|value| format!("--set-literal={value}")));
-        let switches = [
-            ("--include-crds", release.include_crds),
-            ("--no-hooks", !release.hooks),
-            ("--skip-tests", !release.tests),
-        ];
-        arguments.extend(
-            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),
-        );
-        arguments.extend(flags("--", &release.platform));
-        arguments.extend([
-            "--".to_owned(),
-            release.name.clone(),
-            self.resolve(&release.chart)?.to_string_lossy().into(),
-        ]);
-        self.run("helm", &arguments, None)
+        let resolve = |path: &String| Ok(self.resolve(path)?.to_string_lossy().into_owned());
+        let typed = release.values.iter().map(|it| (Override::Typed, it.clone()));
+        let literal = release.literal_values.iter().map(|it| (Override::Literal, it.clone()));
+        let template = HelmTemplate {
+            name: ReleaseName::Literal(release.name.clone()),
+            chart: resolve(&release.chart)?,
+            namespace: release.namespace.clone(),
+            values_files: release.values_files.iter().map(resolve).collect::<Result<_>>()?,
+            overrides: typed.chain(literal).collect(),
+            capabilities: capabilities(&release.platform),
+            include_crds: release.include_crds,
+            hooks: release.hooks,
+            tests: release.tests,
+            schema_validation: true,
+        };
+        self.run(|runner| runner.helm_template(&template))
     }
 
     fn helm_dependencies(&self, chart: &str, update: bool) -> Result<()> {
@@ -85,31 +75,26 @@ impl Tools for StepHost {
                 repositories.push(json!({"name": format!("repository-{}", repositories.len()), "url": url, "username": username, "password": password}));
             }
         }
-        // Only this one run, which reads no template and no kustomization, can see the logins.
         let logins = self
             .save_logins([
                 ("repositories", json!({"repositories": repositories})),
                 ("registries", json!({"auths": logins})),
             ])
             .map_err(about("Helm's logins"))?;
-        let mut arguments =
-            vec!["dependency".to_owned(), if update { "update" } else { "build" }.to_owned()];
-        arguments
-            .push(format!("--repository-config={}", logins.path().join("repositories").display()));
-        arguments.push(format!("--registry-config={}", logins.path().join("registries").display()));
-        arguments.extend(is_plain.then(|| "--plain-http".to_owned()));
-        arguments.push(self.resolve(chart)?.to_string_lossy().into());
-        self.run("helm", &arguments, Some(logins.path())).map(drop)
+        let logins = HelmLogins { directory: logins.path(), plain_http: is_plain };
+        let chart = self.resolve(chart)?;
+        self.run(|runner| runner.helm_dependencies(&chart, update, &logins))
     }
 
     fn kustomize_build(&self, path: &str, platform: &Platform) -> Result<String> {
-        let mut arguments = Vec::from(
-            ["build", "--enable-helm", "--load-restrictor=LoadRestrictionsNone", "--reorder=none"]
-                .map(str::to_owned),
-        );
-        arguments.extend(flags("--helm-", platform));
-        arguments.push(self.resolve(path)?.to_string_lossy().into());
-        self.run("kustomize", &arguments, None)
+        let build = KustomizeBuild {
+            helm: Some(capabilities(platform)),
+            unrestricted: true,
+            reorder: Some("none".into()),
+            managed_by_label: false,
+        };
+        let folder = self.resolve(path)?;
+        self.run(|runner| runner.kustomize_build(&folder.to_string_lossy(), &build))
     }
 
     fn oci_download(
@@ -163,40 +148,34 @@ impl StepHost {
         Ok(directory)
     }
 
-    fn run(&self, program: &str, arguments: &[String], logins: Option<&Path>) -> Result<String> {
-        let (work, home) = (self.root.join("work"), self.root.join("home"));
-        let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-        let mut invocation = Invocation::isolated(program, &home, &work, &arguments);
-        // Kustomize fetches remote bases with git.
-        invocation.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
-        let window = self.reader.window();
-        let mut run = move || invocation.text(window);
-        let output = if self.services.settings.confine_tools == Some(false) {
-            run()
-        } else {
-            let search = env::var_os("PATH").unwrap_or_default();
-            let programs = env::split_paths(&search)
-                .flat_map(|folder| ["helm", "kustomize", "git"].map(|name| folder.join(name)));
-            let certificates = ["SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"]
-                .into_iter()
-                .filter_map(env::var_os)
-                .map(PathBuf::from);
-            let readable: Vec<_> = programs.chain(certificates).collect();
-            let writable: Vec<_> = [&*work, &*home].into_iter().chain(logins).collect();
-            confined(&readable.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &writable, run).map_err(|cause| {
-                Error::denied(format_args!("{program} cannot be kept inside the work directory: {cause}. --confine-tools=false runs it anyway"))
-            })?
+    fn run<T>(
+        &self,
+        command: impl FnOnce(&Runner) -> std::result::Result<T, tools::Error>,
+    ) -> Result<T> {
+        let runner = Runner {
+            programs: &Programs::default(),
+            work: &self.root.join("work"),
+            home: &self.root.join("home"),
+            confinement: match self.services.settings.confine_tools {
+                Some(false) => Confinement::Off,
+                _ => Confinement::Required,
+            },
+            network: Network::Allowed,
+            output_limit: self.services.engine.modules.limits().output,
+            window: self.reader.window(),
         };
-        output.map_err(|error| self.sanitize(error))
+        command(&runner).map_err(|error| match error {
+            tools::Error::Unconfined(..) => {
+                Error::denied(format_args!("{error}. --confine-tools=false runs it anyway"))
+            }
+            _ => self.sanitize(error),
+        })
     }
 }
 
-fn flags(prefix: &str, platform: &Platform) -> Vec<String> {
-    let version =
-        platform.kube_version.iter().map(|version| format!("{prefix}kube-version={version}"));
-    version
-        .chain(
-            platform.api_versions.iter().map(|version| format!("{prefix}api-versions={version}")),
-        )
-        .collect()
+fn capabilities(platform: &Platform) -> Capabilities {
+    Capabilities {
+        kube_version: platform.kube_version.clone(),
+        api_versions: platform.api_versions.as_slice().into(),
+    }
 }

@@ -140,7 +140,7 @@ pub fn charts(keyring: Keyring, subscription: &ChartSubscription) -> Result<Disc
         (check_chart(subscription)?, subscription.clone());
     let (client, window, url) =
         (&keyring.services.registries, keyring.reader.window(), &common.repo_url);
-    let mut versions = if url.starts_with("oci://") {
+    let mut versions: Vec<String> = if url.starts_with("oci://") {
         let tags = client
             .tags(&keyring.repository(Use::Helm, url, common.insecure)?.0, window)
             .map_err(Error::unavailable)?;
@@ -151,7 +151,7 @@ pub fn charts(keyring: Keyring, subscription: &ChartSubscription) -> Result<Disc
             .collect()
     } else {
         client
-            .chart_versions(
+            .chart_releases(
                 url,
                 &name,
                 keyring.password(Use::Helm, url)?.as_ref(),
@@ -159,6 +159,9 @@ pub fn charts(keyring: Keyring, subscription: &ChartSubscription) -> Result<Disc
                 window,
             )
             .map_err(Error::unavailable)?
+            .into_iter()
+            .map(|release| release.version)
+            .collect()
     };
     versions.retain(|version| filter.admits(version));
     filter.sort(&mut versions, |version| version);

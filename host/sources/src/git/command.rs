@@ -19,6 +19,7 @@ const LONGEST_MESSAGES: usize = 8 << 10;
 pub struct Invocation {
     command: Command,
     settings: usize,
+    output_limit: usize,
     /// Texts that must not reach an error message, and what to show for each.
     hidden: Vec<(String, String)>,
     /// The credentials that the server is sent, and may repeat.
@@ -40,7 +41,12 @@ impl Invocation {
 
     /// Runs a program in its own home, and shows it nothing of the environment but the way to
     /// programs, proxies and certificates.
-    pub fn isolated(program: &str, home: &Path, directory: &Path, arguments: &[&str]) -> Self {
+    pub fn isolated(
+        program: impl AsRef<OsStr>,
+        home: &Path,
+        directory: &Path,
+        arguments: &[&str],
+    ) -> Self {
         let is_passed = |name: &str| {
             matches!(name, "PATH" | "SSL_CERT_FILE" | "SSL_CERT_DIR" | "GIT_SSL_CAINFO")
                 || name.to_uppercase().ends_with("_PROXY")
@@ -64,12 +70,34 @@ impl Invocation {
     }
 
     fn of(command: Command) -> Self {
-        Self { command, settings: 0, hidden: Vec::new(), redactor: Redactor::default() }
+        Self {
+            command,
+            settings: 0,
+            output_limit: usize::MAX,
+            hidden: Vec::new(),
+            redactor: Redactor::default(),
+        }
     }
 
     pub fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Makes it an error for the program to print more than this many bytes.
+    pub(crate) fn limit_output(&mut self, bytes: usize) -> &mut Self {
+        self.output_limit = bytes;
+        self
+    }
+
+    /// Takes away the proxies, whose URLs may hold passwords, and names one that cannot be reached.
+    pub(crate) fn block_proxies(&mut self) -> &mut Self {
+        let names = self.command.get_envs().filter_map(|(name, _)| name.to_str());
+        let proxies = names.filter(|name| name.to_uppercase().ends_with("_PROXY"));
+        for name in proxies.map(str::to_owned).collect::<Vec<_>>() {
+            self.command.env_remove(name);
+        }
+        self.env("HTTP_PROXY", "http://127.0.0.1:0").env("HTTPS_PROXY", "http://127.0.0.1:0")
     }
 
     pub fn config(&mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
@@ -94,8 +122,12 @@ impl Invocation {
         self.command.process_group(0);
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let doing = format!("running {}", self.command.get_program().display());
-        let finished = self.command.spawn().and_then(|child| finish(child, input, window));
+        let limit = self.output_limit;
+        let finished = self.command.spawn().and_then(|child| finish(child, input, limit, window));
         match finished.map_err(Error::io(doing))? {
+            (_, output, _) if output.len() > limit => {
+                Err(Error::Git(format!("it printed more than {limit} bytes (--max-output)")))
+            }
             (status, output, _) if status.success() => Ok(output),
             _ if window.remaining().is_zero() => Err(Error::Timeout),
             (status, _, messages) => Err(Error::Git(self.summarize(status, &messages))),
@@ -127,11 +159,12 @@ impl Invocation {
 fn finish(
     mut child: Child,
     input: &[u8],
+    output_limit: usize,
     window: Window,
 ) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
     let group = Pid::from_child(&child);
     let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) = pipes else {
+    let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
     let (running, finished) = mpsc::channel::<()>();
@@ -151,7 +184,8 @@ fn finish(
             (&mut stderr).take(LONGEST_MESSAGES as u64).read_to_end(&mut messages)?;
             io::copy(&mut stderr, &mut io::sink())
         });
-        let read = stdout.read_to_end(&mut output);
+        // The pipe closes at the limit, which ends a program that goes on printing.
+        let read = stdout.take((output_limit as u64).saturating_add(1)).read_to_end(&mut output);
         let status = child.wait();
         drop(running);
         read.and(status)

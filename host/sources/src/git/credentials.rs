@@ -81,6 +81,11 @@ pub fn connect(git: &mut Invocation, remote: &Remote, user: User) -> Result<Temp
         // `file` would open other tenants' mirrors.
         git.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git").config("credential.helper", "");
     }
+    if user == User::Person && credentials.proxy.is_some() {
+        // Whoever wrote the files chose the proxy, and must not be handed the person's own logins.
+        git.env("HOME", files.path()).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_ASKPASS", "");
+        git.config("credential.helper", "");
+    }
     match url::http_origin(&remote.url) {
         Some(origin) => over_http(git, &origin, credentials, files.path())?,
         None if user == User::Tenants || credentials.login != Login::Anonymous => {

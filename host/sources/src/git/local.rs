@@ -21,6 +21,10 @@ pub struct Checkout {
     directory: PathBuf,
     /// The commit that answers in the working tree's place.
     head: Option<String>,
+    /// A further branch that the working tree answers.
+    branch: Option<String>,
+    /// A folder of the working tree, and the directory that is read in its place.
+    substitute: Option<(String, PathBuf)>,
     history: OnceLock<Result<History, Error>>,
     snapshots: Snapshots,
 }
@@ -32,14 +36,29 @@ struct History {
 
 /// The checkout that `directory` is in, once for each of its remotes' URLs.
 pub fn remotes_of_checkout(directory: &Path) -> Vec<Checkout> {
+    let urls =
+        ask(directory, &["config", "--local", "--null", "--get-regexp", r"^remote\..*\.url$"]);
+    let Some(root) = urls.as_ref().and_then(|_| root_of_checkout(directory)) else {
+        return Vec::new();
+    };
+    let urls = urls.iter().flat_map(|urls| urls.split('\0'));
+    let urls = urls.filter_map(|setting| Some(setting.split_once('\n')?.1));
+    urls.map(|url| Checkout::new(url.into(), root.clone())).collect()
+}
+
+/// The top of the checkout that `directory` is in, if it is in one.
+pub fn root_of_checkout(directory: &Path) -> Option<PathBuf> {
+    Some(ask(directory, &["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').into())
+}
+
+fn ask(directory: &Path, arguments: &[&str]) -> Option<String> {
+    Invocation::new(directory, arguments).text(a_moment()).ok().filter(|answer| !answer.is_empty())
+}
+
+/// Long enough for a question about a local repository.
+fn a_moment() -> Window {
     let now = Instant::now();
-    let window = Window { not_before: now, deadline: now + Duration::from_secs(10) };
-    let ask = |arguments| Invocation::new(directory, arguments).text(window).unwrap_or_default();
-    let urls = ask(&["config", "--local", "--null", "--get-regexp", r"^remote\..*\.url$"]);
-    let root = if urls.is_empty() { String::new() } else { ask(&["rev-parse", "--show-toplevel"]) };
-    let urls = urls.split('\0').filter_map(|setting| Some(setting.split_once('\n')?.1));
-    let root = root.trim_end_matches('\n');
-    urls.filter(|_| !root.is_empty()).map(|url| Checkout::new(url.into(), root.into())).collect()
+    Window { not_before: now, deadline: now + Duration::from_secs(10) }
 }
 
 impl Checkout {
@@ -48,6 +67,8 @@ impl Checkout {
             url,
             directory,
             head: None,
+            branch: None,
+            substitute: None,
             history: OnceLock::new(),
             snapshots: Snapshots::default(),
         }
@@ -58,8 +79,46 @@ impl Checkout {
         Self { head: Some(commit), ..self }
     }
 
+    /// The same checkout, with its working tree as the future of this branch too.
+    pub fn standing_for(self, branch: String) -> Self {
+        Self { branch: Some(branch), ..self }
+    }
+
+    /// The same checkout, with a directory in the place of one of its folders, or of the empty root.
+    pub fn with_substitute(self, folder: String, directory: PathBuf) -> Self {
+        Self { substitute: Some((folder, directory)), ..self }
+    }
+
     pub fn is_working_tree(&self) -> bool {
-        self.head.is_none()
+        self.head.is_none() && self.substitute.is_none()
+    }
+
+    /// The commit that a snapshot of it equals. None if that has edits which are not committed.
+    pub fn commit_of(&self, snapshot: &Snapshot, window: Window) -> Option<String> {
+        if snapshot.commit() != WORKING_TREE {
+            return Some(snapshot.commit().to_owned());
+        }
+        let directory = match &self.substitute {
+            Some((folder, directory)) => folder.is_empty().then_some(directory)?,
+            None => &self.directory,
+        };
+        let status = ["--no-optional-locks", "status", "--porcelain"];
+        let is_clean = is_repository(directory)
+            && Invocation::new(directory, &status).text(window).ok()?.is_empty();
+        is_clean.then(|| commit_of(directory, "HEAD", window).ok())?
+    }
+
+    /// The default branch's commit, as the remote was last seen to have it, or else as it is here.
+    pub fn last_pushed(&self) -> Option<String> {
+        let History { refs, default_branches } = self.read_history(a_moment()).ok()?;
+        let candidates = ["refs/remotes/origin/", "refs/heads/"].into_iter().flat_map(|prefix| {
+            default_branches.iter().map(move |branch| format!("{prefix}{branch}"))
+        });
+        candidates.into_iter().find_map(|name| refs.0.get(&name)).cloned()
+    }
+
+    pub(super) fn tags(&self, window: Window) -> Result<Vec<String>, Error> {
+        Ok(self.history(window)?.refs.tags().map(str::to_owned).collect())
     }
 
     pub fn url(&self) -> &str {
@@ -85,16 +144,15 @@ impl Checkout {
         revision: &str,
         reading: Reading,
     ) -> Result<Arc<Snapshot>, Error> {
-        let history = self.history.get_or_init(|| self.read_history(reading.window));
-        let history = history.as_ref().map_err(Error::clone)?;
+        let history = self.history(reading.window)?;
         let branch = revision.strip_prefix("refs/heads/").unwrap_or(revision);
-        if revision == "HEAD" || history.default_branches.iter().any(|default| default == branch) {
+        let mut answered = history.default_branches.iter().chain(&self.branch);
+        if revision == "HEAD" || answered.any(|answered| answered == branch) {
             return self.snapshots.get_or_read("HEAD", WORKING_TREE, reading, || {
                 if let Some(commit) = &self.head {
                     return reading.commit(&self.directory, commit, remote);
                 }
-                let mut entries = BTreeMap::new();
-                add_working_tree(&self.directory, reading, &mut entries)?;
+                let entries = self.working_tree(reading)?;
                 Ok(Snapshot::new(WORKING_TREE.into(), entries, reading.git.settings.size_limit))
             });
         }
@@ -106,6 +164,22 @@ impl Checkout {
             let commit = commit_of(&self.directory, object, reading.window)?;
             reading.commit(&self.directory, &commit, remote)
         })
+    }
+
+    fn working_tree(&self, reading: Reading) -> Result<BTreeMap<String, Entry>, Error> {
+        let [mut entries, mut others] = [BTreeMap::new(), BTreeMap::new()];
+        add_working_tree(&self.directory, reading, &mut entries)?;
+        if let Some((folder, directory)) = &self.substitute {
+            let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+            add_working_tree(directory, reading, &mut others)?;
+            entries.retain(|path, _| !path.starts_with(&prefix));
+            entries.extend(others.into_iter().map(|(path, it)| (format!("{prefix}{path}"), it)));
+        }
+        Ok(entries)
+    }
+
+    fn history(&self, window: Window) -> Result<&History, Error> {
+        self.history.get_or_init(|| self.read_history(window)).as_ref().map_err(Error::clone)
     }
 
     fn read_history(&self, window: Window) -> Result<History, Error> {
@@ -142,30 +216,50 @@ fn add_working_tree(
     reading: Reading,
     entries: &mut BTreeMap<String, Entry>,
 ) -> Result<(), Error> {
-    let mut pending = if is_repository(root) {
-        let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-        let listing = Invocation::new(root, &listing).text(reading.window)?;
-        listing.split_terminator('\0').map(|path| path.trim_end_matches('/').to_owned()).collect()
-    } else {
-        children(root, "")?
-    };
+    if !is_repository(root) {
+        return add_directory(root, entries);
+    }
+    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    let listing = Invocation::new(root, &listing).text(reading.window)?;
+    for name in listing.split_terminator('\0').map(|path| path.trim_end_matches('/')) {
+        let path = root.join(name);
+        // There is none for a file that is tracked, but has been deleted.
+        let Some(entry) = entry_at(&path)? else { continue };
+        if matches!(entry, Entry::Directory) {
+            entries.extend(submodule(&path, reading)?.mounted_at(name));
+        }
+        entries.insert(name.to_owned(), entry);
+    }
+    Ok(())
+}
+
+/// Adds every file and link below a directory.
+pub(super) fn add_directory(
+    root: &Path,
+    entries: &mut BTreeMap<String, Entry>,
+) -> Result<(), Error> {
+    let mut pending = children(root, "")?;
     while let Some(name) = pending.pop() {
         let path = root.join(&name);
-        // It is tracked, but has been deleted.
-        let Ok(metadata) = fs::symlink_metadata(&path) else { continue };
-        if metadata.is_symlink() {
-            let target = fs::read_link(&path).map_err(Error::io(path.display()))?;
-            entries.insert(name, Entry::Link(target.to_string_lossy().into_owned()));
-        } else if metadata.is_file() {
-            entries.insert(name, Entry::File(Content::OnDisk { path, size: metadata.len() }));
-        } else if metadata.is_dir() && !is_repository(root) {
-            pending.extend(children(&path, &format!("{name}/"))?);
-        } else if metadata.is_dir() {
-            entries.extend(submodule(&path, reading)?.mounted_at(&name));
-            entries.insert(name, Entry::Directory);
+        match entry_at(&path)? {
+            Some(Entry::Directory) => pending.extend(children(&path, &format!("{name}/"))?),
+            entry => entries.extend(entry.map(|entry| (name, entry))),
         }
     }
     Ok(())
+}
+
+fn entry_at(path: &Path) -> Result<Option<Entry>, Error> {
+    let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(None) };
+    Ok(if metadata.is_symlink() {
+        let target = fs::read_link(path).map_err(Error::io(path.display()))?;
+        Some(Entry::Link(target.to_string_lossy().into_owned()))
+    } else if metadata.is_file() {
+        let (path, size) = (path.to_owned(), metadata.len());
+        Some(Entry::File(Content::OnDisk { path, size, id: Arc::default() }))
+    } else {
+        metadata.is_dir().then_some(Entry::Directory)
+    })
 }
 
 fn submodule(path: &Path, reading: Reading) -> Result<Snapshot, Error> {

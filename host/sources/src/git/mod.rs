@@ -4,6 +4,7 @@
 //! checkout would, without making one. Remote repositories are fetched into one bare mirror for each
 //! URL and credential. A URL that is mapped to a local directory is never fetched.
 
+mod browse;
 mod command;
 mod credentials;
 mod history;
@@ -22,14 +23,15 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+pub use self::browse::{Node, Route};
 pub use self::command::Invocation;
 pub use self::credentials::{Credentials, Login, connect};
 pub use self::history::{Entry, History};
-pub use self::local::{Checkout, remotes_of_checkout};
+pub use self::local::{Checkout, remotes_of_checkout, root_of_checkout};
 use self::mirror::{Extent, Mirror};
 pub use self::refs::Refs;
 pub use self::signatures::Signers;
-pub use self::snapshot::{File, Globbing, Snapshot};
+pub use self::snapshot::{Content, File, Globbing, Snapshot};
 pub use self::url::{host_of, normalize, redact, redact_within, same_repository};
 use crate::Window;
 
@@ -142,6 +144,14 @@ impl Git {
         }
     }
 
+    /// The names of a repository's tags.
+    pub fn tags(&self, remote: &Remote, window: Window) -> Result<Vec<String>, Error> {
+        match self.checkout(&remote.url) {
+            Some(checkout) => checkout.tags(window),
+            None => Ok(self.mirror(remote).refs(window)?.tags().map(str::to_owned).collect()),
+        }
+    }
+
     pub fn checkouts(&self) -> &[Checkout] {
         &self.settings.checkouts
     }
@@ -151,7 +161,8 @@ impl Git {
         self.checkout(url).is_some()
     }
 
-    fn checkout(&self, url: &str) -> Option<&Checkout> {
+    /// The local directory that answers this URL, if one does.
+    pub fn checkout(&self, url: &str) -> Option<&Checkout> {
         self.settings.checkouts.iter().find(|checkout| checkout.answers(url))
     }
 

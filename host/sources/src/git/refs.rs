@@ -35,13 +35,16 @@ impl Refs {
         }
     }
 
+    pub(super) fn tags(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|name| name.strip_prefix("refs/tags/"))
+    }
+
     fn highest_tag_in(&self, range: &str) -> Option<&str> {
         if Version::parse(range).is_ok() {
             return None;
         }
         let range = Constraints::parse(range).ok()?;
-        let tags = self.0.keys().filter_map(|name| name.strip_prefix("refs/tags/"));
-        let versions = tags.filter_map(|tag| Some((Version::parse(tag).ok()?, tag)));
+        let versions = self.tags().filter_map(|tag| Some((Version::parse(tag).ok()?, tag)));
         let allowed = versions.filter(|(version, _)| range.check(version));
         allowed.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, tag)| tag)
     }

@@ -1,12 +1,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use go_glob::Pathspec;
 use parking_lot::Mutex;
 
-use super::Error;
+use super::browse::blob_id;
 use super::command::Invocation;
+use super::{Error, Route};
 use crate::Window;
 
 /// As many as Linux follows.
@@ -17,7 +18,7 @@ const PATTERNS_KEPT: usize = 256;
 /// What a checkout of one revision would hold.
 pub struct Snapshot {
     commit: String,
-    entries: BTreeMap<String, Entry>,
+    pub(super) entries: BTreeMap<String, Entry>,
     size_limit: usize,
     matched: Mutex<HashMap<Pattern, Arc<[File]>>>,
 }
@@ -48,10 +49,21 @@ pub(super) enum Entry {
     Mounted(Box<Entry>),
 }
 
+/// A file's bytes, which are read only when they are asked for.
 #[derive(Clone)]
-pub(super) enum Content {
-    Blob { repository: Arc<Path>, object: Box<str>, size: u64 },
-    OnDisk { path: PathBuf, size: u64 },
+pub enum Content {
+    /// `checked_out` is a file that is likely to have the same bytes, and is quicker to read.
+    Blob {
+        repository: Arc<Path>,
+        object: Box<str>,
+        size: u64,
+        checked_out: Option<PathBuf>,
+    },
+    OnDisk {
+        path: PathBuf,
+        size: u64,
+        id: Arc<OnceLock<Box<str>>>,
+    },
 }
 
 impl Snapshot {
@@ -179,19 +191,19 @@ impl Snapshot {
 
     /// Where a path leads, if that is a file or directory of the snapshot.
     fn follow(&self, path: &str) -> Option<(String, &Entry)> {
-        let real = self.resolve(path)?;
+        let real = self.route(path)?.real;
         let entry = self.entry(&real)?;
         Some((real, entry))
     }
 
     fn leaves(&self, path: &str) -> bool {
-        self.resolve(path).is_none()
+        self.route(path).is_none()
     }
 
-    /// The path with every link in it replaced, unless one leads outside or in a circle.
-    fn resolve(&self, path: &str) -> Option<String> {
+    /// Where a path leads, unless that is outside or in a circle.
+    pub fn route(&self, path: &str) -> Option<Route<'_>> {
         let mut pending: Vec<&str> = path.rsplit('/').collect();
-        let (mut real, mut hops) = (Vec::new(), 0);
+        let (mut real, mut links) = (Vec::new(), Vec::new());
         while let Some(step) = pending.pop() {
             match step {
                 "" | "." => continue,
@@ -199,15 +211,15 @@ impl Snapshot {
                 name => real.push(name),
             }
             if let Some(Entry::Link(target)) = self.entry(&real.join("/")) {
-                hops += 1;
-                if target.starts_with('/') || hops > LINK_HOPS {
+                links.push((real.join("/"), target.as_str()));
+                if target.starts_with('/') || links.len() > LINK_HOPS {
                     return None;
                 }
                 real.pop();
                 pending.extend(target.rsplit('/'));
             }
         }
-        Some(real.join("/"))
+        Some(Route { real: real.join("/"), links })
     }
 
     fn entry(&self, path: &str) -> Option<&Entry> {
@@ -219,7 +231,7 @@ impl Snapshot {
 }
 
 impl Content {
-    fn size(&self) -> u64 {
+    pub fn size(&self) -> u64 {
         let (Self::Blob { size, .. } | Self::OnDisk { size, .. }) = self;
         *size
     }
@@ -230,24 +242,32 @@ pub(super) fn read_all<'a>(
     contents: impl Iterator<Item = &'a Content>,
     window: Window,
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let mut contents = contents.peekable();
     let mut read = Vec::new();
-    while let Some(first) = contents.next() {
-        let (repository, object) = match first {
-            Content::Blob { repository, object, .. } => (repository, object),
+    let mut in_git = BTreeMap::<&Path, (Vec<usize>, Vec<&str>)>::new();
+    for content in contents {
+        read.push(match content {
             Content::OnDisk { path, .. } => {
-                read.push(std::fs::read(path).map_err(Error::io(path.display()))?);
-                continue;
+                std::fs::read(path).map_err(Error::io(path.display()))?
             }
-        };
-        let mut objects = vec![&**object];
-        while let Some(Content::Blob { repository: next, object, .. }) = contents.peek()
-            && next == repository
-        {
-            objects.push(object);
-            contents.next();
+            Content::Blob { repository, object, size, checked_out } => {
+                let is_alike = |path: &&PathBuf| {
+                    path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() == *size)
+                };
+                let copy =
+                    checked_out.as_ref().filter(is_alike).and_then(|path| std::fs::read(path).ok());
+                copy.filter(|bytes| blob_id(bytes) == *object).unwrap_or_else(|| {
+                    let (indexes, objects) = in_git.entry(repository).or_default();
+                    indexes.push(read.len());
+                    objects.push(object);
+                    Vec::new()
+                })
+            }
+        });
+    }
+    for (repository, (indexes, objects)) in in_git {
+        for (index, bytes) in indexes.into_iter().zip(read_blobs(repository, &objects, window)?) {
+            read[index] = bytes;
         }
-        read.extend(read_blobs(repository, &objects, window)?);
     }
     Ok(read)
 }

@@ -40,6 +40,7 @@ impl Reading<'_> {
     ) -> Result<Snapshot, Error> {
         let listing = ["ls-tree", "-r", "-z", "--long", "--full-tree", commit];
         let listing = Invocation::new(repository, &listing).text(self.window)?;
+        let has_working_tree = repository.join(".git").exists();
         let repository: Arc<Path> = repository.into();
         let mut entries = BTreeMap::new();
         let (mut links, mut submodules) = (Vec::new(), Vec::new());
@@ -48,8 +49,9 @@ impl Reading<'_> {
             let [mode, _, object, size] = details[..] else {
                 return Err(Error::Git(format!("git listed {path} in a form that is not known")));
             };
+            let checked_out = has_working_tree.then(|| repository.join(path));
             let (repository, size) = (repository.clone(), size.parse().unwrap_or(0));
-            let content = Content::Blob { repository, object: object.into(), size };
+            let content = Content::Blob { repository, object: object.into(), size, checked_out };
             match mode {
                 "160000" => submodules.push((path, object)),
                 "120000" => links.push((path, content)),

@@ -169,10 +169,12 @@ impl Image {
 
     /// What Docker's credentials for it are filed under.
     pub fn login_name(&self) -> &str {
-        match self.0.registry() {
-            "docker.io" => "https://index.docker.io/v1/",
-            host => host,
-        }
+        login_name(self.registry())
+    }
+
+    /// Its registry, as a user writes it.
+    pub fn registry(&self) -> &str {
+        self.0.registry()
     }
 
     pub fn is_pinned(&self) -> bool {
@@ -212,4 +214,9 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Registry(crate::innermost(&error))
     }
+}
+
+/// What Docker's credentials for a registry are filed under.
+pub fn login_name(registry: &str) -> &str {
+    if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry }
 }

@@ -1,7 +1,10 @@
 //! Chart repositories that are an `index.yaml`.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Arc;
+
+use go_yaml::{Body, Node};
 
 use super::{Client, Error, session};
 use crate::Window;
@@ -9,46 +12,71 @@ use crate::http::Request;
 
 const MAX_INDEX: u64 = 128 << 20;
 
-/// Each chart's versions.
-pub(super) type Index = BTreeMap<String, Vec<String>>;
+/// Each chart's releases.
+pub(super) type Index = BTreeMap<String, Vec<ChartRelease>>;
+
+#[derive(Clone)]
+pub struct ChartRelease {
+    pub version: String,
+    /// Where its archive is. It may be relative to the repository.
+    pub url: Box<str>,
+}
 
 impl Client {
-    pub fn chart_versions(
+    pub fn chart_releases(
         &self,
         url: &str,
         chart: &str,
         login: Option<&(String, String)>,
         insecure: bool,
         window: Window,
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<Vec<ChartRelease>, Error> {
         let url = format!("{}/index.yaml", url.trim_end_matches('/'));
         let index = self.indexes.since((&url, login, insecure), window.not_before, || {
-            let request =
-                login.into_iter().fold(Request::new("GET", url.clone()), |request, it| {
-                    request.with("authorization", &session::basic(it))
-                });
-            match self.follow(request, insecure, None, window)?.read(MAX_INDEX)? {
-                reply if reply.status == 200 => parse(&reply.body)
-                    .map(Arc::new)
-                    .ok_or(Error::Unusable("the reply is not a chart index".into())),
-                reply => Err(Error::Refused { status: reply.status, subject: "index.yaml".into() }),
-            }
+            let mut yaml = Vec::new();
+            self.copy_url(&url, login, insecure, &mut yaml, MAX_INDEX, window)?;
+            parse(&yaml)
+                .map(Arc::new)
+                .ok_or(Error::Unusable("the reply is not a chart index".into()))
         })?;
         Ok(index.get(chart).cloned().unwrap_or_default())
+    }
+
+    /// Copies what a URL holds, if that is no more than `limit` bytes.
+    pub fn copy_url(
+        &self,
+        url: &str,
+        login: Option<&(String, String)>,
+        insecure: bool,
+        sink: &mut impl Write,
+        limit: u64,
+        window: Window,
+    ) -> Result<(), Error> {
+        let request = login.into_iter().fold(Request::new("GET", url.to_owned()), |request, it| {
+            request.with("authorization", &session::basic(it))
+        });
+        let reply = self.follow(request, insecure, None, window)?;
+        if reply.head.status != 200 {
+            let file = url.split('?').next().and_then(|path| path.rsplit('/').next());
+            let subject = file.unwrap_or_default().to_owned();
+            return Err(Error::Refused { status: reply.head.status, subject });
+        }
+        Ok(reply.copy_to(sink, limit).map(drop)?)
     }
 }
 
 fn parse(yaml: &[u8]) -> Option<Index> {
-    let root = go_yaml::Node::parse(str::from_utf8(yaml).ok()?).ok()?;
-    let go_yaml::Body::Map(charts) = &root.get("entries")?.body else { return Some(Index::new()) };
-    let versions = |releases: &go_yaml::Node| match &releases.body {
-        go_yaml::Body::List(releases) => {
-            releases.iter().filter_map(|it| it.get("version")?.text()).map(Into::into).collect()
-        }
-        _ => Vec::new(),
+    let root = Node::parse(str::from_utf8(yaml).ok()?).ok()?;
+    let Body::Map(charts) = &root.get("entries")?.body else { return Some(Index::new()) };
+    let release = |entry: &Node| {
+        let url = entry.get("urls").and_then(|urls| items(urls).first()?.text());
+        let version = entry.get("version")?.text()?.to_owned();
+        Some(ChartRelease { version, url: url.unwrap_or_default().into() })
     };
-    charts
-        .iter()
-        .map(|(name, releases)| Some((name.text()?.to_owned(), versions(releases))))
-        .collect()
+    let releases = |entries: &Node| items(entries).iter().filter_map(release).collect();
+    charts.iter().map(|(name, all)| Some((name.text()?.to_owned(), releases(all)))).collect()
+}
+
+fn items(list: &Node) -> &[Node] {
+    if let Body::List(items) = &list.body { items } else { &[] }
 }

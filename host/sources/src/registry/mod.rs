@@ -14,8 +14,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
+pub use self::charts::ChartRelease;
 pub use self::images::{Freshness, Image, Platform};
 use self::session::Session;
+pub use self::transfer::Artifact;
 use crate::http::{self, Http};
 use crate::shared::Shared;
 use crate::{RateLimiter, Window};

@@ -15,7 +15,30 @@ use crate::http::Request;
 /// A repository, and a tag or digest in it.
 pub type Reference<'a> = (&'a Repository, &'a str);
 
+/// What a manifest says of its contents.
+pub struct Artifact {
+    pub digest: String,
+    /// The media type of its configuration, which tells a Helm chart.
+    pub config: String,
+    /// The media type of each layer.
+    pub layers: Vec<String>,
+}
+
 impl Client {
+    pub fn artifact(
+        &self,
+        (repository, version): Reference,
+        window: Window,
+    ) -> Result<Artifact, Error> {
+        let Manifest { config, layers, bytes, .. } =
+            self.reading(repository, window).manifest(version)?;
+        Ok(Artifact {
+            digest: manifest::digest(&bytes),
+            config: config.unwrap_or_default().media_type,
+            layers: layers.into_iter().flatten().map(|layer| layer.media_type).collect(),
+        })
+    }
+
     /// Gives a file that holds the first layer, or the first of a media type.
     pub fn download(
         &self,
