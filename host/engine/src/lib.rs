@@ -37,8 +37,8 @@ use strew_sources::git::Git;
 use strew_sources::http::Http;
 
 pub use crate::cluster::{
-    ApiError, ApiServer, Awaited, Election, EventApi, Events, LeaseLost, RateLimiter, WriteOptions,
-    Writer, now,
+    ApiError, ApiServer, Awaited, Discovery, Election, EventApi, Events, LeaseLost, RateLimiter,
+    WriteOptions, Writer, now,
 };
 pub use crate::driver::{
     Action, Context, Controller, Failure, Memo, Operator, ReconcileError, Reconciler, WorkKey,

@@ -5,6 +5,7 @@ mod accounts;
 mod awaited;
 mod by_hand;
 mod client;
+mod discovery;
 mod election;
 mod events;
 mod lease;
@@ -28,6 +29,7 @@ use tokio::time::{Instant, sleep};
 
 pub use self::awaited::Awaited;
 use self::client::Client;
+pub use self::discovery::Discovery;
 pub use self::election::Election;
 pub use self::events::{EventApi, Events};
 pub(crate) use self::lease::Lease;

@@ -111,7 +111,7 @@ impl Reader {
         if !self.describes(source) {
             let message = format!("{complaint}: add them, or use --live or `strew snapshot`");
             if self.purpose == Purpose::Compare {
-                return Err(Error::invalid(message));
+                return Err(Error::unavailable(message));
             }
             tracing::warn!("{message}");
         }

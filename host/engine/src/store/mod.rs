@@ -14,7 +14,7 @@ use strew_recording::Recording;
 pub use self::informer::Informer;
 pub(crate) use self::informer::{Feed, Registration};
 pub use self::source::{CacheTransform, Filter, Index, Predicate, Source};
-use crate::{ApiError, ApiServer, Kind, Object, Shard};
+use crate::{ApiError, ApiServer, Key, Kind, Object, Shard};
 
 pub struct Store {
     origin: Origin,
@@ -26,7 +26,7 @@ pub struct Store {
 
 enum Origin {
     Watches(ApiServer),
-    Files { objects: Vec<Object>, fallback: Option<ApiServer> },
+    Files { objects: Vec<Object>, deleted: Vec<(Kind, Key)>, fallback: Option<ApiServer> },
     Recorded { sources: BTreeMap<String, strew_recording::Source>, was_offline: bool },
 }
 
@@ -43,7 +43,16 @@ impl Store {
 
     /// Whatever the files lack is read from `fallback`, if there is one.
     pub fn of_files(objects: Vec<Object>, fallback: Option<ApiServer>) -> Arc<Self> {
-        Self::new(Origin::Files { objects, fallback })
+        Self::of_changed_files(objects, Vec::new(), fallback)
+    }
+
+    /// The same, but an object that has been deleted from the files is not read from `fallback`.
+    pub fn of_changed_files(
+        objects: Vec<Object>,
+        deleted: Vec<(Kind, Key)>,
+        fallback: Option<ApiServer>,
+    ) -> Arc<Self> {
+        Self::new(Origin::Files { objects, deleted, fallback })
     }
 
     /// Whatever the recorded evaluation did not read is absent.
@@ -123,7 +132,9 @@ impl Store {
 
         match &self.origin {
             Origin::Watches(api) => watch::start(api.clone(), std::slice::from_ref(&informer)),
-            Origin::Files { objects, fallback } => fill(&informer, objects, fallback.as_ref()),
+            Origin::Files { objects, deleted, fallback } => {
+                fill(&informer, objects, deleted, fallback.as_ref())
+            }
             Origin::Recorded { sources, .. } => {
                 let objects =
                     sources.get(&source.identity()).into_iter().flat_map(|it| it.objects.values());
@@ -180,7 +191,12 @@ impl Store {
     }
 }
 
-fn fill(informer: &Informer, files: &[Object], fallback: Option<&ApiServer>) {
+fn fill(
+    informer: &Informer,
+    files: &[Object],
+    deleted: &[(Kind, Key)],
+    fallback: Option<&ApiServer>,
+) {
     let source = &informer.source;
     let live = match fallback.map(|api| api.runtime().block_on(api.list(source))) {
         Some(Err(error)) => return informer.fail(error),
@@ -189,6 +205,9 @@ fn fill(informer: &Informer, files: &[Object], fallback: Option<&ApiServer>) {
     };
     let mut objects: BTreeMap<_, _> =
         live.into_iter().map(|object| (object.key(), object)).collect();
+    for (_, key) in deleted.iter().filter(|(kind, _)| source.kind.names(kind)) {
+        objects.remove(key);
+    }
     // A file's object stands in for the live one even if it no longer has the source's labels.
     for object in files.iter().filter(|object| source.kind.names(&object.kind)) {
         if source.includes(object) {
