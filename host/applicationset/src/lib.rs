@@ -7,10 +7,12 @@
 //!
 //! One planner compares them with those that exist. [`render`] shows its plan. [`Operator`] applies
 //! it, and writes the set's status. A [`Webhook`] hears of changes in git before a poll would.
+//! A [`Deployer`] goes one step further, to the manifests of any Application.
 
 mod application;
 mod argocd;
 mod crds;
+mod deploy;
 mod expand;
 mod metrics;
 mod plan;
@@ -27,6 +29,10 @@ use strew_engine::Kind;
 
 pub use crate::argocd::{RepoServer, SetScope, fleet, infer_namespace, lives_with_argocd};
 pub use crate::crds::crds;
+pub use crate::deploy::{
+    Deployer, Surroundings, applications, applied_by_hand, as_written, capabilities_of,
+    describe_cluster, is_application, is_project,
+};
 pub use crate::reconcile::{LEASE, Operator, holds_deletions};
 pub use crate::render::{cluster_of, render, summary, takes_workloads};
 pub use crate::set::SKIP_ANNOTATION;

@@ -143,7 +143,7 @@ fn application<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Object>
 
 /// Removes from a conformed spec what Argo CD's application controller would remove, or the two
 /// would undo each other's writes for ever.
-fn normalize(spec: &mut Value) {
+pub fn normalize(spec: &mut Value) {
     if spec["project"] == "" {
         spec["project"] = "default".into();
     }

@@ -8,8 +8,8 @@ use strew_sandbox::{Cluster, DroppedRow, Error};
 use super::{Data, SECRET_TYPE, secrets, setting};
 use crate::application::Destination;
 
-const LOCAL_NAME: &str = "in-cluster";
-const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
+pub const LOCAL_NAME: &str = "in-cluster";
+const LOCAL_SERVER: &str = strew_manifests::Destination::LOCAL_SERVER;
 
 /// A cluster's credentials never enter the cache, so rotating them wakes nobody.
 static WITHOUT_CREDENTIALS: CacheTransform = CacheTransform {
@@ -29,10 +29,10 @@ static BY_SERVER: Index =
     Index { name: "cluster server", values: |secret| vec![Identity::of(secret).address()] };
 
 #[derive(Default, Serialize, Deserialize)]
-struct Identity {
-    name: String,
+pub struct Identity {
+    pub name: String,
     server: String,
-    project: String,
+    pub project: String,
 }
 
 impl Identity {
@@ -40,7 +40,7 @@ impl Identity {
         secret.get("cluster").unwrap_or_default()
     }
 
-    fn address(&self) -> String {
+    pub fn address(&self) -> String {
         self.server.trim_end_matches('/').to_owned()
     }
 }
@@ -61,6 +61,12 @@ pub fn exported(namespace: &str) -> Source {
         },
     };
     source(namespace).transformed(&TRANSFORM)
+}
+
+/// Every cluster that has a Secret.
+pub fn identities(reader: &Reader, namespace: &str) -> Result<Vec<Identity>, Error> {
+    let secrets = reader.list(&source(namespace), Filter::All, same_identity)?;
+    Ok(secrets.iter().map(|secret| Identity::of(secret)).collect())
 }
 
 pub fn select(

@@ -1,6 +1,7 @@
 //! What Argo CD keeps in its own namespace: clusters, projects and repository credentials.
 
 pub mod clusters;
+pub mod installation;
 mod integrity;
 mod plugins;
 pub mod projects;
@@ -18,6 +19,7 @@ use strew_sandbox::Error;
 
 pub use self::providers::Providers;
 pub use self::repo_server::RepoServer;
+pub use self::repositories::repositories_of_projects;
 pub use self::scope::SetScope;
 use crate::{APP_PROJECT, APPLICATION_SET};
 
@@ -48,7 +50,7 @@ pub fn lives_with_argocd(object: &Object) -> bool {
 /// What describes a fleet, without its credentials.
 pub fn fleet(namespace: &str) -> Vec<Source> {
     static SETTINGS: CacheTransform = CacheTransform {
-        name: "settings that sets heed",
+        name: "settings that previews heed",
         apply: |map| {
             let data: StringMap = map.get("data").unwrap_or_default();
             let is_heeded = |key: &str| {
@@ -59,6 +61,7 @@ pub fn fleet(namespace: &str) -> Vec<Source> {
                 ]
                 .iter()
                 .any(|prefix| key.starts_with(prefix))
+                    || strew_manifests::Settings::reads(key)
             };
             let kept: StringMap = data.iter().filter(|(key, _)| is_heeded(key)).collect();
             map.retain(|_| false);
@@ -97,8 +100,7 @@ pub fn webhook_secret(reader: &Reader, namespace: &str, key: &str) -> Result<Str
 
 /// Argo CD's globs, in which `*` matches slashes too.
 pub fn glob(pattern: &str, text: &str) -> bool {
-    let [pattern, text] = [pattern, text].map(|each| each.replace('/', "\u{1}"));
-    go_glob::doublestar_match(&pattern, &text).unwrap_or(false)
+    go_glob::gobwas_match(pattern, text, None)
 }
 
 /// The value that `$KEY` or `$SECRET:KEY` stands for, if there is one.

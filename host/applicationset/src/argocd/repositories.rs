@@ -113,6 +113,30 @@ impl Repository {
     }
 }
 
+/// The URL of the repository that has a name, as a chart's dependency would write it.
+pub(super) fn url_by_name(
+    reader: &Reader,
+    namespace: &str,
+    name: &str,
+) -> Result<Option<String>, Error> {
+    let named = all(reader, namespace)?.into_iter().find(|data| data.text("name") == name);
+    Ok(named.map(|data| data.text("url")))
+}
+
+/// The project and the URL of each repository that belongs to one.
+pub fn repositories_of_projects(
+    reader: &Reader,
+    namespace: &str,
+) -> Result<Vec<(String, String)>, Error> {
+    let all = all(reader, namespace)?;
+    Ok(all.iter().filter_map(|data| data.given("project").zip(data.given("url"))).collect())
+}
+
+fn all(reader: &Reader, namespace: &str) -> Result<Vec<Data>, Error> {
+    let secrets = reader.list(&secrets(namespace, "repository"), Filter::All, same_data)?;
+    Ok(secrets.iter().map(|secret| Data::of(secret)).collect())
+}
+
 /// The GitHub App that a Secret holds, as it is installed on an account.
 pub(super) fn github_app(data: &Data, account: &str) -> Result<Option<GitHubApp>, Error> {
     let installation = data.number("githubAppInstallationID")?.filter(|&id| id > 0);
