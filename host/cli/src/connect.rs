@@ -103,6 +103,11 @@ impl Connection {
         Self { kubeconfig: Some(kubeconfig), context: None, overrides: Overrides::default() }
     }
 
+    /// Another context of the same kubeconfig.
+    pub fn with_context(&self, context: &str) -> Self {
+        Self { context: Some(context.to_owned()), ..self.clone() }
+    }
+
     pub fn is_given(&self) -> bool {
         self.kubeconfig.is_some() || self.context.is_some()
     }

@@ -1,5 +1,7 @@
 //! Errors for people: each names its file and object, and shows the line.
 
+use std::path::{Path, PathBuf};
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use go_yaml::Position;
 use strew_sources::git::redact;
@@ -7,14 +9,17 @@ use strew_sources::git::redact;
 use crate::escape;
 use crate::input::Place;
 
+#[derive(Clone)]
 pub struct Diagnostic {
     message: String,
     spots: Vec<Spot>,
     help: Vec<String>,
 }
 
+#[derive(Clone)]
 struct Spot {
     file: String,
+    path: Option<PathBuf>,
     position: Position,
     /// None if it must not be shown.
     line: Option<String>,
@@ -36,7 +41,12 @@ impl Diagnostic {
         let line = place.quotable_line(position.line);
         // Some people write a token into a repository's URL.
         let line = line.map(|line| line.split(' ').map(redact).collect::<Vec<_>>().join(" "));
-        self.spots.push(Spot { file: escape::line(&place.file.name), position, line });
+        self.spots.push(Spot {
+            file: escape::line(&place.file.name),
+            path: place.file.path.clone(),
+            position,
+            line,
+        });
         self
     }
 
@@ -45,9 +55,19 @@ impl Diagnostic {
         self
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The name and the real path of its file, if it is about just one.
+    pub fn file(&self) -> Option<(&str, &Path)> {
+        let [spot] = &self.spots[..] else { return None };
+        Some((&spot.file, spot.path.as_deref()?))
+    }
+
     pub fn print(&self) {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
-        for Spot { file, position, line } in &self.spots {
+        for Spot { file, position, line, .. } in &self.spots {
             group = match line {
                 Some(line) => {
                     let start = line.char_indices().nth(position.column.saturating_sub(1));

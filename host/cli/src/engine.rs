@@ -26,7 +26,7 @@ pub struct EngineOptions {
     pub modules_dir: Option<PathBuf>,
 
     /// Supply a module: a project's folder, or a .wasm file with its .yaml beside it
-    #[arg(long = "module", value_name = "NAME=FILE", value_parser = assignment)]
+    #[arg(long = "module", value_name = "NAME=FILE", value_parser = assignment::<PathBuf>)]
     pub modules: Vec<(String, PathBuf)>,
 
     /// A cosign public key. With any, a ConfigMap's code must be an image that one of them signed
@@ -68,7 +68,7 @@ pub struct Trust {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Modules")]
 pub struct Limiting {
-    /// Where compiled modules and git mirrors are kept [default: the user's cache]
+    /// Where compiled modules, git mirrors, charts and manifests are kept [default: the user's cache]
     #[arg(long, value_name = "DIR", env = "STREW_CACHE_DIR")]
     cache_dir: Option<PathBuf>,
 
@@ -114,7 +114,8 @@ pub struct Setting<'a> {
     /// The operator's, unless a flag names another.
     pub namespace: &'a str,
     pub user: User,
-    pub checkouts: Vec<Checkout>,
+    /// One that other engines share, with all that it has read. Without it, the engine has its own.
+    pub git: Option<Arc<Git>>,
     pub purpose: Purpose,
     pub recorder: Option<Arc<Recorder>>,
     pub deletions: DeletionLimits,
@@ -125,13 +126,13 @@ pub struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn new(store: Arc<Store>, namespace: &'a str, user: User) -> Self {
-        let (checkouts, recorder, deletions, shadow) = Default::default();
+        let (git, recorder, deletions, shadow) = Default::default();
         Self {
             module_store: store.clone(),
             store,
             namespace,
             user,
-            checkouts,
+            git,
             purpose: Purpose::Make,
             http_poll_interval: Duration::ZERO,
             recorder,
@@ -160,7 +161,7 @@ impl EngineOptions {
             module_store,
             namespace,
             user,
-            checkouts,
+            git,
             purpose,
             recorder,
             deletions,
@@ -169,15 +170,8 @@ impl EngineOptions {
         } = setting;
         let (limits, metrics, trust) =
             (self.limiting.limits(), Metrics::default(), self.trust.value);
-        let cache = self.limiting.cache_dir.or_else(|| Some(dirs::cache_dir()?.join("strew")));
-        let cache =
-            std::path::absolute(cache.context("there is no home directory: give --cache-dir")?)?;
-        let git = Git::new(git::Settings {
-            cache: cache.join("git"),
-            checkouts,
-            user,
-            size_limit: limits.output,
-        });
+        let cache = self.limiting.cache()?;
+        let git = git.map_or_else(|| self.limiting.git(Vec::new(), user), Ok)?;
         let http = Http::new(limits.output);
         let built_in =
             |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
@@ -204,7 +198,7 @@ impl EngineOptions {
         Ok(Arc::new(Engine {
             store,
             modules,
-            git: git.into(),
+            git,
             http: http.into(),
             metrics,
             purpose,
@@ -218,6 +212,17 @@ impl EngineOptions {
 }
 
 impl Limiting {
+    /// The directory in which things are kept between runs.
+    pub fn cache(&self) -> Result<PathBuf> {
+        let cache = self.cache_dir.clone().or_else(|| Some(dirs::cache_dir()?.join("strew")));
+        Ok(std::path::absolute(cache.context("there is no home directory: give --cache-dir")?)?)
+    }
+
+    pub fn git(&self, checkouts: Vec<Checkout>, user: User) -> Result<Arc<Git>> {
+        let (cache, size_limit) = (self.cache()?.join("git"), self.limits().output);
+        Ok(Arc::new(Git::new(git::Settings { cache, checkouts, user, size_limit })))
+    }
+
     pub fn limits(&self) -> Limits {
         let bytes = |size: ByteSize| usize::try_from(size.as_u64()).unwrap_or(usize::MAX);
         Limits {
@@ -233,13 +238,13 @@ impl Limiting {
     }
 }
 
-/// `NAME=PATH`.
-pub fn assignment(text: &str) -> Result<(String, PathBuf), &'static str> {
+/// `NAME=VALUE`.
+pub fn assignment<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'static str> {
     match text.split_once('=') {
         Some((name, path)) if !name.is_empty() && !path.is_empty() => {
             Ok((name.to_owned(), path.into()))
         }
-        _ => Err("expected a name, '=' and a path"),
+        _ => Err("expected a name, '=' and a value"),
     }
 }
 

@@ -44,17 +44,27 @@ impl Format {
         let objects: Vec<&Object> = children.iter().map(|child| &*child.object).collect();
         match self {
             Self::Yaml => yaml(&objects, out),
-            Self::Json => json(&objects, out),
-            Self::Name => objects
-                .iter()
-                .try_for_each(|object| writeln!(out, "{}", escape::line(&qualified_name(object)))),
+            Self::Json => json_list(&objects, |object| serde_json::to_value(object), out),
+            Self::Name => objects.iter().try_for_each(|object| {
+                writeln!(
+                    out,
+                    "{}",
+                    escape::line(&qualified_name(
+                        object.kind.group(),
+                        &object.kind.name,
+                        object.name()
+                    ))
+                )
+            }),
             Self::Table => table(children, out),
         }
     }
 }
 
 pub fn yaml(documents: &[impl Serialize + Sync], out: &mut dyn Write) -> io::Result<()> {
-    each_in_parallel(documents, out, |_, value| Ok(format!("---\n{}", yaml_document(&value))))
+    each_in_parallel(documents, out, |_, each| {
+        Ok(format!("---\n{}", yaml_document(&serde_json::to_value(each)?)))
+    })
 }
 
 /// YAML writes a change of direction as it is. A document that holds one is therefore written as
@@ -64,24 +74,28 @@ pub fn yaml_document(value: &Value) -> String {
     if escape::is_inert(&yaml) { yaml } else { escape::json(&format!("{value:#}\n")).into_owned() }
 }
 
-fn json(objects: &[&Object], out: &mut dyn Write) -> io::Result<()> {
+/// Prints items as one v1 List.
+pub fn json_list<T: Sync>(
+    items: &[T],
+    value: impl Fn(&T) -> serde_json::Result<Value> + Sync,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     write!(out, "{{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [")?;
-    each_in_parallel(objects, out, |index, value| {
-        let item = escape::json(&format!("\n{value:#}")).replace('\n', "\n    ");
+    each_in_parallel(items, out, |index, each| {
+        let item = escape::json(&format!("\n{:#}", value(each)?)).replace('\n', "\n    ");
         Ok(if index == 0 { item } else { format!(",{item}") })
     })?;
     writeln!(out, "\n  ]\n}}")
 }
 
-fn each_in_parallel(
-    documents: &[impl Serialize + Sync],
+fn each_in_parallel<T: Sync>(
+    documents: &[T],
     out: &mut dyn Write,
-    text: impl Fn(usize, Value) -> serde_json::Result<String> + Sync,
+    text: impl Fn(usize, &T) -> serde_json::Result<String> + Sync,
 ) -> io::Result<()> {
     for (number, chunk) in documents.chunks(CHUNK).enumerate() {
         let numbered = chunk.par_iter().enumerate();
-        let texts =
-            numbered.map(|(index, each)| text(number * CHUNK + index, serde_json::to_value(each)?));
+        let texts = numbered.map(|(index, each)| text(number * CHUNK + index, each));
         let texts: Vec<String> = texts.collect::<serde_json::Result<_>>()?;
         texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
     }
@@ -89,11 +103,10 @@ fn each_in_parallel(
 }
 
 /// As `kubectl get -o name` has it.
-fn qualified_name(object: &Object) -> String {
-    let kind = object.kind.name.to_lowercase();
-    match object.kind.group() {
-        "" => format!("{kind}/{}", object.name()),
-        group => format!("{kind}.{group}/{}", object.name()),
+pub fn qualified_name(group: &str, kind: &str, name: &str) -> String {
+    match (kind.to_lowercase(), group) {
+        (kind, "") => format!("{kind}/{name}"),
+        (kind, group) => format!("{kind}.{group}/{name}"),
     }
 }
 

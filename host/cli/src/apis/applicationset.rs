@@ -32,6 +32,7 @@ static KINDS: Kinds = Kinds {
     parents: &[APPLICATION_SET],
     children: &["Application"],
     deployers: &["Application"],
+    templates: &["spec.template", "spec.generators"],
     inputs: &["AppProject", "Secret", "ConfigMap"],
     cluster_scoped: &[],
     extended: &[APPLICATION_SET],

@@ -14,6 +14,8 @@ pub struct Kinds {
     pub children: &'static [&'static str],
     /// Those of its children that deploy workloads.
     pub deployers: &'static [&'static str],
+    /// The fields of its parents whose changes show in their children.
+    pub templates: &'static [&'static str],
     /// The other kinds without which its results would be wrong, so that a broken one is an error.
     pub inputs: &'static [&'static str],
     /// The kinds that it reads which have no namespace, besides Kubernetes' own.

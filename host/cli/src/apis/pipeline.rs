@@ -27,6 +27,7 @@ static KINDS: Kinds = Kinds {
     parents: &[CD_PIPELINE],
     children: &["ApplicationSet", "Namespace", "ProjectRequest"],
     deployers: &[],
+    templates: &[],
     inputs: &["Codebase", "CodebaseImageStream", "GitServer"],
     cluster_scoped: &[],
     extended: &[CD_PIPELINE, STAGE],

@@ -25,6 +25,7 @@ static KINDS: Kinds = Kinds {
     parents: &[POLICY],
     children: &["Policy"],
     deployers: &["Policy"],
+    templates: &["spec.policy-templates", "spec.remediationAction"],
     inputs: &[
         "PlacementBinding",
         "PolicySet",

@@ -27,6 +27,7 @@ static KINDS: Kinds = Kinds {
     parents: &[],
     children: &[],
     deployers: &[],
+    templates: &[],
     inputs: &[],
     cluster_scoped: &[],
     extended: &[WAREHOUSE, STAGE, TASK, CLUSTER_TASK],

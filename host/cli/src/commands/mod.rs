@@ -22,9 +22,10 @@ pub enum Commands {
     ///
     /// Exits 0, or 1 if a parent failed, or 2 on input that cannot be used.
     Render(Box<render::Render>),
-    /// Show what a change would create, change and delete
+    /// Show what a change would create, change and delete, down to the manifests
     ///
-    /// Exits 0 if nothing differs, 1 if something does, and 2 on an error or too many deletions.
+    /// Exits 0 if nothing on any cluster would change, 1 if something would or might, and 2 on a
+    /// new failure or too many deletions.
     Diff(Box<diff::Diff>),
     /// Say why an object exists, or does not, and where a field came from
     ///
@@ -62,7 +63,7 @@ pub enum Commands {
 impl Commands {
     pub fn run(self) -> Result<ExitCode> {
         if !matches!(self, Self::Run(_)) {
-            logging::install_remarks();
+            logging::remarks::install();
         }
         match self {
             Self::Render(command) => command.run(),

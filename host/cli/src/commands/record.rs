@@ -41,7 +41,7 @@ pub struct Replay {
     recording: PathBuf,
 
     /// Use this build of a module in place of the recorded one
-    #[arg(long = "module", value_name = "NAME=FILE", value_parser = assignment)]
+    #[arg(long = "module", value_name = "NAME=FILE", value_parser = assignment::<PathBuf>)]
     modules: Vec<(String, PathBuf)>,
 
     /// How objects are printed
@@ -144,10 +144,9 @@ impl Replay {
             };
             let mut pruned = before.objects.clone();
             pruned.retain(|old| !rendering.objects.iter().any(|new| new.key() == old.key()));
-            let comparison = Comparison::of(
-                &Side::new(vec![before]),
-                &Side::new(vec![Rendering { pruned, ..rendering }]),
-            );
+            let sides = [[before], [Rendering { pruned, ..rendering }]];
+            let [before, after] = sides.each_ref().map(|side| Side::new(side));
+            let comparison = Comparison::of(&before, &after, &Default::default());
             report::text(&comparison, &mut anstream::stderr())?;
         }
         Ok(ExitCode::FAILURE)

@@ -1,11 +1,15 @@
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
+use strew_applicationset::describe_cluster;
 use strew_engine::{Modules, Object};
+use strew_manifests::Destination;
 
 use crate::apis::APIS;
 use crate::connect::Connection;
+use crate::engine::assignment;
+use crate::input::SNAPSHOT_HEADER;
 use crate::{output, predict};
 
 #[derive(Args)]
@@ -17,6 +21,10 @@ pub struct Snapshot {
     /// The APIs whose objects are wanted [default: all whose CRDs exist]
     #[arg(long, value_delimiter = ',', value_parser = crate::apis::names())]
     apis: Vec<String>,
+
+    /// Keep another cluster's version and kinds too: its name in Argo CD, and its kubeconfig context
+    #[arg(long = "cluster-context", value_name = "NAME=CONTEXT", value_parser = assignment::<String>)]
+    cluster_contexts: Vec<(String, String)>,
 
     #[command(flatten)]
     connection: Connection,
@@ -31,8 +39,22 @@ impl Snapshot {
         let sources = apis.flat_map(|api| api.fleet(&self.namespace));
         let found =
             predict::list_all(&engine, sources.chain([Modules::source(Some(&self.namespace))]))?;
-        let objects: Vec<_> = found.iter().map(|object| exported(object)).collect();
-        output::print(|out| output::yaml(&objects, out))?;
+        let mut objects: Vec<_> = found.iter().map(|object| exported(object)).collect();
+        let others = self
+            .cluster_contexts
+            .iter()
+            .map(|(name, context)| (&**name, self.connection.with_context(context)));
+        for (cluster, connection) in
+            [(Destination::LOCAL_SERVER, self.connection.clone())].into_iter().chain(others)
+        {
+            let discovery = predict::connect(&connection).and_then(|server| Ok(server.discover()?));
+            let discovery = discovery
+                .with_context(|| format!("cannot ask {cluster} for its version and kinds"))?;
+            objects.push(describe_cluster(cluster, &discovery, &self.namespace));
+        }
+        output::print(|out| {
+            writeln!(out, "{SNAPSHOT_HEADER}").and_then(|()| output::yaml(&objects, out))
+        })?;
         Ok(ExitCode::SUCCESS)
     }
 }

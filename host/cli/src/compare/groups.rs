@@ -1,12 +1,9 @@
 //! Puts equal changes together, so that a change to a fleet reads as a few lines.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Action, Change, Comparison, Field};
-use crate::apis::all_kinds;
-
-/// A field that changes in more ways than this is one group, with an example.
-const WAYS_SHOWN: usize = 5;
+use super::{Change, Field, Subject};
 
 pub struct Group<'a> {
     pub members: Vec<&'a Change>,
@@ -16,97 +13,71 @@ pub struct Group<'a> {
     pub is_example: bool,
 }
 
-impl Comparison {
-    /// Deletions first, and then the larger groups first.
-    pub fn groups(&self) -> Vec<Group<'_>> {
-        let whole: Vec<_> =
-            self.changes.iter().filter(|change| change.action != Action::Change).collect();
-        let mut by_outcome: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for change in whole {
-            by_outcome
-                .entry((change.action, &change.kind, &change.parent, change.takes_workloads))
-                .or_default()
-                .push(change);
-        }
-        let whole = by_outcome.into_values().map(|members| Group {
-            members,
-            fields: Vec::new(),
-            is_example: false,
-        });
-        let mut groups: Vec<_> = whole.chain(self.by_fields()).collect();
-        groups.sort_by_key(|group| (group.first().action, std::cmp::Reverse(group.members.len())));
-        groups
-    }
-
-    fn by_fields(&self) -> impl Iterator<Item = Group<'_>> {
-        let mut by_path: BTreeMap<_, HashMap<&Field, Vec<usize>>> = BTreeMap::new();
-        for (index, change) in self.changes.iter().enumerate() {
-            for field in &change.fields {
-                by_path
-                    .entry((&change.kind, &field.path))
-                    .or_default()
-                    .entry(field)
-                    .or_default()
-                    .push(index);
-            }
-        }
-        // Fields that change in the very same objects are told together.
-        let mut by_members: BTreeMap<(Vec<usize>, bool), Vec<&Field>> = BTreeMap::new();
-        for ways in by_path.into_values() {
-            let mut ways: Vec<_> = ways.into_iter().collect();
-            ways.sort_by_key(|(_, members)| (std::cmp::Reverse(members.len()), members[0]));
-            let common =
-                ways.iter().take(WAYS_SHOWN).filter(|(_, members)| members.len() > 1).count();
-            let rare = ways.split_off(if ways.len() > WAYS_SHOWN {
-                common.min(WAYS_SHOWN - 1)
-            } else {
-                ways.len()
-            });
-            ways.into_iter().for_each(|(field, members)| {
-                by_members.entry((members, false)).or_default().push(field)
-            });
-            if let Some((example, _)) = rare.iter().min_by_key(|(_, members)| members[0]) {
-                let mut members: Vec<_> =
-                    rare.iter().flat_map(|(_, members)| members).copied().collect();
-                members.sort_unstable();
-                by_members.entry((members, true)).or_default().push(example);
-            }
-        }
-        by_members.into_iter().map(|((members, is_example), fields)| Group {
-            members: members.into_iter().map(|index| &self.changes[index]).collect(),
-            fields,
-            is_example,
-        })
-    }
+/// Groups changes that have the same key. The larger groups come first.
+pub fn by_key<'a, K: Ord>(
+    changes: impl Iterator<Item = &'a Change>,
+    key: impl Fn(&'a Change) -> K,
+) -> Vec<Group<'a>> {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    changes.for_each(|change| members.entry(key(change)).or_default().push(change));
+    let group = |members| Group { members, fields: Vec::new(), is_example: false };
+    largest_first(members.into_values().map(group))
 }
 
-impl Group<'_> {
-    pub fn first(&self) -> &Change {
-        self.members[0]
+/// Each image, before and after, with the resources that have it. Changed images come first.
+pub fn by_images(resources: &[Change]) -> Vec<(&[Option<String>; 2], Vec<&Change>)> {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for change in resources {
+        change.images().iter().for_each(|image| members.entry(image).or_default().push(change));
     }
+    let mut images = Vec::from_iter(members);
+    images.sort_by_key(|([before, after], members)| {
+        (before.is_none() || after.is_none(), Reverse(members.len()))
+    });
+    images
+}
 
-    /// Such as `412 Applications`.
-    pub fn subject(&self) -> String {
-        match (self.members.len(), self.first().kind.as_str()) {
-            (1, kind) => format!("1 {kind}"),
-            (count, kind) => match kind.strip_suffix('y') {
-                Some(stem) => format!("{count} {stem}ies"),
-                None => format!("{count} {kind}s"),
-            },
+/// Groups the fields that change alike, images apart. Of a field that changes in more than
+/// `ways_shown` ways, the rarer ways are one group, with an example.
+pub fn by_fields(changes: &[Change], ways_shown: usize) -> Vec<Group<'_>> {
+    let mut by_path: BTreeMap<_, HashMap<&Field, Vec<usize>>> = BTreeMap::new();
+    for (index, change) in changes.iter().enumerate() {
+        let is_resource = matches!(change.subject, Subject::Resource { .. });
+        for field in change.fields.iter().filter(|field| !is_resource || field.image().is_none()) {
+            by_path
+                .entry((&change.kind, &field.path))
+                .or_default()
+                .entry(field)
+                .or_default()
+                .push(index);
         }
     }
-
-    /// What follows the parent's name in a deletion's heading.
-    pub fn consequence(&self) -> String {
-        let Change { action, parent_is_removed, takes_workloads, kind, .. } = self.first();
-        let removed = if *parent_is_removed { ", which is removed" } else { "" };
-        let deploys = all_kinds().any(|kinds| kinds.deployers.contains(&kind.as_str()));
-        match (action, takes_workloads) {
-            (Action::Delete, true) => format!("{removed}; workloads are deleted too"),
-            (Action::Delete, false) if deploys => {
-                format!("{removed}; workloads stay")
-            }
-            _ => removed.to_owned(),
+    // Fields that change in the very same objects are told together.
+    let mut by_members: BTreeMap<(Vec<usize>, bool), Vec<&Field>> = BTreeMap::new();
+    for ways in by_path.into_values() {
+        let mut ways: Vec<_> = ways.into_iter().collect();
+        ways.sort_by_key(|(_, members)| (Reverse(members.len()), members[0]));
+        let rare =
+            ways.split_off(if ways.len() > ways_shown { ways_shown - 1 } else { ways.len() });
+        ways.into_iter().for_each(|(field, members)| {
+            by_members.entry((members, false)).or_default().push(field)
+        });
+        if let Some((example, _)) = rare.iter().min_by_key(|(_, members)| members[0]) {
+            let mut members: Vec<_> =
+                rare.iter().flat_map(|(_, members)| members).copied().collect();
+            members.sort_unstable();
+            by_members.entry((members, true)).or_default().push(example);
         }
     }
+    largest_first(by_members.into_iter().map(|((members, is_example), fields)| Group {
+        members: members.into_iter().map(|index| &changes[index]).collect(),
+        fields,
+        is_example,
+    }))
+}
+
+fn largest_first<'a>(groups: impl Iterator<Item = Group<'a>>) -> Vec<Group<'a>> {
+    let mut groups: Vec<_> = groups.collect();
+    groups.sort_by_key(|group| Reverse(group.members.len()));
+    groups
 }

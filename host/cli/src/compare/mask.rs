@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use strew_engine::Rendering;
+use strew_engine::{Object, Rendering};
 use strew_sources::git::redact_within;
 
 use super::fields::value_of;
@@ -51,6 +51,19 @@ impl Mask {
             objects.for_each(|object| public.add(&value_of(object)));
         }
         Arc::new(Self { public: Some(public) })
+    }
+
+    /// Whether it hides more than the logins in URLs.
+    pub fn hides_values(&self) -> bool {
+        self.public.is_some()
+    }
+
+    /// Whether an object's spec holds anything that may have come from a Secret.
+    pub fn hides_part_of(&self, object: &Object) -> bool {
+        let spec = value_of(object)["spec"].take();
+        let mut shown = spec.clone();
+        self.apply_to(&mut shown);
+        shown != spec
     }
 
     /// Masks an object's states before and after a change. A value that differs still does.
@@ -122,6 +135,33 @@ impl Mask {
             }
         }
     }
+}
+
+/// If the states are a Secret's, masks its values, and its annotations that may copy them. Its keys stay.
+pub fn hide_secret_data(states: &mut [Option<Value>; 2]) {
+    let (originals, mask) = (states.clone(), Mask { public: Some(Public::default()) });
+    for (side, (state, word)) in states.iter_mut().zip(["before", "after"]).enumerate() {
+        let Some(secret) = state.as_mut().filter(|it| it["kind"] == "Secret") else { continue };
+        for pointer in ["/data", "/stringData", "/metadata/annotations"] {
+            let other = originals[1 - side].as_ref().and_then(|other| other.pointer(pointer));
+            match secret.pointer_mut(pointer) {
+                Some(Value::Object(fields)) => {
+                    let is_public =
+                        |key: &str| pointer.ends_with("annotations") && is_directive(key);
+                    for (key, value) in fields.iter_mut().filter(|(key, _)| !is_public(key)) {
+                        mask.hide(value, other.and_then(|other| other.get(key)), word);
+                    }
+                }
+                Some(malformed) => mask.hide(malformed, other, word),
+                None => {}
+            }
+        }
+    }
+}
+
+/// Whether an annotation tells Argo CD or Helm what to do.
+fn is_directive(key: &str) -> bool {
+    ["argocd.argoproj.io/", "helm.sh/"].iter().any(|prefix| key.starts_with(prefix))
 }
 
 impl Public {

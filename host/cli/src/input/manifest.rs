@@ -7,27 +7,32 @@ use base64::prelude::*;
 use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
-use super::walk::shell_word;
-use super::{File, Place, mentions_secret};
+use super::file::mentions_secret;
+use super::{File, Pipeline, Place};
 use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind};
 use crate::diagnostic::Diagnostic;
 
+#[derive(Clone)]
 pub struct Manifest {
     pub object: Object,
     pub place: Place,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Contents {
+    pub file: Arc<File>,
     pub manifests: Vec<Manifest>,
     pub broken_parents: Vec<Diagnostic>,
+    pub broken_applications: Vec<Diagnostic>,
     pub broken: Vec<Diagnostic>,
-    pub pipeline: Option<String>,
+    pub(super) pipeline: Option<Pipeline>,
+    /// How many of its documents SOPS has encrypted.
+    pub(super) encrypted: usize,
 }
 
 impl Contents {
     pub fn of(file: Arc<File>, namespace: Option<&str>) -> Self {
-        let mut contents = Self::default();
+        let mut contents = Self::holding(file.clone(), Vec::new());
         for document in go_yaml::documents(&file.bytes) {
             let place =
                 |line| Place { file: file.clone(), line, pointer: String::new(), secret: false };
@@ -39,15 +44,40 @@ impl Contents {
         contents
     }
 
-    pub fn is_unrelated(&self) -> bool {
-        self.manifests.is_empty() && self.broken.is_empty() && self.broken_parents.is_empty()
+    /// A file in which only these objects count.
+    pub fn holding(file: Arc<File>, manifests: Vec<Manifest>) -> Self {
+        let (broken_parents, broken_applications, broken) = Default::default();
+        Self {
+            file,
+            manifests,
+            broken_parents,
+            broken_applications,
+            broken,
+            pipeline: None,
+            encrypted: 0,
+        }
+    }
+
+    pub(super) fn is_unrelated(&self) -> bool {
+        self.encrypted == 0
+            && self.manifests.is_empty()
+            && self.broken.is_empty()
+            && self.broken_parents.is_empty()
     }
 
     fn add(&mut self, mut value: Value, mut place: Place, namespace: Option<&str>) {
         let text = |field: &str| value.get(field).and_then(Value::as_str).unwrap_or_default();
         let kind = Kind::new(text("apiVersion"), text("kind"));
         place.secret = kind.name == "Secret" || is_misspelt(&kind.name);
-        if let Some(Value::Array(items)) =
+        if value.pointer("/sops/mac").is_some() {
+            self.encrypted += 1;
+            if value["metadata"]["labels"].to_string().contains("argocd.argoproj.io/secret-type") {
+                tracing::warn!(
+                    "{} holds a Secret of Argo CD's that is encrypted, and is not read",
+                    self.file.name
+                );
+            }
+        } else if let Some(Value::Array(items)) =
             value.get_mut("items").filter(|_| kind.name.ends_with("List"))
         {
             for (index, item) in items.drain(..).enumerate() {
@@ -57,7 +87,7 @@ impl Contents {
             }
         } else if let Some(command) = APIS.iter().find_map(|api| api.build_command(&kind)) {
             let directory = Path::new(&place.file.name).parent().unwrap_or(Path::new("."));
-            self.pipeline = Some(format!("{command} {}", shell_word(directory)));
+            self.pipeline = Some(Pipeline::new(command, directory));
         } else if let Some(name) = name_or_guess(&kind, &value) {
             match object(&kind, value, namespace) {
                 Ok(object) => self.manifests.push(Manifest { object, place }),
@@ -113,14 +143,14 @@ impl Contents {
         if unquoted_template {
             diagnostic = diagnostic.help("quote a value that starts with {{; if this is a Helm template, pipe `helm template` into `strew render -`");
         }
-        self.add_broken(&kind, &place, diagnostic, place.file.named);
+        self.add_broken(&kind, &place, diagnostic, place.file.is_meant());
     }
 
     fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
         // A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
         let text = place.file.text();
         let mut keywords = all_kinds().flat_map(|kinds| kinds.keywords).chain(&["strew.dev"]);
-        let for_strew = place.file.named || keywords.any(|word| text.contains(word));
+        let for_strew = place.file.is_meant() || keywords.any(|word| text.contains(word));
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)
             || all_kinds().any(|kinds| kinds.inputs.contains(&kind));
@@ -128,6 +158,8 @@ impl Contents {
             self.broken_parents.push(diagnostic);
         } else if matters || (for_strew && is_read) {
             self.broken.push(diagnostic);
+        } else if kind == "Application" && text.contains("argoproj.io") {
+            self.broken_applications.push(diagnostic);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Reads the objects in the files, directories and pipes that a user names.
 
+mod file;
 mod manifest;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,13 +14,17 @@ use clap::Args;
 use rayon::prelude::*;
 use strew_engine::{Key, Kind, Object};
 
-use self::manifest::{Contents, Manifest};
+pub use self::file::{File, Origin, Place, SNAPSHOT_HEADER};
+pub use self::manifest::{Contents, Manifest};
 use self::walk::Walk;
-pub use self::walk::shell_word;
+pub use self::walk::{Pipeline, shell_word};
 use crate::diagnostic::Diagnostic;
 use crate::predict::is_parent;
 
-#[derive(Args, Clone)]
+/// What tells an object from every other.
+pub type Identity = (Kind, Key);
+
+#[derive(Args, Clone, Default)]
 pub struct InputOptions {
     /// Files and directories of YAML or JSON; - is standard input
     #[arg(value_name = "PATH")]
@@ -32,34 +37,30 @@ pub struct InputOptions {
     /// Leave out what matches this .gitignore pattern when walking a directory
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
+
+    /// Whether a file that is named beside a directory yields to it, as a snapshot does.
+    #[arg(skip)]
+    pub directories_win: bool,
 }
 
 /// Has paths read from a copy of how they once were.
 pub struct Relocation<'a> {
     /// None for a path that stays where it is.
     pub locate: &'a (dyn Fn(&Path) -> Option<PathBuf> + Sync),
-    /// The copy's root, and what messages call it.
+    /// The copy's root, and what it is a copy of.
     pub root: &'a Path,
-    pub name: &'a str,
+    pub original: &'a Path,
+    /// What messages call the copy, if not by its path.
+    pub name: Option<&'a str>,
 }
 
-pub struct File {
-    pub name: String,
-    pub bytes: Vec<u8>,
-    /// Whether the user named it, and did not just name a directory above it.
-    named: bool,
-}
-
-/// Where an object is written.
-#[derive(Clone)]
-pub struct Place {
-    pub file: Arc<File>,
-    /// The line on which its document starts.
-    pub line: usize,
-    /// Where it is in the document, if that is a `List`.
-    pub pointer: String,
-    /// Whether its text must be kept out of messages.
-    pub secret: bool,
+/// What has been read, before it is decided which definition of each object counts.
+#[derive(Default)]
+pub struct Files {
+    pub contents: Vec<Contents>,
+    pub pipelines: Vec<Pipeline>,
+    /// The real path of each folder that has a kustomization.
+    pub kustomizations: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -67,23 +68,30 @@ pub struct Input {
     pub objects: Vec<Object>,
     /// Those of the objects that an API expands.
     pub parents: Vec<Arc<Object>>,
-    places: BTreeMap<(Kind, Key), Place>,
+    /// Objects that a change has deleted, which must not be read from a cluster in their place.
+    pub deleted: Vec<Identity>,
+    pub places: BTreeMap<Identity, Place>,
     /// Objects that two files define differently. The later one counts.
     pub contested: Vec<(Object, [Place; 2])>,
+    /// Objects that a snapshot holds, and another file too.
+    pub superseded: HashSet<Identity>,
     /// Parents that could not be read. The others can still be rendered.
     pub broken_parents: Vec<Diagnostic>,
+    /// Applications that could not be read.
+    pub broken_applications: Vec<Diagnostic>,
     /// Other objects that could not be read, without which no result can be trusted.
     pub broken: Vec<Diagnostic>,
-    /// Commands that would give the objects which a tool has to build first.
-    pub pipelines: Vec<String>,
+    /// What would give the objects which a tool has to build first.
+    pub pipelines: Vec<Pipeline>,
 }
 
 impl InputOptions {
     pub fn read(&self) -> Result<Input> {
-        self.read_with(None, None)
+        let Files { contents, pipelines, .. } = self.files(None, None)?;
+        Ok(Input::of(contents, pipelines))
     }
 
-    pub fn read_with(&self, relocation: Option<&Relocation>, more: Option<File>) -> Result<Input> {
+    pub fn files(&self, relocation: Option<&Relocation>, more: Option<File>) -> Result<Files> {
         let mut walk = Walk::default();
         for path in &self.paths {
             match relocation.and_then(|relocation| (relocation.locate)(path)) {
@@ -92,14 +100,11 @@ impl InputOptions {
                 Some(_) => {}
             }
         }
-        let name_of = |path: &Path| {
-            let moved = relocation.and_then(|it| {
-                Some(format!("{}:{}", it.name, path.strip_prefix(it.root).ok()?.display()))
-            });
-            moved.unwrap_or_else(|| path.display().to_string())
-        };
+        let original =
+            |path: &Path| relocation.and_then(|it| it.original_of(path)).or_else(|| real(path));
+        let has_directory = self.directories_win && self.paths.iter().any(|path| path.is_dir());
         let contents = |file| Contents::of(Arc::new(file), self.namespace.as_deref());
-        let files = walk.files.par_iter().map(|(path, named)| {
+        let files = walk.files.par_iter().map(|(path, is_named)| {
             let (name, bytes) = if path.as_os_str() == "-" {
                 let mut bytes = Vec::new();
                 (
@@ -107,40 +112,89 @@ impl InputOptions {
                     std::io::stdin().read_to_end(&mut bytes).map(|_| bytes),
                 )
             } else {
-                (name_of(path), std::fs::read(path))
+                let name = relocation.and_then(|relocation| relocation.name_of(path));
+                (name.unwrap_or_else(|| path.display().to_string()), std::fs::read(path))
             };
             let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-            Ok(contents(File { named: *named, ..File::named(name, bytes) }))
+            let origin = match is_named {
+                true if has_directory => Origin::BesideDirectory,
+                true => Origin::Named,
+                false => Origin::Found,
+            };
+            Ok(contents(File::new(name, bytes, origin).at(original(path))))
         });
-
-        let mut input =
-            Input { pipelines: std::mem::take(&mut walk.pipelines), ..Input::default() };
-        let mut definitions = BTreeMap::new();
-        for contents in files.collect::<Result<Vec<_>>>()?.into_iter().chain(more.map(contents)) {
-            walk.skipped.unrelated += usize::from(contents.is_unrelated());
-            input.broken.extend(contents.broken);
-            input.broken_parents.extend(contents.broken_parents);
-            input.pipelines.extend(contents.pipeline);
-            for manifest in contents.manifests {
-                let identity = (manifest.object.kind.clone(), manifest.object.key());
-                definitions.entry(identity).or_insert_with(Vec::new).push(manifest);
-            }
-        }
+        let mut all = files.collect::<Result<Vec<_>>>()?;
+        all.extend(more.map(contents));
+        walk.skipped.unrelated = all.iter().filter(|it| it.is_unrelated()).count();
+        walk.skipped.encrypted = all.iter().map(|it| it.encrypted).sum();
         walk.skipped.report();
-        definitions.into_iter().for_each(|(identity, manifests)| input.define(identity, manifests));
-        input.pipelines.sort();
-        input.pipelines.dedup();
-        Ok(input)
+
+        let mut pipelines = walk.pipelines;
+        pipelines.extend(all.iter_mut().filter_map(|contents| contents.pipeline.take()));
+        pipelines.sort();
+        pipelines.dedup();
+        let folder_of = |file: &PathBuf| Some(original(file)?.parent()?.to_owned());
+        let kustomizations = walk.kustomizations.iter().filter_map(folder_of).collect();
+        Ok(Files { contents: all, pipelines, kustomizations })
     }
 }
 
-impl Input {
-    pub fn place_of(&self, object: &Object) -> Option<&Place> {
-        self.places.get(&(object.kind.clone(), object.key()))
+impl Relocation<'_> {
+    fn name_of(&self, path: &Path) -> Option<String> {
+        Some(format!("{}:{}", self.name?, path.strip_prefix(self.root).ok()?.display()))
     }
 
-    fn define(&mut self, identity: (Kind, Key), mut manifests: Vec<Manifest>) {
+    fn original_of(&self, path: &Path) -> Option<PathBuf> {
+        let within = path.strip_prefix(self.root).ok()?;
+        Some(self.original.join(within).components().collect())
+    }
+}
+
+/// An absolute path in which no folder is a link. The file itself may be one.
+pub fn real(file: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(file.parent()?).canonicalize().ok()?;
+    Some(folder.join(file.file_name()?)).filter(|_| file.as_os_str() != "-")
+}
+
+pub fn identity(object: &Object) -> Identity {
+    (object.kind.clone(), object.key())
+}
+
+impl Input {
+    /// Of two definitions the later counts, but any file wins over a snapshot.
+    pub fn of(mut all: Vec<Contents>, pipelines: Vec<Pipeline>) -> Self {
+        all.sort_by_key(|contents| !contents.file.yields());
+        let (mut input, mut definitions) = (Self { pipelines, ..Self::default() }, BTreeMap::new());
+        for contents in all {
+            input.broken.extend(contents.broken);
+            input.broken_parents.extend(contents.broken_parents);
+            input.broken_applications.extend(contents.broken_applications);
+            for manifest in contents.manifests {
+                definitions
+                    .entry(identity(&manifest.object))
+                    .or_insert_with(Vec::new)
+                    .push(manifest);
+            }
+        }
+        definitions.into_iter().for_each(|(identity, manifests)| input.define(identity, manifests));
+        input
+    }
+
+    pub fn place_of(&self, object: &Object) -> Option<&Place> {
+        self.places.get(&identity(object))
+    }
+
+    /// The messages about everything that could not be read.
+    pub fn all_broken(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.broken.iter().chain(&self.broken_parents).chain(&self.broken_applications)
+    }
+
+    fn define(&mut self, identity: Identity, mut manifests: Vec<Manifest>) {
         let Some(Manifest { object, place }) = manifests.pop() else { return };
+        if !place.file.yields() && manifests.iter().any(|other| other.place.file.yields()) {
+            self.superseded.insert(identity.clone());
+            manifests.retain(|other| other.place.file.origin != Origin::Snapshot);
+        }
         if is_parent(&object) && !manifests.is_empty() {
             let places = manifests.iter().map(|earlier| &earlier.place).chain([&place]);
             let twice = Diagnostic::new(format!("{object} is defined more than once"));
@@ -157,54 +211,5 @@ impl Input {
         self.places.insert(identity, place);
         self.parents.extend(is_parent(&object).then(|| Arc::new(object.clone())));
         self.objects.push(object);
-    }
-}
-
-impl Place {
-    /// A line of the object's file, unless it may hold a part of a Secret.
-    pub fn quotable_line(&self, number: usize) -> Option<String> {
-        let (line, text) = (self.file.line(number)?, self.file.text());
-        // Only the items of a List and the values of a JSON stream can share a line. Then a brace
-        // closes on it before another opens, and is no template's.
-        let may_share = !self.pointer.is_empty() || text.trim_start().starts_with('{');
-        let is_shared =
-            line.replace("{{", "").split_once('}').is_some_and(|(_, rest)| rest.contains('{'));
-        let is_secret = self.secret || (may_share && is_shared && mentions_secret(&text));
-        (!is_secret).then_some(line)
-    }
-
-    /// Where a part of the object is, or failing that, where the object starts.
-    pub fn position(&self, pointer: &str) -> go_yaml::Position {
-        let found =
-            go_yaml::locate(&self.file.bytes, self.line, &format!("{}{pointer}", self.pointer));
-        found.unwrap_or(go_yaml::Position { line: self.line, column: 1 })
-    }
-}
-
-fn mentions_secret(text: &str) -> bool {
-    text.as_bytes().windows("secret".len()).any(|word| word.eq_ignore_ascii_case(b"secret"))
-}
-
-/// YAML takes a lone carriage return for a line's end, but documents are split at line feeds, so
-/// all but the first would be lost.
-fn with_line_feeds(bytes: Vec<u8>) -> Vec<u8> {
-    match std::str::from_utf8(&bytes) {
-        Ok(text) if text.contains("\r---") => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        _ => bytes,
-    }
-}
-
-impl File {
-    pub fn named(name: String, bytes: Vec<u8>) -> Self {
-        Self { name, bytes: with_line_feeds(bytes), named: true }
-    }
-
-    /// Counted from 1.
-    pub fn line(&self, number: usize) -> Option<String> {
-        Some(self.text().lines().nth(number.checked_sub(1)?)?.to_owned())
-    }
-
-    fn text(&self) -> std::borrow::Cow<'_, str> {
-        encoding_rs::UTF_8.decode(&self.bytes).0
     }
 }

@@ -20,14 +20,31 @@ pub struct Walk {
     /// Each with whether the user named it.
     pub files: Vec<(PathBuf, bool)>,
     pub skipped: Skipped,
-    pub pipelines: Vec<String>,
+    pub pipelines: Vec<Pipeline>,
+    pub kustomizations: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
+}
+
+/// A directory that holds parents which a tool has to build.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pipeline {
+    pub command: String,
+    pub directory: PathBuf,
+}
+
+impl Pipeline {
+    pub fn new(tool: &str, directory: &Path) -> Self {
+        let real = Path::new(".").join(directory).canonicalize();
+        let command = format!("{tool} {}", shell_word(directory));
+        Self { command, directory: real.unwrap_or_else(|_| directory.to_owned()) }
+    }
 }
 
 #[derive(Default)]
 pub struct Skipped {
     chart_templates: usize,
     patches: usize,
+    pub encrypted: usize,
     pub unrelated: usize,
 }
 
@@ -44,6 +61,7 @@ impl Walk {
             files.iter().filter(|file| KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)))
         {
             patches.extend(self.patches_of(kustomization));
+            self.kustomizations.push(kustomization.clone());
         }
         for file in files {
             let is_manifest = file.extension().is_some_and(|ending| {
@@ -103,7 +121,7 @@ impl Walk {
             parent_kinds()
                 .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
         }) {
-            self.pipelines.push(format!("{tool} {}", shell_word(directory)));
+            self.pipelines.push(Pipeline::new(tool, directory));
         }
     }
 }
@@ -147,6 +165,7 @@ impl Skipped {
         let counts = [
             (self.chart_templates, "chart template", "s"),
             (self.patches, "Kustomize patch", "es"),
+            (self.encrypted, "encrypted document", "s"),
             (self.unrelated, "unrelated file", "s"),
         ];
         let parts: Vec<_> = (counts.into_iter().filter(|(count, ..)| *count > 0))

@@ -1,31 +1,23 @@
 //! Where `tracing` events go: a controller's log, or a command's remarks.
 
 mod klog;
+pub mod remarks;
 pub mod traces;
 mod zap;
 
-use std::collections::HashSet;
-use std::fmt::{Debug, Write};
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
-use parking_lot::Mutex;
-use tracing::field::Field;
+use tracing::Level;
 use tracing::level_filters::LevelFilter;
-use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
-use tracing_subscriber::layer::Context;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
 
 pub use self::klog::Klog;
 pub use self::zap::Zap;
-use crate::diagnostic::remark;
 use crate::escape;
-
-static REMARKS_MUTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -66,38 +58,9 @@ impl io::Write for Escaping {
     }
 }
 
-/// Prints each distinct event once, as a note or a warning.
-pub fn install_remarks() {
-    tracing_subscriber::registry().with(Remarks::default()).with(own_events(Level::INFO)).init();
-}
-
-/// Prints no remark, from any thread, while some work is done.
-pub fn without_remarks<T>(work: impl FnOnce() -> T) -> T {
-    REMARKS_MUTED.store(true, Ordering::Relaxed);
-    let result = work();
-    REMARKS_MUTED.store(false, Ordering::Relaxed);
-    result
-}
-
 /// Libraries' events are left out: at their finer levels they show requests, and so Secrets.
 fn own_events(level: Level) -> Targets {
     Targets::new().with_target("strew", level).with_default(LevelFilter::OFF)
-}
-
-#[derive(Default)]
-struct Remarks(Mutex<HashSet<String>>);
-
-impl<S: Subscriber> Layer<S> for Remarks {
-    fn on_event(&self, event: &Event, _: Context<S>) {
-        let mut text = String::new();
-        event.record(&mut |field: &Field, value: &dyn Debug| match field.name() {
-            "message" => drop(write!(text, "{value:?}")),
-            name => drop(write!(text, " ({name} {value:?})")),
-        });
-        if !REMARKS_MUTED.load(Ordering::Relaxed) && self.0.lock().insert(text.clone()) {
-            remark(*event.metadata().level() <= Level::WARN, &text);
-        }
-    }
 }
 
 /// A level by its name, or by its number as zap and klog count.

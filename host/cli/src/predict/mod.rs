@@ -10,31 +10,28 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use parking_lot::Mutex;
 use strew_engine::{
     ApiError, ApiServer, Engine, Filter, MODULE_LABEL, Object, Purpose, Recorder, Rendering,
     Source, Store,
 };
-use strew_sources::git::{self, Checkout, User};
+use strew_sources::git::{self, Checkout, Git, User};
 use tokio::runtime::Runtime;
 
-pub use self::problems::{children_of, report_input, report_problems};
+pub use self::problems::{children_of, report_input, report_nothing, report_problems};
 pub use self::target::Target;
 use crate::apis::{APIS, RenderContext, RenderOptions, parent_kinds};
 use crate::arguments::Remembered;
 use crate::connect::Connection;
 use crate::engine::{EngineOptions, Setting, assignment};
-use crate::input::{Input, InputOptions};
-use crate::progress;
-
-/// Parents wait on git as much as they compute.
-const THREADS: usize = 8;
+use crate::fleet::OWN_FILES;
+use crate::input::{Files, Input, InputOptions};
+use crate::parallel::{in_parallel, on_deep_stack};
 
 /// Where the parents, and all that they read, come from.
 #[derive(Args, Clone)]
 pub struct Sources {
     /// Answer a git URL from a local directory
-    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment)]
+    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment::<PathBuf>)]
     pub repositories: Vec<(String, PathBuf)>,
 
     /// Read whatever the files lack from the cluster, parents too; nothing is written
@@ -57,16 +54,16 @@ pub struct Sources {
 
 impl Sources {
     /// The files that the user named.
-    pub fn read(&self) -> Result<Input> {
+    pub fn files(&self) -> Result<Files> {
         ensure!(self.live || !self.input.paths.is_empty(), "name a PATH, or use --live");
-        self.input.read()
+        self.input.files(None, None)
     }
 
     /// Builds the engine of a render, over the objects that it takes from the input.
     pub fn render_context(
         &self,
         input: &mut Input,
-        checkouts: Vec<Checkout>,
+        git: Arc<Git>,
         purpose: Purpose,
         recorder: Option<Arc<Recorder>>,
     ) -> Result<RenderContext> {
@@ -79,9 +76,13 @@ impl Sources {
             input.objects.iter().filter(|it| it.label(MODULE_LABEL).is_some()).cloned().collect();
 
         let server = self.live.then(|| connect(&self.connection)).transpose()?;
-        let store = Store::of_files(std::mem::take(&mut input.objects), server);
+        let store = Store::of_changed_files(
+            std::mem::take(&mut input.objects),
+            input.deleted.clone(),
+            server,
+        );
         let setting = Setting {
-            checkouts,
+            git: Some(git),
             purpose,
             recorder,
             ..Setting::new(store, &namespace, User::Person)
@@ -112,17 +113,24 @@ impl Sources {
         Ok(checkouts)
     }
 
+    /// Reads git as the user, from these directories where they answer.
+    pub fn git(&self, checkouts: Vec<Checkout>) -> Result<Arc<Git>> {
+        self.engine.limiting.git(checkouts, User::Person)
+    }
+
     /// Reads the files and builds their context. None if they cannot be used, which has been reported.
     pub fn open(
         &self,
         purpose: Purpose,
         recorder: Option<Arc<Recorder>>,
     ) -> Result<Option<(Input, RenderContext)>> {
-        let mut input = self.read()?;
+        let Files { contents, pipelines, .. } = self.files()?;
+        let mut input = Input::of(contents, pipelines);
         if !report_input(&input, self.live) {
             return Ok(None);
         }
-        let context = self.render_context(&mut input, self.checkouts()?, purpose, recorder)?;
+        let context =
+            self.render_context(&mut input, self.git(self.checkouts()?)?, purpose, recorder)?;
         if input.parents.is_empty() && input.broken_parents.is_empty() {
             input.parents = self.live_parents(&context.engine)?;
         }
@@ -131,9 +139,7 @@ impl Sources {
 
     /// Renders the input's parents, and then the parents that they make.
     pub fn predict(&self, context: &RenderContext, input: &Input) -> Result<Vec<Rendering>> {
-        let renderings = follow_chains(input.parents.clone(), self.apis.value.clone(), context)?;
-        self.remark_on_reads(&context.engine, input);
-        Ok(renderings)
+        follow_chains(input.parents.clone(), self.apis.value.clone(), context)
     }
 
     /// Renders these parents as the cluster has them, over nothing but the cluster. Those that it
@@ -146,10 +152,10 @@ impl Sources {
         if parents.is_empty() {
             return Ok(Vec::new());
         }
-        let cluster = Self { argocd_namespace: Some(namespace.into()), ..self.clone() };
+        let cluster = self.in_namespace(namespace);
         let context = cluster.render_context(
             &mut Input::default(),
-            self.checkouts()?,
+            self.git(self.checkouts()?)?,
             Purpose::Make,
             None,
         )?;
@@ -161,6 +167,11 @@ impl Sources {
         follow_chains(deployed, self.apis.value.clone(), &context)
     }
 
+    /// The same, with Argo CD's namespace settled.
+    pub fn in_namespace(&self, namespace: &str) -> Self {
+        Self { argocd_namespace: Some(namespace.into()), ..self.clone() }
+    }
+
     /// Those of the namespace that was named, or of all.
     pub fn live_parents(&self, engine: &Engine) -> Result<Vec<Arc<Object>>> {
         let kinds = parent_kinds();
@@ -168,9 +179,11 @@ impl Sources {
         list_all(engine, sources)
     }
 
-    fn remark_on_reads(&self, engine: &Engine, input: &Input) {
+    /// Says which checkouts have been read, and which of two definitions.
+    pub fn remark_on_reads(&self, engine: &Engine, input: &Input) {
         let unnamed = engine.git.checkouts().iter().skip(self.repositories.len());
-        for checkout in unnamed.filter(|checkout| checkout.was_used() && checkout.is_working_tree())
+        let remotes = unnamed.filter(|checkout| !checkout.url().starts_with(OWN_FILES));
+        for checkout in remotes.filter(|checkout| checkout.was_used() && checkout.is_working_tree())
         {
             let (url, directory) = (git::redact(checkout.url()), checkout.directory().display());
             tracing::info!(
@@ -223,13 +236,14 @@ fn follow_chains(
 ) -> Result<Vec<Rendering>> {
     let (mut renderings, since) = (Vec::new(), Instant::now());
     for (api, prepare) in apis.in_chain_order() {
-        let own: Vec<_> =
+        let mut own: Vec<_> =
             parents.extract_if(.., |parent| api.kinds().is_parent(&parent.kind)).collect();
         if own.is_empty() {
             continue;
         }
         let render = prepare(context)?;
-        for rendering in in_parallel(own, |parent| render(parent, since))? {
+        own.sort_by_key(|parent| parent.key());
+        for rendering in in_parallel("evaluating", &own, |parent| render(parent.clone(), since))? {
             for made in rendering
                 .objects
                 .iter()
@@ -258,39 +272,4 @@ pub fn alone(
         .ok_or_else(|| anyhow!("{parent} is no parent"))?;
     let render = prepare(context)?;
     on_deep_stack(|| render(parent, Instant::now()))
-}
-
-/// Modules need deep stacks.
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = deep_thread().spawn_scoped(scope, work)?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
-
-fn deep_thread() -> std::thread::Builder {
-    std::thread::Builder::new().stack_size(strew_sandbox::THREAD_STACK)
-}
-
-/// Results come back sorted by parent.
-fn in_parallel(
-    parents: Vec<Arc<Object>>,
-    render: impl Fn(Arc<Object>) -> Rendering + Sync,
-) -> Result<Vec<Rendering>> {
-    let (threads, bar) = (THREADS.min(parents.len()), progress::bar("evaluating", parents.len()));
-    let (pending, done) = (Mutex::new(parents), Mutex::new(Vec::new()));
-    let next = || pending.lock().pop();
-    let work = || {
-        while let Some(rendering) = next().map(&render) {
-            done.lock().push(rendering);
-            bar.inc(1);
-        }
-    };
-    std::thread::scope(|scope| {
-        (0..threads).try_for_each(|_| deep_thread().spawn_scoped(scope, work).map(drop))
-    })?;
-    bar.finish_and_clear();
-    let mut renderings = done.into_inner();
-    renderings.sort_by_key(|rendering| rendering.parent.key());
-    Ok(renderings)
 }

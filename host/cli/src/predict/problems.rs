@@ -13,7 +13,7 @@ const PROBLEMS_SHOWN: usize = 5;
 /// Says whether there is anything to go on with.
 pub fn report_input(input: &Input, may_lack_parents: bool) -> bool {
     input.broken.iter().chain(&input.broken_parents).for_each(Diagnostic::print);
-    let pipelines = input.pipelines.iter().map(|command| format!("{command} | strew render -"));
+    let pipelines = input.pipelines.iter().map(|it| format!("{} | strew render -", it.command));
     let is_whole = input.broken.is_empty() && input.broken_parents.is_empty();
     if !input.parents.is_empty() || (may_lack_parents && is_whole) {
         pipelines.for_each(|pipeline| {
@@ -22,18 +22,27 @@ pub fn report_input(input: &Input, may_lack_parents: bool) -> bool {
         return input.broken.is_empty();
     }
     if is_whole {
-        let kinds: Vec<_> = parent_kinds().map(Kind::to_string).collect();
-        let nothing = Diagnostic::new(format!("the input holds no {}", kinds.join(" or ")));
-        pipelines
-            .fold(nothing, |nothing, pipeline| nothing.help(format!("run: {pipeline}")))
-            .print();
+        report_nothing(input);
     }
     false
 }
 
+/// Says that there is nothing to evaluate, and what would give something.
+pub fn report_nothing(input: &Input) {
+    let kinds: Vec<_> = parent_kinds().map(Kind::to_string).collect();
+    let nothing = Diagnostic::new(format!("the input holds no {}", kinds.join(" or ")));
+    let advice = input.pipelines.iter().map(|it| format!("run: {} | strew render -", it.command));
+    advice.fold(nothing, Diagnostic::help).print();
+}
+
 /// Says whether there were any.
-pub fn report_problems(renderings: &[Rendering], input: &Input) -> bool {
+pub fn report_problems<'a>(
+    renderings: impl IntoIterator<Item = &'a Rendering>,
+    input: &Input,
+) -> bool {
+    let mut has_any = false;
     for Rendering { parent, problems, .. } in renderings {
+        has_any |= !problems.is_empty();
         for problem in problems.iter().take(PROBLEMS_SHOWN) {
             let pointer = problem.pointer.as_deref().unwrap_or_default();
             about(parent, &problem.message, pointer, problem.position, input).print();
@@ -43,11 +52,11 @@ pub fn report_problems(renderings: &[Rendering], input: &Input) -> bool {
                 .print();
         }
     }
-    renderings.iter().any(|rendering| !rendering.problems.is_empty())
+    has_any
 }
 
-/// Every object, sorted, and whether two parents wanted the same one. Only one can own it.
-pub fn children_of(renderings: &[Rendering], input: &Input) -> (Vec<Child>, bool) {
+/// Every object, sorted, and an error for each that two parents want. Only one can own it.
+pub fn children_of(renderings: &[Rendering], input: &Input) -> (Vec<Child>, Vec<Diagnostic>) {
     fn identity(child: &Child) -> (&Kind, &str, &str) {
         (&child.object.kind, child.object.namespace(), child.object.name())
     }
@@ -55,7 +64,7 @@ pub fn children_of(renderings: &[Rendering], input: &Input) -> (Vec<Child>, bool
         objects.iter().map(|object| Child { object: object.clone(), parent: parent.clone() })
     });
     let mut children: Vec<_> = children.collect();
-    let before = children.len();
+    let mut contests = Vec::new();
     children.sort_by(|left, right| identity(left).cmp(&identity(right)));
     children.dedup_by(|later, first| {
         let clash = identity(later) == identity(first);
@@ -64,12 +73,17 @@ pub fn children_of(renderings: &[Rendering], input: &Input) -> (Vec<Child>, bool
                 "{} is also wanted by {}, and only one can own it",
                 later.object, first.parent
             );
-            about(&later.parent, &message, "/spec/template/metadata/name", None, input).print();
+            contests.push(about(
+                &later.parent,
+                &message,
+                "/spec/template/metadata/name",
+                None,
+                input,
+            ));
         }
         clash
     });
-    let contested = children.len() < before;
-    (children, contested)
+    (children, contests)
 }
 
 fn about(

@@ -9,12 +9,15 @@ use crate::apis::all_kinds;
 /// `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind as kubectl takes it.
 #[derive(Clone)]
 pub struct Target {
-    kind: &'static str,
+    pub kind: &'static str,
     namespace: Option<String>,
-    name: String,
+    pub name: String,
 }
 
 impl Target {
+    /// The kind of a target that is a cluster, by its name, and no object.
+    pub const CLUSTER: &str = "Cluster";
+
     pub fn is(&self, object: &Object) -> bool {
         object.kind.name == self.kind
             && object.name() == self.name
@@ -42,6 +45,9 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(("cluster" | "clusters" | Self::CLUSTER, name)) = text.split_once('/') {
+            return Ok(Self { kind: Self::CLUSTER, namespace: None, name: name.to_owned() });
+        }
         let (kind, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
             [kind, name] => (kind, None, name),
             [kind, namespace, name] => (kind, Some(namespace.to_owned()), name),
@@ -52,7 +58,7 @@ impl FromStr for Target {
         let named = known()
             .find(|(kind, others)| kind.to_lowercase() == given || others.contains(&&*given));
         let (kind, _) = named.ok_or_else(|| {
-            let kinds: Vec<_> = known().map(|(kind, _)| kind).collect();
+            let kinds: Vec<_> = known().map(|(kind, _)| kind).chain([Self::CLUSTER]).collect();
             format!("the kind must be one of {}", kinds.join(", "))
         })?;
         Ok(Self { kind, namespace, name: name.to_owned() })

@@ -1,202 +1,244 @@
 //! The earlier side of a comparison. Manifests, modules and git reads go back in time together.
 
-use std::ffi::OsStr;
-use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use strew_sources::git::Checkout;
-use tempfile::TempDir;
+use anyhow::{Context, Result, ensure};
+use ignore::WalkBuilder;
+use strew_sources::git::{self, Checkout};
 
-use crate::input::{File, Input, Relocation};
+use super::revision::Revision;
+use crate::fleet::{checkouts, is_definition};
+use crate::input::{Contents, File, Files, Relocation};
 use crate::predict::Sources;
 
 pub struct Base {
-    /// With its modules and local repositories moved to this side.
+    /// With its modules moved to this side.
     pub sources: Sources,
+    /// The modules' folders whose code git does not hold, so that it is the same on both sides.
+    pub unversioned_modules: Vec<PathBuf>,
     place: Place,
 }
 
 enum Place {
-    Path(PathBuf),
+    Path {
+        /// As it is read, and the real path of what it stands for.
+        read: [PathBuf; 2],
+        /// The same, or the two checkouts that they are in.
+        around: [PathBuf; 2],
+    },
     Revision(Revision),
-}
-
-struct Revision {
-    name: String,
-    commit: String,
-    /// The checkout's.
-    root: PathBuf,
-    /// Holds `tree`, which stands for the root at that commit.
-    scratch: TempDir,
 }
 
 impl Base {
     /// A command that builds the input may read any file, so then all of them are fetched.
-    pub fn find(name: &str, later: &Sources, is_built: bool) -> Result<Self> {
-        let (mut sources, commit) = (later.clone(), Revision::resolve(name));
-        if Path::new(name).exists() {
+    pub fn find(name: &str, at_merge_base: bool, later: &Sources, is_built: bool) -> Result<Self> {
+        let revision = Revision::resolve(name, &first_folder(later), at_merge_base);
+        if Path::new(name).exists() && !at_merge_base {
             ensure!(
-                commit.is_err() || name.contains('.'),
+                revision.is_err() || name.contains('.'),
                 "--base {name} is both a path and a revision: write ./{name} or {name}^0"
             );
-            let is_folder = Path::new(name).is_dir();
-            sources.input.paths = Vec::from_iter((!is_built || !is_folder).then(|| name.into()));
-            // It stands for the first path. The others, such as a snapshot, describe both sides.
-            sources
-                .input
-                .paths
-                .extend(later.input.paths.iter().skip(usize::from(!is_built)).cloned());
-            ensure!(is_folder || !is_built, "--build needs --base to be a folder or a revision");
-            return Ok(Self { sources, place: Place::Path(name.into()) });
+            return Self::at_path(name.into(), later, is_built);
         }
-        let revision =
-            commit.with_context(|| format!("--base {name} is no file, folder or git revision"))?;
+        let revision = revision
+            .with_context(|| format!("--base {name} is no file, folder or git revision"))?;
         ensure!(
             !later.input.paths.contains(&"-".into()),
             "standard input has no past: give its command to --build"
         );
+        if let ahead @ 1.. = revision.commits_ahead() {
+            tracing::warn!(
+                "the checkout is behind {name}, and {ahead} of its commits show as undone: \
+                 compare with --merge-base"
+            );
+        }
+        Self::at_revision(revision, later, is_built)
+    }
 
+    fn at_path(mut copy: PathBuf, later: &Sources, is_built: bool) -> Result<Self> {
+        ensure!(copy.is_dir() || !is_built, "--build needs --base to be a folder or a revision");
+        let first = later.input.paths.first().filter(|_| !is_built);
+        let original =
+            first.map_or(Path::new("."), PathBuf::as_path).canonicalize().unwrap_or_default();
+        let mut around = [copy.canonicalize()?, original.clone()];
+        if let [Some(old), Some(new)] = around.each_ref().map(|it| git::root_of_checkout(it))
+            && let Ok(within) = original.strip_prefix(&new)
+            && old != new
+            && (around[0] == old.join(within) || (around[0] == old && old.join(within).is_dir()))
+        {
+            copy.extend(within.iter().filter(|_| around[0] == old));
+            around = [old, new];
+        }
+        // It stands for the first path. The others, such as a snapshot, describe both sides.
+        let mut sources = later.clone();
+        sources
+            .input
+            .paths
+            .splice(..usize::from(first.is_some()), (!is_built).then(|| copy.clone()));
+        Ok(Self {
+            sources,
+            unversioned_modules: Vec::new(),
+            place: Place::Path { read: [copy, original], around },
+        })
+    }
+
+    fn at_revision(revision: Revision, later: &Sources, is_built: bool) -> Result<Self> {
+        let (mut sources, mut unversioned_modules) = (later.clone(), Vec::new());
         let engine = &mut sources.engine;
-        let modules =
-            engine.modules.iter_mut().map(|(_, path)| path).chain(&mut engine.modules_dir);
-        let folders = sources
-            .repositories
+        let mut modules: Vec<_> = engine
+            .modules
             .iter_mut()
             .map(|(_, path)| path)
-            .filter(|path| !revision.is_root(path));
-        let mut movable: Vec<_> = modules.chain(folders).collect();
-        // A module's manifest lies beside it.
-        let around = movable
+            .chain(&mut engine.modules_dir)
+            .collect();
+        let repositories = later
+            .repositories
             .iter()
-            .map(|path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
-        let needed: Vec<_> = around.chain(later.input.paths.iter().map(PathBuf::as_path)).collect();
-        revision.export(if is_built { None } else { Some(&needed) })?;
-        for path in &mut movable {
-            // Code that git does not hold can only be the same on both sides.
-            let is_built_here = path.is_dir() && revision.is_ignored(&path.join("module.wasm"));
-            **path = revision.locate(path).filter(|_| !is_built_here).unwrap_or(path.clone());
+            .map(|(_, path)| path.as_path())
+            .filter(|it| !revision.is_root(it));
+        // A module's manifest lies beside it.
+        let folder_of = |path: &Path| {
+            if path.is_dir() { path } else { path.parent().unwrap_or(path) }.to_owned()
+        };
+        let folders: Vec<_> = modules.iter().map(|path| folder_of(path)).collect();
+        let needed =
+            folders.iter().chain(&later.input.paths).map(PathBuf::as_path).chain(repositories);
+        revision.export((!is_built).then(|| needed.collect::<Vec<_>>()).as_deref())?;
+        for (path, folder) in modules.iter_mut().zip(folders) {
+            let code = if path.is_dir() { path.join("module.wasm") } else { path.clone() };
+            if code.exists() && revision.is_ignored(&code) {
+                unversioned_modules.extend(Path::new(".").join(folder).canonicalize());
+            } else if let Some(moved) = revision.locate(path) {
+                **path = moved;
+            }
         }
         engine.modules.retain(|(_, path)| path.exists());
-        for folder in
-            engine.modules_dir.iter().chain(sources.repositories.iter().map(|(_, path)| path))
-        {
-            std::fs::create_dir_all(folder)?;
-        }
-        Ok(Self { sources, place: Place::Revision(revision) })
+        engine.modules_dir.iter().try_for_each(fs::create_dir_all)?;
+        Ok(Self { sources, unversioned_modules, place: Place::Revision(revision) })
     }
 
     /// Where a command that builds the input runs.
     pub fn directory(&self) -> PathBuf {
         match &self.place {
-            Place::Path(path) => path.clone(),
+            Place::Path { read: [copy, _], .. } => copy.clone(),
             Place::Revision(revision) => revision.locate(Path::new(".")).unwrap_or(revision.tree()),
         }
     }
 
-    pub fn read(&self, built: Option<File>) -> Result<Input> {
-        let Place::Revision(revision) = &self.place else {
-            return self.sources.input.read_with(None, built);
+    pub fn files(&self, built: Option<File>, later: &Files) -> Result<Files> {
+        let revision = match &self.place {
+            Place::Revision(revision) => revision,
+            Place::Path { read: [root, original], .. } => {
+                let relocation = Relocation { locate: &|_| None, root, original, name: None };
+                return self.sources.input.files(Some(&relocation), built);
+            }
         };
         let (tree, locate) = (revision.tree(), |path: &Path| revision.locate(path));
-        let relocation = Relocation { locate: &locate, root: &tree, name: &revision.name };
-        self.sources.input.read_with(Some(&relocation), built)
+        let relocation = Relocation {
+            locate: &locate,
+            root: &tree,
+            original: &revision.root,
+            name: Some(&revision.name),
+        };
+        let mut files = self.sources.input.files(Some(&relocation), built)?;
+
+        let is_artifact = |Contents { file, manifests, .. }: &&Contents| {
+            file.is_meant()
+                && !manifests.iter().any(|manifest| is_definition(&manifest.object))
+                && !files.contents.iter().any(|old| old.file.path == file.path)
+                && file.path.as_ref().is_some_and(|path| !revision.is_tracked(path))
+        };
+        let artifacts: Vec<_> = later.contents.iter().filter(is_artifact).cloned().collect();
+        artifacts.iter().for_each(|it| {
+            tracing::info!("{} is not in git, so it serves both sides", it.file.name)
+        });
+        files.contents.extend(artifacts);
+        Ok(files)
     }
 
-    pub fn checkouts(&self) -> Result<Vec<Checkout>> {
-        let rewind = |checkout: Checkout| match &self.place {
-            Place::Revision(revision) if revision.is_root(checkout.directory()) => {
-                checkout.at_commit(revision.commit.clone())
+    /// The directories that answer git before the change, and after it.
+    pub fn checkouts(&self, later: &Sources) -> Result<[Vec<Checkout>; 2]> {
+        let [before, after] = [checkouts(later)?, checkouts(later)?]
+            .map(|all| all.into_iter().map(|it| self.on_branch(it)));
+        Ok([before.map(|checkout| self.rewind(checkout)).collect::<Result<_>>()?, after.collect()])
+    }
+
+    /// The real path of each file that differs between the sides.
+    pub fn changed_files(&self) -> Result<BTreeSet<PathBuf>> {
+        let [old, new] = match &self.place {
+            Place::Revision(revision) => return revision.changed_files(),
+            Place::Path { around, .. } => around,
+        };
+        let mut names = BTreeSet::new();
+        for root in [old, new].into_iter().filter(|root| root.is_dir()) {
+            for entry in WalkBuilder::new(root).parents(false).git_global(false).build() {
+                names.extend(entry?.path().strip_prefix(root).map(Path::to_owned));
+            }
+        }
+        let differs =
+            |name: &PathBuf| fs::read(old.join(name)).ok() != fs::read(new.join(name)).ok();
+        Ok(names.into_iter().filter(differs).map(|name| new.join(name)).collect())
+    }
+
+    /// A change that is compared with a branch is meant to become that branch.
+    fn on_branch(&self, checkout: Checkout) -> Checkout {
+        match &self.place {
+            Place::Revision(revision @ Revision { branch: Some(branch), .. })
+                if revision.is_root(checkout.directory()) =>
+            {
+                checkout.standing_for(branch.clone())
             }
             _ => checkout,
-        };
-        Ok(self.sources.checkouts()?.into_iter().map(rewind).collect())
+        }
     }
-}
 
-impl Revision {
-    fn resolve(name: &str) -> Result<Self> {
-        let ask = |arguments: &[&str]| {
-            let output = git(Command::new("git").args(arguments), &[])?;
-            anyhow::Ok(OsStr::from_bytes(output.trim_ascii_end()).to_owned())
+    fn rewind(&self, checkout: Checkout) -> Result<Checkout> {
+        let directory = checkout.directory().canonicalize()?;
+        let (folder, copy) = match &self.place {
+            Place::Revision(revision) if revision.is_root(&directory) => {
+                return Ok(checkout.at_commit(revision.commit.clone()));
+            }
+            Place::Revision(revision) => {
+                let Some(copy) = revision.locate(&directory) else { return Ok(checkout) };
+                fs::create_dir_all(&copy)?;
+                (Path::new(""), copy)
+            }
+            Place::Path { around: [old, new], .. } => {
+                match (new.strip_prefix(&directory), directory.strip_prefix(new)) {
+                    (Ok(folder), _) => (folder, old.clone()),
+                    (_, Ok(within)) => (Path::new(""), old.join(within)),
+                    _ => return Ok(checkout),
+                }
+            }
         };
-        let root = Path::new(&ask(&["rev-parse", "--show-toplevel"])?).canonicalize()?;
-        let commit = ask(&[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ]);
-        let commit = commit
-            .map_err(|_| anyhow!("git does not know it; in a shallow clone, fetch it first"))?;
-        Ok(Self {
-            name: name.into(),
-            commit: commit.to_string_lossy().into(),
-            root,
-            scratch: TempDir::new()?,
+        Ok(if copy.is_dir() {
+            checkout.with_substitute(folder.to_string_lossy().into(), copy)
+        } else {
+            checkout
         })
     }
-
-    fn tree(&self) -> PathBuf {
-        self.scratch.path().join("tree")
-    }
-
-    fn is_root(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| path == self.root)
-    }
-
-    /// None for a path that git does not look after, which is then the same on both sides.
-    fn locate(&self, path: &Path) -> Option<PathBuf> {
-        self.within(path).filter(|_| !self.is_ignored(path)).map(|within| self.tree().join(within))
-    }
-
-    fn within(&self, path: &Path) -> Option<PathBuf> {
-        let path = Path::new(".").join(path);
-        let real = path.canonicalize().or_else(|_| std::path::absolute(&path)).ok()?;
-        Some(real.strip_prefix(&self.root).ok()?.to_owned())
-    }
-
-    fn is_ignored(&self, path: &Path) -> bool {
-        git(Command::new("git").args(["check-ignore", "--quiet", "--"]).arg(path), &[]).is_ok()
-    }
-
-    /// Through an index of its own, so that the checkout is not touched and no hook runs.
-    fn export(&self, paths: Option<&[&Path]>) -> Result<()> {
-        let command = |arguments: &[&str]| {
-            let mut command = Command::new("git");
-            command
-                .current_dir(&self.root)
-                .env("GIT_INDEX_FILE", self.scratch.path().join("index"));
-            command.arg("--literal-pathspecs").args(arguments);
-            command
-        };
-        git(&mut command(&["read-tree", &self.commit]), &[])?;
-        let paths: Vec<_> = match paths {
-            Some(paths) => paths
-                .iter()
-                .filter_map(|path| Some(Path::new(".").join(self.within(path)?)))
-                .collect(),
-            None => vec![".".into()],
-        };
-        std::fs::create_dir(self.tree())?;
-        if !paths.is_empty() {
-            let listing = git(command(&["ls-files", "-z", "--"]).args(paths), &[])?;
-            let prefix = format!("--prefix={}/", self.tree().display());
-            git(&mut command(&["checkout-index", "-z", "--stdin", &prefix]), &listing)?;
-        }
-        Ok(())
-    }
 }
 
-/// The commands that take input print nothing, so no pipe can fill.
-fn git(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = child.context("cannot run git")?;
-    child.stdin.take().map(|mut stdin| stdin.write_all(input)).transpose()?;
-    let output = child.wait_with_output()?;
-    ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim_end());
-    Ok(output.stdout)
+/// What a cluster has synced, as far as the checkouts know: their default branches as last pushed.
+/// Also gives the files that differ from those.
+pub fn last_pushed(sources: &Sources) -> Result<(Vec<Checkout>, BTreeSet<PathBuf>)> {
+    let (mut pushed, mut changed) = (Vec::new(), BTreeSet::new());
+    // A directory that has no history is left out, so its repository is fetched.
+    for checkout in checkouts(sources)? {
+        if let Some(commit) = checkout.last_pushed() {
+            changed
+                .extend(Revision::resolve(&commit, checkout.directory(), false)?.changed_files()?);
+            pushed.push(checkout.at_commit(commit));
+        }
+    }
+    Ok((pushed, changed))
+}
+
+/// The folder whose checkout a revision is looked for in.
+fn first_folder(sources: &Sources) -> PathBuf {
+    let first = sources.input.paths.first().and_then(|path| path.canonicalize().ok());
+    let folder = first.as_deref().and_then(|path| path.ancestors().find(|it| it.is_dir()));
+    folder.and_then(git::root_of_checkout).unwrap_or(".".into())
 }

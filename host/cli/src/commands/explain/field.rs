@@ -21,11 +21,7 @@ impl Answer<'_> {
             states.map(Option::unwrap_or_default)
         };
         let [_, whole] = shown(object, object);
-        let path = path.replace('[', ".").replace(']', "");
-        let Some(pointer) = find(&whole, path.trim_start_matches('.')) else {
-            self.is_found = false;
-            return self.say("field", format!("it has no {path}"));
-        };
+        let Some(pointer) = self.pointer_in(&whole, path) else { return };
         let value_in =
             |state: &Value| state.pointer(&pointer).map_or("(none)".to_owned(), Value::to_string);
         self.say("field", format!("{} = {}", dotted(&pointer), value_in(&whole)));
@@ -42,6 +38,28 @@ impl Answer<'_> {
         if !is_templated && !is_transformed {
             self.say("template", "no template has it: a module or the controller sets it, or it is kept from the live object");
         }
+    }
+
+    /// A field of an object that is written out, and has no template.
+    pub(super) fn written_field(&mut self, object: &Object, path: &str) {
+        let whole = serde_json::to_value(object).unwrap_or_default();
+        let Some(pointer) = self.pointer_in(&whole, path) else { return };
+        let value = whole.pointer(&pointer).unwrap_or_default();
+        self.say(
+            "field",
+            format!("{} = {value}{}", dotted(&pointer), self.place(object, &pointer)),
+        );
+    }
+
+    /// Says so if there is no such field.
+    fn pointer_in(&mut self, object: &Value, path: &str) -> Option<String> {
+        let path = path.replace('[', ".").replace(']', "");
+        let pointer = find(object, path.trim_start_matches('.'));
+        if pointer.is_none() {
+            self.is_found = false;
+            self.say("field", format!("it has no {path}"));
+        }
+        pointer
     }
 
     /// Says which of the parent's templates has the field, and whether one does.

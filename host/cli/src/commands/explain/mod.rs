@@ -1,5 +1,8 @@
 //! Why an object exists, or does not.
 
+mod absence;
+mod chain;
+mod cluster;
 mod field;
 
 use std::process::ExitCode;
@@ -8,14 +11,15 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde_json::Value;
+use strew_applicationset::is_application;
 use strew_engine::{Fact, Key, Object, Purpose, Rendering};
+use strew_manifests::{Reach, Renderer};
 use strew_sandbox::Row;
 use strew_sources::git::redact_within;
 
-use crate::apis::APIS;
 use crate::compare::{Mask, leaves};
 use crate::escape;
-use crate::input::Input;
+use crate::fleet::{Fleet, ManifestOptions};
 use crate::output;
 use crate::predict::{Sources, Target, report_problems};
 
@@ -24,7 +28,7 @@ const ROWS_SHOWN: usize = 20;
 
 #[derive(Args)]
 pub struct Explain {
-    /// An object or its parent, such as application/web-prod or applicationset/web
+    /// An object, its parent or a cluster, such as application/web-prod, appset/web or cluster/prod
     #[arg(value_name = "KIND/NAME")]
     target: Target,
 
@@ -36,13 +40,21 @@ pub struct Explain {
     #[arg(long, value_name = "NAME", conflicts_with = "field")]
     cluster: Option<String>,
 
+    /// List the resources that an Application deploys, and fetch what they need
+    #[arg(long, help_heading = "Manifests")]
+    manifests: bool,
+
+    #[command(flatten)]
+    rendering: ManifestOptions,
     #[command(flatten)]
     sources: Sources,
 }
 
 /// An answer: a sentence, and then lines that each have a label.
 struct Answer<'a> {
-    input: &'a Input,
+    fleet: &'a Fleet,
+    /// Given if resources are to be listed.
+    renderer: Option<&'a Renderer>,
     lines: Vec<String>,
     /// Whether the thing that was asked about exists.
     is_found: bool,
@@ -60,41 +72,16 @@ impl Explain {
         if self.sources.input.paths.is_empty() && !self.sources.live {
             self.sources.input.paths.push(".".into());
         }
-        let Some((input, context)) = self.sources.open(Purpose::Explain, None)? else {
+        let reach = if self.manifests { Reach::Network } else { Reach::Local };
+        let Some((fleet, toolbox)) =
+            Fleet::open(&self.sources, &self.rendering, reach, Purpose::Explain)?
+        else {
             return Ok(ExitCode::from(2));
         };
-        let renderings = self.sources.predict(&context, &input)?;
-        let children =
-            renderings.iter().flat_map(|it| it.objects.iter().map(move |object| (it, object)));
-        let child = self.target.among(children, |(_, object)| object)?;
-        let parent = self.target.among(&renderings, |rendering| &rendering.parent)?;
-
-        let mut answer = Answer { input: &input, lines: Vec::new(), is_found: true };
-        match (child, parent, &self.cluster) {
-            (Some((rendering, object)), _, None) => {
-                answer.object(rendering, object, self.field.as_deref())
-            }
-            (_, Some(rendering), cluster) => {
-                ensure!(self.field.is_none(), "--field is for an object that a parent makes");
-                report_problems(std::slice::from_ref(rendering), &input);
-                let is_made = |it: &&Rendering| {
-                    rendering.objects.iter().any(|made| Arc::ptr_eq(made, &it.parent))
-                };
-                let family: Vec<_> =
-                    [rendering].into_iter().chain(renderings.iter().filter(is_made)).collect();
-                match cluster {
-                    Some(cluster) => answer.cluster(&family, cluster),
-                    None => answer.parent(rendering),
-                }
-            }
-            (Some(_), None, Some(_)) => {
-                bail!("--cluster is for a parent, such as an ApplicationSet or a Policy")
-            }
-            (None, None, _) => {
-                report_problems(&renderings, &input);
-                answer.absence(&renderings, &self.target);
-            }
-        }
+        fleet.findings.iter().for_each(|it| tracing::warn!("{}: {}", it.subject, it.cause));
+        let renderer = self.manifests.then_some(&toolbox.renderer);
+        let mut answer = Answer { fleet: &fleet, renderer, lines: Vec::new(), is_found: true };
+        self.ask(&mut answer)?;
         output::print(|out| {
             answer
                 .lines
@@ -102,6 +89,58 @@ impl Explain {
                 .try_for_each(|line| writeln!(out, "{}", escape::line(&redact_within(line))))
         })?;
         Ok(ExitCode::from(u8::from(!answer.is_found)))
+    }
+
+    fn ask(&self, answer: &mut Answer) -> Result<()> {
+        let (fleet @ Fleet { renderings, input, .. }, target) = (answer.fleet, &self.target);
+        if target.kind == Target::CLUSTER {
+            ensure!(
+                self.field.is_none() && self.cluster.is_none(),
+                "--field and --cluster are for an object"
+            );
+            answer.cluster(&target.name);
+            return Ok(());
+        }
+        let children =
+            renderings.iter().flat_map(|it| it.objects.iter().map(move |object| (it, object)));
+        let child = target.among(children, |(_, object)| object)?;
+        let parent = target.among(renderings, |rendering| &rendering.parent)?;
+        let plain = target.among(fleet.applications().into_values(), |application| application)?;
+        let object = match (child, parent, plain, &self.cluster) {
+            (Some((rendering, object)), .., None) => {
+                answer.object(rendering, object, self.field.as_deref());
+                object
+            }
+            (_, Some(rendering), _, cluster) => {
+                ensure!(self.field.is_none(), "--field is for an object that a parent makes");
+                report_problems([rendering], input);
+                let is_made = |it: &&Rendering| {
+                    rendering.objects.iter().any(|made| Arc::ptr_eq(made, &it.parent))
+                };
+                let family: Vec<_> =
+                    [rendering].into_iter().chain(renderings.iter().filter(is_made)).collect();
+                match cluster {
+                    Some(cluster) => answer.cluster_from(&family, cluster),
+                    None => answer.parent(rendering),
+                }
+                &rendering.parent
+            }
+            (_, _, Some(application), None) => {
+                answer.plain(application, self.field.as_deref());
+                application
+            }
+            (None, None, None, _) => {
+                report_problems(renderings, input);
+                answer.absence(target);
+                return Ok(());
+            }
+            _ => bail!("--cluster is for a parent, such as an ApplicationSet or a Policy"),
+        };
+        answer.ancestors(object);
+        if is_application(&object.kind) && self.field.is_none() {
+            answer.descendants(object);
+        }
+        Ok(())
     }
 }
 
@@ -163,82 +202,6 @@ impl Answer<'_> {
         self.citations(rendering);
     }
 
-    /// `family` is a parent, and the parents that it makes.
-    fn cluster(&mut self, family: &[&Rendering], cluster: &str) {
-        let mark = format!("cluster {cluster}");
-        let concerns = |provenance: &[String]| {
-            provenance.iter().any(|it| *it == mark || it.starts_with(&format!("{mark} ")))
-        };
-        let (mut gets, mut reasons, mut general) = (Vec::new(), Vec::new(), Vec::new());
-        for rendering in family {
-            let is_there = |object: &Object| {
-                APIS.iter().any(|api| api.cluster_of(object).is_some_and(|it| it == cluster))
-            };
-            let mut keys = std::collections::HashSet::new();
-            for fact in &rendering.facts {
-                match fact {
-                    Fact::Made { object, row, .. } if concerns(&row.provenance) => {
-                        _ = keys.insert(object)
-                    }
-                    Fact::Dropped(row) if concerns(&row.provenance) => {
-                        reasons.push(row.reason.clone())
-                    }
-                    Fact::Dropped(row) if row.provenance.is_empty() => {
-                        general.push(row.reason.clone())
-                    }
-                    Fact::Transformed { before, account, .. }
-                        if keys.contains(&before.key()) || is_there(before) =>
-                    {
-                        reasons.push(account.clone());
-                    }
-                    _ => {}
-                }
-            }
-            gets.extend(
-                rendering
-                    .objects
-                    .iter()
-                    .filter(|object| is_there(object) || keys.contains(&object.key())),
-            );
-            reasons.extend(
-                rendering
-                    .problems
-                    .first()
-                    .filter(|_| reasons.is_empty())
-                    .map(|it| format!("it fails: {}", it.message)),
-            );
-        }
-        let parent = &family[0].parent;
-        if !gets.is_empty() {
-            self.lines.push(format!("{mark} gets {} objects from {parent}", gets.len()));
-            return self.list("gets", gets.iter().map(ToString::to_string));
-        }
-        self.is_found = false;
-        self.lines.push(format!("{mark} gets nothing from {parent}{}", self.place(parent, "")));
-        let mut reasons = if reasons.is_empty() { general } else { reasons };
-        reasons.dedup();
-        reasons.extend(
-            reasons
-                .is_empty()
-                .then(|| "no generator or binding leads to a cluster of that name".into()),
-        );
-        self.list("because", reasons.into_iter());
-    }
-
-    fn absence(&mut self, renderings: &[Rendering], target: &Target) {
-        self.is_found = false;
-        self.lines.push(format!("none of the {} parents makes {target}", renderings.len()));
-        for Rendering { parent, facts, .. } in renderings {
-            for fact in facts {
-                if let Fact::Transformed { before, account, .. } = fact
-                    && target.is(before)
-                {
-                    self.say("because", format!("{parent} wants it, and {account}"));
-                }
-            }
-        }
-    }
-
     fn citations(&mut self, rendering: &Rendering) {
         let mut used: Vec<_> = rendering
             .facts
@@ -264,7 +227,7 @@ impl Answer<'_> {
 
     /// ` (FILE:LINE)`, if the parent is in a file.
     fn place(&self, parent: &Object, pointer: &str) -> String {
-        let place = self.input.place_of(parent);
+        let place = self.fleet.input.place_of(parent);
         place
             .map(|place| {
                 format!(

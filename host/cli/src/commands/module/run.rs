@@ -40,7 +40,7 @@ pub struct Run {
     fixture: Vec<PathBuf>,
 
     /// Answer a git URL from a local directory
-    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment)]
+    #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment::<PathBuf>)]
     repositories: Vec<(String, PathBuf)>,
 
     /// The namespace of its parent, and of fixtures that name none
@@ -92,7 +92,7 @@ impl Run {
         let usual = Vec::from_iter(Some(folder.join("fixtures")).filter(|it| it.is_dir()));
         let paths = if self.fixture.is_empty() { usual } else { self.fixture };
         let fixtures =
-            InputOptions { paths, namespace: Some(self.namespace.clone()), exclude: Vec::new() }
+            InputOptions { paths, namespace: Some(self.namespace.clone()), ..Default::default() }
                 .read()?;
         if !predict::report_input(&fixtures, true) {
             return Ok(ExitCode::from(2));
@@ -100,10 +100,11 @@ impl Run {
         let (recorder, store) = (Recorder::blank(), Store::of_files(fixtures.objects, None));
         let checkouts =
             self.repositories.into_iter().map(|(url, folder)| Checkout::new(url, folder)).collect();
+        let git = Some(self.limiting.git(checkouts, User::Person)?);
         let modules = vec![(name.clone(), path.clone())];
         let engine = EngineOptions { modules, limiting: self.limiting, ..EngineOptions::usual()? }
             .build(Setting {
-                checkouts,
+                git,
                 recorder: Some(recorder.clone()),
                 ..Setting::new(store, &self.namespace, User::Person)
             })?;
@@ -130,7 +131,7 @@ impl Run {
                 &parent,
                 "",
             );
-            results.extend(predict::on_deep_stack(|| {
+            results.extend(crate::parallel::on_deep_stack(|| {
                 call(&evaluation, trial, &name, world, document)
             })??);
         }

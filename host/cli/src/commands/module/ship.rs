@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::Args;
-use docker_credential::{CredentialRetrievalError, DockerCredential};
 use serde_json::{Value, json};
 use strew_engine::{ModuleFile, module_config_map};
 use strew_sandbox::{Outline, WIT_VERSION};
-use strew_sources::oci::{Image, Login, Registries};
+use strew_sources::oci::{Image, Registries};
 
 use super::{Located, Parts, built_code};
-use crate::output;
+use crate::{login, output};
 
 /// The API server's limit, on the keys and the decoded values together.
 const CONFIG_MAP_BYTES: usize = 1 << 20;
@@ -112,29 +111,10 @@ impl Push {
         let plain_http = Vec::from_iter(self.plain_http.then(|| self.image.host().to_owned()));
         let pushed = Registries { plain_http, timeout: PUSH_TIME }.push(
             &self.image,
-            login(&self.image)?,
+            login::to_registry(self.image.registry())?,
             wasm,
         );
         let pushed = pushed.with_context(|| format!("cannot push {}", self.image))?;
         output::print(|out| writeln!(out, "{pushed}"))
-    }
-}
-
-fn login(image: &Image) -> Result<Login> {
-    use CredentialRetrievalError::{
-        ConfigNotFound, ConfigReadError, HelperFailure, NoCredentialConfigured,
-    };
-    match docker_credential::get_credential(image.login_name()) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some((user, password))),
-        Ok(DockerCredential::IdentityToken(_)) => {
-            bail!(
-                "Docker's login to {} is an identity token: log in with a name and password",
-                image.host()
-            )
-        }
-        Err(ConfigNotFound | ConfigReadError | NoCredentialConfigured | HelperFailure { .. }) => {
-            Ok(None)
-        }
-        Err(other) => Err(other).context("cannot read Docker's logins"),
     }
 }

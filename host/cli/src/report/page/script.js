@@ -1,8 +1,9 @@
 /**
  * @typedef {"delete" | "change" | "create"} Action
- * @typedef {{action: Action, kind: string, name: string, parent: string, cluster: string, diff: string}} Change
- * @typedef {{action: Action, subject: string, detail: string, members: number[]}} Group
- * @typedef {{summary: string, notes: string[], failed: string[], objects: Change[], groups: Group[]}} Report
+ * @typedef {{action: Action, verb: string, kind: string, name: string, parent: string, application: string, cluster: string, diff: number}} Change
+ * @typedef {{action: Action, headline: string, detail: string, members: number[]}} Group
+ * @typedef {{tone: Action, label: string, subjects: string, detail: string}} Notice
+ * @typedef {{summary: string, tools: string, notices: Notice[], objects: Change[], diffs: string[], groups: Group[]}} Report
  */
 
 // Only this much is ever in the document, so that a fleet of any size stays quick.
@@ -16,7 +17,7 @@ const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @type {Report} */
 const report = JSON.parse(part("data").textContent ?? "");
 const filter = /** @type {HTMLInputElement} */ (part("filter"));
-const searchable = new Map(report.objects.map((change) => [change, searchText(change)]));
+const changedLines = report.diffs.map((diff) => diff.replace(/^ .*$/gm, "").toLowerCase());
 
 /** The objects of the group or cell that was clicked, or all. */
 let chosen = report.objects;
@@ -35,10 +36,13 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** @param {Change} change */
-function searchText({ action, kind, name, parent, cluster, diff }) {
-  const changed = diff.split("\n").filter((line) => !line.startsWith(" "));
-  return [action, kind, name, parent, cluster, ...changed].join("\n").toLowerCase();
+/**
+ * @param {Change} change
+ * @param {string} word
+ */
+function mentions({ verb, kind, name, parent, application, cluster, diff }, word) {
+  const names = [verb, kind, name, parent, application, cluster].join("\n").toLowerCase();
+  return names.includes(word) || changedLines[diff].includes(word);
 }
 
 /**
@@ -60,7 +64,7 @@ function choose(changes) {
 
 function refresh() {
   const words = filter.value.toLowerCase().split(/\s+/);
-  matching = chosen.filter((change) => words.every((word) => searchable.get(change)?.includes(word)));
+  matching = chosen.filter((change) => words.every((word) => mentions(change, word)));
   part("count").textContent = `${matching.length} of ${report.objects.length} objects`;
   part("clear").hidden = chosen === report.objects;
   part("objects").replaceChildren();
@@ -75,14 +79,22 @@ function showMore() {
 }
 
 /** @param {Change} change */
-function entry({ action, kind, name, cluster, diff }) {
-  const where = element("span", "faint", ` ${kind} on ${cluster}`);
-  const heading = element("summary", "", element("b", action, action), ` ${name}`, where);
-  const lines = diff.split(/(?<=\n)/).map((line) => {
-    return element("span", line.startsWith("-") ? "delete" : line.startsWith("+") ? "create" : "faint", line);
-  });
-  const details = element("details", "", heading, element("pre", "", ...lines));
-  details.toggleAttribute("open", matching.length <= 5);
+function entry({ action, verb, kind, name, application, cluster, diff }) {
+  const where = element("span", "faint", ` ${kind} on ${cluster}${application && `, from ${application}`}`);
+  const details = element("details", "", element("summary", "", element("b", action, verb), ` ${name}`, where));
+  // A diff can be long, so it is drawn only when it is opened.
+  const draw = () => {
+    const block = details.querySelector("pre") ?? details.appendChild(element("pre", ""));
+    block.replaceChildren();
+    for (const line of report.diffs[diff].split(/(?<=\n)/)) {
+      block.append(element("span", line.startsWith("-") ? "delete" : line.startsWith("+") ? "create" : "faint", line));
+    }
+  };
+  details.firstElementChild?.addEventListener("click", draw, { once: true });
+  if (matching.length <= 5) {
+    details.toggleAttribute("open", true);
+    draw();
+  }
   return details;
 }
 
@@ -126,16 +138,16 @@ function cell(changes) {
 }
 
 part("summary").textContent = report.summary;
-for (const parent of report.failed) {
-  part("notes").append(element("li", "delete", `${parent} failed, so nothing is known of its objects`));
+part("tools").textContent = report.tools;
+for (const { tone, label, subjects, detail } of report.notices) {
+  part("notes").append(element("li", tone, element("b", "", `${label}: `), subjects, element("div", "", detail)));
 }
-for (const note of report.notes) {
-  part("notes").append(element("li", "change", note));
-}
-for (const { action, subject, detail, members } of report.groups.slice(0, 10 * PAGE)) {
+for (const { action, headline, detail, members } of report.groups.slice(0, 10 * PAGE)) {
   const changes = () => members.map((index) => report.objects[index]);
-  const button = chooser(changes, "", element("b", action, `${action} ${subject}`), ` ${detail}`);
-  part("groups").append(element("li", "", button));
+  part("groups").append(element("li", "", chooser(changes, "", element("b", action, headline), detail)));
+}
+if (report.groups.length > 10 * PAGE) {
+  part("groups").append(element("li", "faint", `and ${report.groups.length - 10 * PAGE} more, whose objects are all listed`));
 }
 filter.addEventListener("input", refresh);
 part("more").addEventListener("click", showMore);

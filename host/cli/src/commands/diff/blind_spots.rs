@@ -1,0 +1,138 @@
+//! Accounts for each file that has changed, so that none goes unmentioned.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::compare::Comparison;
+use crate::finding::{Class, Finding, Inputs};
+use crate::fleet::{Fleet, is_definition};
+use crate::input::{Contents, Files, Input, Pipeline};
+
+/// The endings of files that are likely to be deployed somehow.
+const MANIFEST_ENDINGS: [&str; 6] = ["yaml", "yml", "json", "jsonnet", "libsonnet", "tpl"];
+
+/// The changed files that nothing has been found to read.
+pub struct Unread {
+    pub files: BTreeSet<PathBuf>,
+    /// The top of each checkout, from which messages name files.
+    pub roots: Vec<PathBuf>,
+    pub findings: Vec<Finding>,
+}
+
+impl Unread {
+    /// Takes out the files that hold something which a fleet has evaluated or read.
+    pub fn account_for(&mut self, files: &Files, fleet: &Fleet) {
+        for Contents { file, manifests, .. } in &files.contents {
+            let is_used = manifests.iter().map(|manifest| &manifest.object).any(|object| {
+                fleet.input.place_of(object).is_some_and(|place| place.file.path == file.path)
+                    && (is_definition(object) || fleet.context.engine.store.has_read(object))
+            });
+            if let Some(path) = file.path.as_ref().filter(|_| is_used || file.yields()) {
+                self.files.remove(path);
+            }
+        }
+    }
+
+    /// Takes out the files below a folder, and says whether there were any.
+    pub fn take_below(&mut self, folder: &Path) -> bool {
+        self.files.extract_if(.., |file| file.starts_with(folder)).count() > 0
+    }
+
+    pub fn check_modules(&mut self, unversioned: &[PathBuf]) {
+        for folder in unversioned {
+            if self.take_below(folder) {
+                self.findings.push(Finding::not_checked(
+                    format_args!("the module in {}", self.name(folder)),
+                    "its files have changed, but git ignores its code, so both sides ran the same",
+                    "build it in a checkout of each side, and give the earlier one to --base",
+                    Inputs::Changed,
+                ));
+            }
+        }
+    }
+
+    /// Notes the folders whose parents a tool has to build.
+    pub fn check_pipelines(&mut self, pipelines: &[Pipeline]) {
+        for Pipeline { command, directory } in pipelines {
+            let inputs = self.take_below(directory).into();
+            let cause = "it holds parents that a tool has to build, and no root renders it";
+            let remedy = format!("add --build {}", shlex::try_quote(command).unwrap_or_default());
+            self.findings.push(Finding::not_checked(self.name(directory), cause, remedy, inputs));
+        }
+    }
+
+    /// Notes the changed folders that a source names, but in a repository by another URL.
+    pub fn check_remotes(&mut self, urls_by_path: &BTreeMap<String, String>) {
+        for (path, url) in urls_by_path {
+            let Some(path) = go_glob::clean(path).filter(|path| !path.is_empty()) else { continue };
+            if self.roots.clone().iter().any(|root| self.take_below(&root.join(&path))) {
+                let cause = format!("it has changed here, but Applications read it from {url}");
+                let remedy = format!("if that is this checkout, add --repo {url}=.");
+                self.findings.push(Finding::not_checked(path, cause, remedy, Inputs::Changed));
+            }
+        }
+    }
+
+    /// Lists the files that could not be read, if the change has not broken them. Says whether it has.
+    pub fn check_broken(&mut self, before: &Input, after: &Input) -> bool {
+        let paths = |input: &Input| -> BTreeSet<_> {
+            input.all_broken().filter_map(|it| Some(it.file()?.1.to_owned())).collect()
+        };
+        let ([old, new], mut is_broken) = ([before, after].map(paths), false);
+        for diagnostic in after.all_broken() {
+            match diagnostic.file().filter(|(_, path)| old.contains(*path)) {
+                Some((name, path)) => {
+                    let inputs =
+                        if self.files.contains(path) { Inputs::Changed } else { Inputs::Unknown };
+                    self.findings.push(Finding::new(
+                        Class::AlreadyFailing,
+                        name,
+                        diagnostic.message(),
+                        inputs,
+                    ));
+                }
+                None => {
+                    diagnostic.print();
+                    is_broken = true;
+                }
+            }
+        }
+        for diagnostic in
+            before.all_broken().filter(|it| it.file().is_none_or(|(_, path)| !new.contains(path)))
+        {
+            let name = diagnostic.file().map_or("the earlier files", |(name, _)| name);
+            self.findings.push(Finding::new(
+                Class::Mended,
+                name,
+                diagnostic.message(),
+                Inputs::Changed,
+            ));
+        }
+        is_broken
+    }
+
+    /// Adds its findings. If any file is left, it may be an input of whatever could not be checked.
+    pub fn report(self, comparison: &mut Comparison) {
+        let names = self.files.iter().map(|file| self.name(file));
+        let left: Vec<_> =
+            names.filter(|name| !name.starts_with('.') && !name.ends_with(".md")).collect();
+        let is_manifest = |name: &&String| {
+            name.rsplit_once('.').is_some_and(|(_, it)| MANIFEST_ENDINGS.contains(&it))
+        };
+        let cause =
+            "it has changed, but is in no Application's source and holds no object that was used";
+        let warnings = left.iter().filter(is_manifest).map(|name| Finding::warning(name, cause));
+        let settle = |finding: Finding| match finding.inputs {
+            Inputs::Unknown => Finding { inputs: (!left.is_empty()).into(), ..finding },
+            _ => finding,
+        };
+        let all = std::mem::take(&mut comparison.findings).into_iter().chain(self.findings);
+        comparison.findings = all.map(settle).chain(warnings).collect();
+    }
+
+    fn name(&self, path: &Path) -> String {
+        let within =
+            self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+        if within.as_os_str().is_empty() { ".".into() } else { within.display().to_string() }
+    }
+}

@@ -1,0 +1,106 @@
+//! A file of the input, and places in it.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The first line of what `strew snapshot` prints.
+pub const SNAPSHOT_HEADER: &str = "# A snapshot by strew.";
+
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub origin: Origin,
+    /// Its real path. For a copy from an earlier revision, that of the file that it stands for.
+    pub path: Option<PathBuf>,
+}
+
+/// How a file came to be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// It lies in a directory that the user named, or an Application renders it.
+    Found,
+    Named,
+    /// The user named it, and a directory too. It may be a snapshot that has no header.
+    BesideDirectory,
+    Snapshot,
+}
+
+/// Where an object is written.
+#[derive(Clone)]
+pub struct Place {
+    pub file: Arc<File>,
+    /// The line on which its document starts.
+    pub line: usize,
+    /// Where it is in the document, if that is a `List`.
+    pub pointer: String,
+    /// Whether its text must be kept out of messages.
+    pub secret: bool,
+}
+
+impl File {
+    pub fn new(name: String, bytes: Vec<u8>, origin: Origin) -> Self {
+        let mut file = Self { name, bytes: with_line_feeds(bytes), origin, path: None };
+        if file.text().starts_with(SNAPSHOT_HEADER) {
+            file.origin = Origin::Snapshot;
+        }
+        file
+    }
+
+    pub fn at(self, path: Option<PathBuf>) -> Self {
+        Self { path, ..self }
+    }
+
+    /// Whether any other file's definition of an object wins over this one's.
+    pub fn yields(&self) -> bool {
+        matches!(self.origin, Origin::BesideDirectory | Origin::Snapshot)
+    }
+
+    /// Whether the user meant it to be read, so that any fault in it matters.
+    pub fn is_meant(&self) -> bool {
+        self.origin != Origin::Found
+    }
+
+    /// Counted from 1.
+    pub fn line(&self, number: usize) -> Option<String> {
+        Some(self.text().lines().nth(number.checked_sub(1)?)?.to_owned())
+    }
+
+    pub(super) fn text(&self) -> Cow<'_, str> {
+        encoding_rs::UTF_8.decode(&self.bytes).0
+    }
+}
+
+impl Place {
+    /// A line of the object's file, unless it may hold a part of a Secret.
+    pub fn quotable_line(&self, number: usize) -> Option<String> {
+        let (line, text) = (self.file.line(number)?, self.file.text());
+        // Only the items of a List and the values of a JSON stream can share a line. Then a brace
+        // closes on it before another opens, and is no template's.
+        let may_share = !self.pointer.is_empty() || text.trim_start().starts_with('{');
+        let is_shared =
+            line.replace("{{", "").split_once('}').is_some_and(|(_, rest)| rest.contains('{'));
+        let is_secret = self.secret || (may_share && is_shared && mentions_secret(&text));
+        (!is_secret).then_some(line)
+    }
+
+    /// Where a part of the object is, or failing that, where the object starts.
+    pub fn position(&self, pointer: &str) -> go_yaml::Position {
+        let found =
+            go_yaml::locate(&self.file.bytes, self.line, &format!("{}{pointer}", self.pointer));
+        found.unwrap_or(go_yaml::Position { line: self.line, column: 1 })
+    }
+}
+
+pub(super) fn mentions_secret(text: &str) -> bool {
+    text.as_bytes().windows("secret".len()).any(|word| word.eq_ignore_ascii_case(b"secret"))
+}
+
+/// YAML takes a lone carriage return for a line's end, but documents are split at line feeds, so
+/// all but the first would be lost.
+fn with_line_feeds(bytes: Vec<u8>) -> Vec<u8> {
+    match std::str::from_utf8(&bytes) {
+        Ok(text) if text.contains("\r---") => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        _ => bytes,
+    }
+}
