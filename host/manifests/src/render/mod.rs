@@ -195,10 +195,9 @@ fn tidy(said: &str, work: &Path) -> String {
 
 fn remark_on_guesses(plan: &Plan, job: &Job) {
     if job.runs_helm() && plan.capabilities.is_guess {
-        let version = plan.capabilities.kube_version.as_deref().unwrap_or("Helm's default");
         tracing::warn!(
-            "charts are rendered for Kubernetes {version}, with built-in kinds and the files' CRDs, \
-             where a cluster's own are not known: add `strew snapshot`, or give --kube-version"
+            "where a cluster's own version and kinds are not known, charts get Helm's default \
+             version, the built-in kinds and the files' CRDs: add a snapshot, or give --kube-version"
         );
     }
     if matches!(job.recipe, Recipe::Kustomize { .. }) && !plan.planner.settings.is_known {

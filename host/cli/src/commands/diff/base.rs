@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
+use strew_engine::ModuleFile;
 use strew_sources::git::{self, Checkout};
 
 use super::revision::Revision;
@@ -85,9 +86,9 @@ impl Base {
     }
 
     fn at_revision(revision: Revision, later: &Sources, is_built: bool) -> Result<Self> {
-        let (mut sources, mut unversioned_modules) = (later.clone(), Vec::new());
+        let mut sources = later.clone();
         let engine = &mut sources.engine;
-        let mut modules: Vec<_> = engine
+        let modules: Vec<_> = engine
             .modules
             .iter_mut()
             .map(|(_, path)| path)
@@ -106,16 +107,12 @@ impl Base {
         let needed =
             folders.iter().chain(&later.input.paths).map(PathBuf::as_path).chain(repositories);
         revision.export((!is_built).then(|| needed.collect::<Vec<_>>()).as_deref())?;
-        for (path, folder) in modules.iter_mut().zip(folders) {
-            let code = if path.is_dir() { path.join("module.wasm") } else { path.clone() };
-            if code.exists() && revision.is_ignored(&code) {
-                unversioned_modules.extend(Path::new(".").join(folder).canonicalize());
-            } else if let Some(moved) = revision.locate(path) {
-                **path = moved;
-            }
+        for path in modules {
+            *path = revision.locate(path).unwrap_or_else(|| path.clone());
         }
-        engine.modules.retain(|(_, path)| path.exists());
         engine.modules_dir.iter().try_for_each(fs::create_dir_all)?;
+        let unversioned_modules = lend_ignored_code(&revision, later)?;
+        engine.modules.retain(|(_, path)| path.exists());
         Ok(Self { sources, unversioned_modules, place: Place::Revision(revision) })
     }
 
@@ -219,6 +216,26 @@ impl Base {
             checkout
         })
     }
+}
+
+/// Gives the earlier side each module's code that git ignores, and returns the folders of those modules.
+fn lend_ignored_code(revision: &Revision, later: &Sources) -> Result<Vec<PathBuf>> {
+    let mut paths: Vec<_> = later.engine.modules.iter().map(|(_, path)| path.clone()).collect();
+    if let Some(directory) = later.engine.modules_dir.as_ref().filter(|it| it.is_dir()) {
+        paths.extend(fs::read_dir(directory)?.flatten().map(|entry| entry.path()));
+    }
+    let mut folders = Vec::new();
+    for code in paths.iter().map(|path| Path::new(".").join(ModuleFile::at(path).wasm)) {
+        let (Some(folder), Some(name)) = (code.parent(), code.file_name()) else { continue };
+        if code.is_file() && name.to_string_lossy().contains(".wasm") && revision.is_ignored(&code)
+        {
+            folders.push(folder.canonicalize()?);
+            if let Some(copy) = revision.locate(folder).filter(|copy| copy.is_dir()) {
+                fs::copy(&code, copy.join(name))?;
+            }
+        }
+    }
+    Ok(folders)
 }
 
 /// What a cluster has synced, as far as the checkouts know: their default branches as last pushed.

@@ -38,16 +38,16 @@ impl Unread {
         self.files.extract_if(.., |file| file.starts_with(folder)).count() > 0
     }
 
+    /// Notes the modules whose code git ignores. Their sources may lie anywhere.
     pub fn check_modules(&mut self, unversioned: &[PathBuf]) {
         for folder in unversioned {
-            if self.take_below(folder) {
-                self.findings.push(Finding::not_checked(
-                    format_args!("the module in {}", self.name(folder)),
-                    "its files have changed, but git ignores its code, so both sides ran the same",
-                    "build it in a checkout of each side, and give the earlier one to --base",
-                    Inputs::Changed,
-                ));
-            }
+            let inputs = if self.take_below(folder) { Inputs::Changed } else { Inputs::Unknown };
+            self.findings.push(Finding::not_checked(
+                format_args!("the module in {}", self.name(folder)),
+                "git ignores its code, so both sides ran the same",
+                "build it in a checkout of each side, and give the earlier one to --base",
+                inputs,
+            ));
         }
     }
 

@@ -1,7 +1,6 @@
 //! Compares one Application's manifests.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use strew_applicationset::takes_workloads;
@@ -10,8 +9,8 @@ use strew_manifests::{Attempt, Error, Manifests, Plan, Resource};
 use strew_sources::git::redact;
 
 use super::ownership::Arrival;
+use super::pairing::{pair, twin_of};
 use super::{Comparing, Depth, Pair};
-use crate::compare::resource::Rendered;
 use crate::compare::{Action, Change, Mask, Removal, Subject, fields};
 use crate::finding::{Class, Finding, Inputs};
 use crate::fleet::{Fleet, title};
@@ -144,29 +143,23 @@ impl Work<'_> {
     }
 
     fn compare_resources(&mut self, versions @ [before, after]: [Option<&Version>; 2]) {
-        let mut by_place = BTreeMap::<_, [Option<Rendered>; 2]>::new();
-        for (side, Version { plan, manifests }) in
-            [0, 1].into_iter().filter_map(|it| Some((it, versions[it]?)))
-        {
-            let cluster = plan.application.destination.address();
-            for resource in &manifests.resources {
-                by_place.entry((cluster, &resource.id)).or_default()[side] =
-                    Some((manifests, resource));
-            }
-        }
         let renderer = self.shared.renderer;
         let again = LazyCell::new(|| {
             let plan = after.map(|it| it.plan).filter(|plan| plan.may_be_random())?;
             renderer.render(plan, Attempt::Second).ok()
         });
-        for ((cluster, id), sides) in by_place {
-            let again = || Some(again.as_ref()?.resources.iter().find(|it| it.id == *id)?.placed());
+        let twin = |resource: &Resource| twin_of(resource, &after?.manifests, again.as_ref()?);
+        let placed = versions.map(|version| {
+            version.map(|it| (it.plan.application.destination.address(), &it.manifests))
+        });
+        for (cluster, sides) in pair(placed, |it| twin(it).is_some_and(|twin| twin.id != it.id)) {
+            let again = || Some(twin(sides[1]?.1)?.placed());
             let Some((side, resource)) =
                 [1, 0].into_iter().find_map(|it| Some((versions[it]?, sides[it]?.1)))
             else {
                 continue;
             };
-            let action = Action::between(&sides);
+            let (id, action) = (&resource.id, Action::between(&sides));
             if action == Action::Create && !resource.document.is_hook {
                 let application = self.subject.clone();
                 self.outcome.arrivals.push(Arrival {

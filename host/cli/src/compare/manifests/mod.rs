@@ -2,6 +2,7 @@
 
 mod application;
 mod ownership;
+mod pairing;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
