@@ -1,28 +1,30 @@
 //! How fast `strew render`, `strew diff` and the template module are. See docs/performance.md.
 
+mod measure;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 use serde_json::{Value, json};
 use strew_engine::{
-    Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object, OnlyObjects,
-    Purpose, Store,
+    BuiltInModule, Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object,
+    OnlyObjects, Purpose, Store,
 };
 use strew_sandbox::{Dialect, Limits, Row, Sandbox, TemplateRequest};
 use strew_sources::git::{self, Git, User};
 use strew_sources::http::Http;
 use strew_sources::oci::Registries;
 use strew_test_support::*;
-use wait4::Wait4;
+
+use self::measure::{RUNS, measure};
 
 const URL: &str = "https://git.example.com/apps.git";
 const CLUSTERS: usize = 100;
 const DIRECTORIES: usize = 100;
-const RUNS: usize = 5;
 
 /// Fifteen templated strings.
 const TEMPLATE: &str = r#"
@@ -63,9 +65,9 @@ fn main() {
     // A child's peak memory is at least this process's, so the checks come last.
     let mut command = strew();
     command.current_dir(project("")).args(["render", "examples/fleet"]);
-    measure("the README's example", &mut command, &example, 0);
+    measure("the README's example", &mut command, &example, 0, || ());
     command.args(["--cache-dir", "/dev/null/none"]);
-    measure("the same, compiling its modules", &mut command, &example, 0);
+    measure("the same, compiling its modules", &mut command, &example, 0, || ());
 
     let input = folder.write("fleet.yaml", fleet());
     let render = |what, directories, out: &Path| {
@@ -74,7 +76,7 @@ fn main() {
             .for_each(|app| drop(repository.0.write(&format!("apps/app-{app:03}/Chart.yaml"), "")));
         repository.commit(&[]);
         let mapping = format!("--repo={URL}={}", repository.path().display());
-        measure(what, strew().arg("render").arg(&input).arg(mapping), out, 0);
+        measure(what, strew().arg("render").arg(&input).arg(mapping), out, 0, || ());
         repository
     };
     let repository = render("10,000 Applications", DIRECTORIES, &small);
@@ -86,8 +88,13 @@ fn main() {
     repository.git(&["mv", "apps/app-000", "apps/app-new"]);
     repository.0.write("fleet.yaml", fleet().replace("stable", "v2"));
     let mut command = strew();
-    command.current_dir(repository.path()).args(["diff", "fleet.yaml", "--base=HEAD"]);
-    measure("a diff of the 10,000", &mut command, &diff, 1);
+    command.current_dir(repository.path()).args([
+        "diff",
+        "fleet.yaml",
+        "--base=HEAD",
+        "--manifests=false",
+    ]);
+    measure("a diff of the 10,000", &mut command, &diff, 1, || ());
 
     let read = |path| fs::read_to_string(path).unwrap();
     assert_eq!(documents(&read(example)).len(), 6);
@@ -125,26 +132,6 @@ fn check_rendered(text: &str, directories: usize) {
     }
 }
 
-/// The first run warms the cache and is not counted.
-fn measure(what: &str, command: &mut Command, out: &Path, code: i32) {
-    let run = |_| {
-        let started = Instant::now();
-        let mut child =
-            command.stdout(File::create(out).unwrap()).stderr(Stdio::null()).spawn().unwrap();
-        let usage = child.wait4().unwrap();
-        assert_eq!(usage.status.code(), Some(code), "{command:?}");
-        (started.elapsed(), usage.rusage.utime + usage.rusage.stime, usage.rusage.maxrss)
-    };
-    let runs: Vec<_> = (0..=RUNS).map(run).collect();
-    let (time, cpu) =
-        (spread(runs[1..].iter().map(|run| run.0)), spread(runs[1..].iter().map(|run| run.1)));
-    let peak = runs[1..].iter().map(|run| run.2).max().unwrap() >> 20;
-    println!(
-        "{what}: {:.2?} ({:.2?} to {:.2?}), {:.2?} of CPU, at most {peak} MiB",
-        time[1], time[0], time[2], cpu[1]
-    );
-}
-
 /// Times the template module and the peer on the same rows, turn about.
 fn renderers(peer: Option<&Path>, folder: &Folder) {
     let parameters: Vec<_> =
@@ -177,8 +164,12 @@ fn renderers(peer: Option<&Path>, folder: &Folder) {
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..=RUNS {
         let parent = Object::new(Kind::CONFIG_MAP, Metadata::default());
-        let evaluation =
-            Evaluation::new(&engine, &engine.glance(Instant::now()), &parent, OnlyObjects);
+        let evaluation = Evaluation::new(
+            &engine,
+            &engine.untracked_reader(Instant::now()),
+            &parent,
+            OnlyObjects,
+        );
         let started = Instant::now();
         let filled: Vec<_> =
             requests.iter().flat_map(|request| evaluation.render(request).unwrap()).collect();
@@ -255,8 +246,13 @@ fn expected(number: usize, cluster: usize) -> Value {
 fn engine(cache: &Path) -> Arc<Engine> {
     let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
     let (files, tenants, ceiling, required, keys) = Default::default();
-    let registries = Registries { plain_http: Vec::new(), patience: Duration::ZERO };
+    let registries = Registries { plain_http: Vec::new(), timeout: Duration::ZERO };
+    let built_in =
+        |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
     let settings = ModuleSettings {
+        built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
+        built_in_steps: &strew_builtins::STEPS,
+        child_kinds: Default::default(),
         namespace: "argocd".into(),
         files,
         tenants,
@@ -273,7 +269,7 @@ fn engine(cache: &Path) -> Arc<Engine> {
         user: User::Tenants,
         size_limit: 0,
     };
-    let (git, http, (tape, budget, shadow)) =
+    let (git, http, (recorder, deletions, shadow)) =
         (Git::new(settings).into(), Http::new(0).into(), Default::default());
     Arc::new(Engine {
         awaited: Default::default(),
@@ -283,8 +279,9 @@ fn engine(cache: &Path) -> Arc<Engine> {
         http,
         metrics,
         purpose: Purpose::Make,
-        tape,
-        budget,
+        http_poll_interval: Duration::ZERO,
+        recorder,
+        deletions,
         shadow,
     })
 }

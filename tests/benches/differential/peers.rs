@@ -1,7 +1,6 @@
 //! Starts either controller in the same way: with the same name, flags, Role and repo-server.
 
 use std::fs;
-use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,9 +15,7 @@ pub struct Peers<'a> {
     plane: &'a ControlPlane,
     controller: PathBuf,
     role: Value,
-    repo_port: u16,
-    _daemons: [Daemon; 2],
-    _scratch: Folder,
+    repo_server: RepoServer,
 }
 
 impl<'a> Peers<'a> {
@@ -28,25 +25,8 @@ impl<'a> Peers<'a> {
         repo_server: &Path,
         role: &Path,
     ) -> Self {
-        let ([redis_port, repo_port], scratch) = ([free_port(), free_port()], Folder::with(&[]));
-        let mut redis = Command::new("redis-server");
-        redis.args(["--bind", "127.0.0.1", "--save", "", "--port", &redis_port.to_string()]);
-        let mut repos = Command::new(repo_server);
-        repos.args([
-            "--address=127.0.0.1",
-            "--metrics-address=127.0.0.1",
-            "--metrics-port=0",
-            "--client-ca-path=",
-        ]);
-        repos.args([format!("--port={repo_port}"), format!("--redis=127.0.0.1:{redis_port}")]);
-        repos.env("ARGOCD_GPG_ENABLED", "false").env("TMPDIR", scratch.path());
-        let log = plane.scratch();
-        let daemons = [Daemon::start(&redis, &plane.scratch()), Daemon::start(&repos, &log)];
-        eventually(|| {
-            TcpStream::connect(("127.0.0.1", repo_port)).map_err(|_| fs::read_to_string(&log))
-        });
         let role = yaml(&fs::read_to_string(role).unwrap());
-        Self { plane, controller, role, repo_port, _daemons: daemons, _scratch: scratch }
+        Self { plane, controller, role, repo_server: RepoServer::start(repo_server) }
     }
 
     /// With what Argo CD installs for the controller, and the suite's fleet.
@@ -92,7 +72,7 @@ impl<'a> Peers<'a> {
                 ["metrics", "probe", "webhook"]
                     .map(|server| format!("--{server}-addr=127.0.0.1:0")),
             )
-            .args(["--argocd-repo-server", &format!("127.0.0.1:{}", self.repo_port)])
+            .args(["--argocd-repo-server", &self.repo_server.address])
             .env("ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS", "true")
             .env("STREW_DELETION_BRAKE", "off")
             .env("KUBECONFIG", namespace.kubeconfig_of(NAME))

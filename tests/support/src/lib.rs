@@ -13,7 +13,9 @@ mod manifests;
 mod namespace;
 mod process;
 mod registry;
+mod repo_server;
 mod server;
+pub mod sources;
 mod strew;
 pub mod tenant;
 
@@ -27,11 +29,12 @@ pub use controller::{Controller, sum_of_series};
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
 pub use namespace::{Namespace, REFRESH, chart};
-pub use process::{Daemon, free_port, provision, succeed};
+pub use process::{Daemon, free_port, path_with_tools, provision, succeed};
 pub use registry::Registry;
+pub use repo_server::RepoServer;
 pub use rustix::process::Signal;
 pub use server::{Server, rsa_key};
-pub use strew::{Folder, Outcome, strew};
+pub use strew::{Folder, Outcome, strew, strew_with_tools};
 
 /// Far longer than anything takes, even in a debug build on a busy machine.
 fn patience() -> Duration {

@@ -64,6 +64,20 @@ pub fn set(name: &str, generator: &str, suffix: &str) -> Value {
     })
 }
 
+/// An Application whose one source is a folder of `https://git.example.com/apps.git`.
+pub fn application(name: &str, path: &str) -> Value {
+    json!({
+        "apiVersion": "argoproj.io/v1alpha1",
+        "kind": "Application",
+        "metadata": {"name": name, "finalizers": ["resources-finalizer.argocd.argoproj.io"]},
+        "spec": {
+            "project": "default",
+            "source": {"repoURL": "https://git.example.com/apps.git", "path": path},
+            "destination": {"server": LOCAL_SERVER, "namespace": "home"},
+        },
+    })
+}
+
 pub fn list_set(name: &str, elements: &[&str]) -> Value {
     let elements: Vec<_> = elements.iter().map(|element| json!({"id": element})).collect();
     set(name, &json!({"list": {"elements": elements}}).to_string(), "{{.id}}")
@@ -153,7 +167,8 @@ pub fn cluster(name: &str, environment: &str) -> Value {
 }
 
 pub fn app_project(name: &str) -> Value {
-    json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": name}, "spec": {}})
+    let spec = json!({"sourceRepos": ["*"], "destinations": [{"server": "*", "name": "*", "namespace": "*"}]});
+    json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": name}, "spec": spec})
 }
 
 /// A CRD that takes any fields, to stand in for another project's.

@@ -1,7 +1,9 @@
+use std::ffi::OsString;
 use std::fs::File;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
 use crate::project;
 
@@ -61,4 +63,15 @@ pub fn provision(group: &str, program: &str) -> PathBuf {
     script.arg(project("scripts/provision")).arg(group).stderr(Stdio::inherit());
     let provided = Path::new(succeed(&mut script).trim_end()).join(program);
     if provided.exists() { provided } else { program.into() }
+}
+
+/// The `PATH`, with Helm and Kustomize at its front.
+pub fn path_with_tools() -> &'static OsString {
+    static PATH: LazyLock<OsString> = LazyLock::new(|| {
+        let tools = [provision("kubernetes", "helm"), provision("tools", "kustomize")];
+        let folders = tools.iter().filter_map(|tool| tool.parent()).map(Path::to_owned);
+        let usual = std::env::var_os("PATH").unwrap();
+        std::env::join_paths(folders.chain(std::env::split_paths(&usual))).unwrap()
+    });
+    &PATH
 }

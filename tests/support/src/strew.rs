@@ -5,17 +5,34 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{documents, name_of};
+use crate::{documents, name_of, path_with_tools};
 
 /// The binary that cargo built beside this test, with none of the user's settings.
 pub fn strew() -> Command {
-    let profile = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    let profile = profile_directory();
     let mut command = Command::new(profile.join("strew"));
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
     command
         .env("STREW_CACHE_DIR", profile.join("test-cache"))
         .env("HOME", profile.join("test-home"));
     command
+}
+
+/// The same with Helm and Kustomize. Its cache, which is in `scratch`, starts with only the modules.
+pub fn strew_with_tools(scratch: &Folder) -> Command {
+    let (cache, modules) =
+        (scratch.path().join("cache"), profile_directory().join("test-cache/modules"));
+    if !cache.exists() {
+        [&cache, &modules].into_iter().try_for_each(std::fs::create_dir_all).unwrap();
+        std::os::unix::fs::symlink(modules, cache.join("modules")).unwrap();
+    }
+    let mut command = strew();
+    command.env("PATH", path_with_tools()).env("STREW_CACHE_DIR", cache);
+    command
+}
+
+fn profile_directory() -> PathBuf {
+    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
 }
 
 /// A temporary directory that stands for a user's.
@@ -47,6 +64,12 @@ impl Folder {
         path
     }
 
+    pub fn link(&self, name: &str, target: &str) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+    }
+
     /// Runs `strew render` in the folder.
     pub fn render(&self, arguments: &[&str]) -> Outcome {
         self.strew(&[&["render"], arguments].concat())
@@ -75,7 +98,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Self {
-        assert_eq!(self.code, code, "{}", self.stderr);
+        assert_eq!(self.code, code, "{}{:.4000}", self.stderr, self.stdout);
         self
     }
 

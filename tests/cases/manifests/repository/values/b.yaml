@@ -1,0 +1,2 @@
+from: b
+b: true

@@ -1,0 +1,2 @@
+from: c
+c: true

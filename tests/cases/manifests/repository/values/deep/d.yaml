@@ -1,0 +1,2 @@
+from: d
+d: true
