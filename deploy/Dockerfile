@@ -12,11 +12,12 @@ RUN go install helm.sh/helm/v3/cmd/helm@v3.19.5 && go install sigs.k8s.io/kustom
 FROM debian:trixie-slim
 # ssh refuses to run for a user that has no name. 999 is the user of Argo CD's image.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git gnupg openssh-client tini \
+    && apt-get install --yes --no-install-recommends ca-certificates curl git gnupg jq openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 999 --home-dir /tmp --no-create-home strew
 COPY --from=build /out/bin/strew /usr/local/bin/strew
 COPY --from=tools /go/bin/helm /go/bin/kustomize /usr/local/bin/
+COPY deploy/ci/check.sh /usr/local/bin/strew-check
 # The paths that the replaced controllers' Deployments start.
 RUN ln -s strew /usr/local/bin/argocd-applicationset-controller \
     && ln -s strew /usr/local/bin/governance-policy-propagator \
