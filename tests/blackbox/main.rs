@@ -2,6 +2,7 @@
 
 mod chart;
 mod guards;
+mod manifests;
 mod modules;
 mod pipeline;
 mod policy;

@@ -27,7 +27,15 @@ fn any_wish() -> impl Strategy<Value = Wish> {
 /// The changes that would be made, and those that would be held.
 fn predict<F: Fleet>(fleet: &F, manifests: &[Value]) -> [Effects; 2] {
     let outcome = fleet.home().strew(
-        &["diff", "-", "--live", "-o=json", "--module-namespace", &fleet.home().name],
+        &[
+            "diff",
+            "-",
+            "--live",
+            "--manifests=false",
+            "-o=json",
+            "--module-namespace",
+            &fleet.home().name,
+        ],
         manifests,
     );
     let report: Value = outcome.stdout.parse().unwrap_or_else(|_| panic!("{}", outcome.stderr));

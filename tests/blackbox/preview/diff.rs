@@ -63,16 +63,19 @@ fn a_removed_parent_counts_its_children_and_says_what_goes_with_them() {
 fn a_side_that_fails_is_never_shown_as_deletions() {
     let (sound, broken) =
         (numbered("s", 0..3), set("s", "list: {elements: [id: a]}", "{{fail `no`}}"));
-    for [before, after] in [[&sound, &broken], [&broken, &sound]] {
+    for (before, after, code, verdict) in
+        [(&sound, &broken, 2, "failed"), (&broken, &sound, 1, "mended")]
+    {
         let outcome = diff(
             &[before.clone(), numbered("t", 0..1)],
             &[after.clone(), numbered("t", 0..2)],
             &[],
         );
         outcome
-            .exits(2)
-            .prints("failed: ApplicationSet argocd/s")
-            .prints("0 to delete, 0 to change, 1 to create");
+            .exits(code)
+            .prints(&format!("{verdict}: ApplicationSet argocd/s"))
+            .prints("0 to delete")
+            .prints("argocd/t-n1");
     }
     let fleet = [by_environment("s", "dev"), cluster("c", "dev")];
     diff(&fleet, &fleet[..1], &[]).exits(2).says("strew snapshot").prints("0 to delete");
@@ -98,7 +101,7 @@ fn a_revision_takes_manifests_modules_and_git_reads_back_together() {
     ];
     let repository = Repository::with(&files);
     repository.git(&["remote", "add", "origin", url]);
-    let arguments = ["diff", "sets", "--base=main", "--modules-dir=modules"];
+    let arguments = ["diff", "sets", "--base=main", "--modules-dir=modules", "--manifests=false"];
     repository.0.strew(&arguments).exits(0);
 
     repository.git(&["mv", "apps/old", "apps/new"]);
@@ -131,7 +134,7 @@ fn a_command_builds_both_sides() {
     let build = format!("--build={} template .", provision("kubernetes", "helm").display());
     repository
         .0
-        .strew(&["diff", "--base=HEAD", &build])
+        .strew(&["diff", "--base=HEAD", "--manifests=false", &build])
         .exits(1)
         .prints("spec.source.path app → moved");
     repository.0.strew(&["diff", "--base=HEAD", "--build=false"]).exits(2).says("--build failed");

@@ -127,7 +127,9 @@ fn what_a_live_diff_predicts_is_what_the_controller_then_writes() {
     for round in 0..ROUNDS {
         let fleet = any_fleet().new_tree(&mut runner).unwrap().current();
         let before = namespace.list("Application");
-        let prediction = predicted(&namespace.strew(&["diff", "-", "--live", "-o=json"], &fleet));
+        let prediction = predicted(
+            &namespace.strew(&["diff", "-", "--live", "--manifests=false", "-o=json"], &fleet),
+        );
         namespace.apply(&fleet);
         let controller = namespace.start(&[]);
         SETS.iter().for_each(|set| namespace.refresh(set));
@@ -138,7 +140,7 @@ fn what_a_live_diff_predicts_is_what_the_controller_then_writes() {
             "round {round}:\n{}",
             stream(&fleet)
         );
-        namespace.strew(&["diff", "--live"], &[]).exits(0);
+        namespace.strew(&["diff", "--live", "--manifests=false"], &[]).exits(0);
         actions.extend(prediction.into_values().map(|(action, _)| action));
     }
     assert_eq!(Vec::from_iter(actions), ["change", "create", "delete"]);

@@ -9,10 +9,12 @@ mod secrets;
 use serde_json::Value;
 use strew_test_support::*;
 
-/// Compares two files.
+/// Compares two files, whose Applications' sources do not exist.
 fn diff(before: &[Value], after: &[Value], flags: &[&str]) -> Outcome {
     let folder = Folder::with(&[("before.yaml", &stream(before)), ("after.yaml", &stream(after))]);
-    folder.strew(&[&["diff", "after.yaml", "--base=before.yaml"], flags].concat())
+    folder.strew(
+        &[&["diff", "after.yaml", "--base=before.yaml", "--manifests=false"], flags].concat(),
+    )
 }
 
 fn numbered(name: &str, numbers: std::ops::Range<usize>) -> Value {

@@ -83,8 +83,10 @@ fn colour_and_progress_are_for_terminals_and_a_closed_pipe_is_no_error() {
     let folder =
         Folder::with(&[("before.yaml", &stream(&[numbered("s", 0..2000)])), ("after.yaml", "")]);
     let on_terminal = |variables: &[(&str, &str)]| {
-        let line =
-            format!("{} diff after.yaml --base=before.yaml", strew().get_program().display());
+        let line = format!(
+            "{} diff after.yaml --base=before.yaml --manifests=false",
+            strew().get_program().display()
+        );
         let mut script = Command::new("script");
         script
             .env_clear()
@@ -105,6 +107,7 @@ fn colour_and_progress_are_for_terminals_and_a_closed_pipe_is_no_error() {
         "after.yaml",
         "--base=before.yaml",
         "-o=json",
+        "--manifests=false",
     ]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
@@ -143,10 +146,10 @@ fn no_name_drives_the_terminal_in_any_output_or_log() {
         "render named.json -o=yaml",
         "render named.json -o=json",
         "render named.json -o=table",
-        "diff named.json --base=empty.yaml -o=text",
-        "diff named.json --base=empty.yaml -o=json",
-        "diff named.json --base=empty.yaml -o=markdown",
-        "diff named.json --base=empty.yaml -o=html",
+        "diff named.json --base=empty.yaml --manifests=false -o=text",
+        "diff named.json --base=empty.yaml --manifests=false -o=json",
+        "diff named.json --base=empty.yaml --manifests=false -o=markdown",
+        "diff named.json --base=empty.yaml --manifests=false -o=html",
         "explain app/s-a named.json",
         &format!("render {NAME}.json"),
         &format!("record appset/s {NAME}.json"),

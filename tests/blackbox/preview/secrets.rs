@@ -48,7 +48,8 @@ fn a_live_application_is_masked_if_the_clusters_set_reads_a_secret() {
     let reading = module_set("s", "m", &format!("{{get: [v1, Secret, {}, s]}}", namespace.name));
     namespace.apply(&[module_config_map("m", module("probe"), grants), reading]);
     becomes(|| namespace.get("Application", "s-0").to_string().contains("aHVudGVyMg"), true);
-    let outcome = namespace.strew(&["diff", "-", "--live"], &[list_set("s", &["0"])]);
+    let outcome =
+        namespace.strew(&["diff", "-", "--live", "--manifests=false"], &[list_set("s", &["0"])]);
     outcome.exits(1).prints("(masked) → (none)").hides("aHVudGVyMg");
 }
 

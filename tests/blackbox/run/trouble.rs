@@ -121,8 +121,11 @@ fn diff_and_run_agree_that_the_workloads_of_a_removed_cluster_stay() {
     namespace.delete("Secret", "gone");
     namespace.apply(&[cluster("moved", "prod")]);
 
-    let report: Value =
-        namespace.strew(&["diff", "--live", "-o=json"], &[]).stdout.parse().unwrap();
+    let report: Value = namespace
+        .strew(&["diff", "--live", "-o=json", "--manifests=false"], &[])
+        .stdout
+        .parse()
+        .unwrap();
     let changes = report["changes"].as_array().unwrap().iter();
     let changes: Vec<_> = changes.map(|it| json!([it["name"], it["takesWorkloads"]])).collect();
     assert_eq!(changes, [json!(["s-gone", false]), json!(["s-moved", true])]);
