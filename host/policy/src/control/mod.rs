@@ -111,6 +111,8 @@ struct Distribution {
     placed: Placed,
     /// Why replicas that are no longer wanted must stay for now.
     hold: Option<String>,
+    /// The hold that the root's status had when it was placed.
+    recorded_hold: Option<String>,
     /// The replicas that may be deleted.
     clearance: Clearance,
 }

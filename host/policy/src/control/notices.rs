@@ -42,12 +42,17 @@ impl Refusals {
     }
 
     /// A root's details, with strew's notices brought up to date.
-    pub(super) fn details(&self, distribution: &Distribution, old: &[Value]) -> Vec<Value> {
+    pub(super) fn details(
+        &self,
+        distribution: &Distribution,
+        hold: Option<&str>,
+        old: &[Value],
+    ) -> Vec<Value> {
         let all = self.0.lock();
         let own = all.get(&distribution.root.policy.key()).into_iter().flatten();
         let refusals = own.filter(|(cluster, _)| distribution.placed.delivery(cluster).is_some());
-        let refusals = refusals.take(REFUSALS_SHOWN).map(|(cluster, why)| (cluster.as_str(), why));
-        let notices = distribution.hold.iter().map(|why| (BRAKE, why)).chain(refusals);
+        let refusals = refusals.take(REFUSALS_SHOWN).map(|(cluster, why)| (&**cluster, &**why));
+        let notices = hold.map(|why| (BRAKE, why)).into_iter().chain(refusals);
         let notices = notices.map(|(subject, message)| detail(subject, message));
         old.iter().filter(|detail| notice(detail).is_none()).cloned().chain(notices).collect()
     }

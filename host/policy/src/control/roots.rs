@@ -88,7 +88,8 @@ fn place(
             context.guard(guards, plan)?.clearance()
         }
     };
-    Ok(Distribution { hold: guards.hold(recorded).map(str::to_owned), root, placed, clearance })
+    let [hold, recorded_hold] = [guards.hold(recorded), recorded].map(|it| it.map(str::to_owned));
+    Ok(Distribution { root, placed, hold, recorded_hold, clearance })
 }
 
 fn pruning(context: &Context, replicas: &Replicas, is_held: bool) -> Result<Pruning, Error> {

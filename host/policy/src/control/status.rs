@@ -11,7 +11,7 @@ use strew_engine::{
 };
 use strew_sandbox::Error;
 
-use super::{Context, Distribution, Operator};
+use super::{Context, Distribution, Operator, notices};
 use crate::POLICY;
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
@@ -104,7 +104,13 @@ fn report(
     context.act_for(&policies, key.clone());
     let replicas = reader.list(&policies, cache::replicas_of(key), same_status)?;
     let old: RootStatus = root.status()?;
-    let details = context.operator.refusals.details(distribution, &old.details);
+    let (recorded, mut hold) = (notices::hold(&old.details), distribution.hold.as_deref());
+    // The brake records a hold before the root is published. One that is that new is not erased.
+    if recorded.is_some() && ![hold, distribution.recorded_hold.as_deref()].contains(&recorded) {
+        hold = recorded;
+        context.operator.root_queue.wake(key);
+    }
+    let details = context.operator.refusals.details(distribution, hold, &old.details);
     let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
     write_status(&root, &old, &new).map_or(Ok(()), |write| context.write(&write))?;
     // One malformed report has counted as none, so that it does not hold up the others.
