@@ -2,7 +2,7 @@
 
 use strew_test_support::*;
 
-use super::{GitOps, URL, on_three_clusters};
+use super::{GitOps, URL, manifest, on_three_clusters};
 
 #[test]
 fn the_merge_base_leaves_out_what_the_base_has_gained_since() {
@@ -34,6 +34,43 @@ fn a_linked_set_is_read_on_both_sides() {
         "--max-deletions=0",
     ]);
     outcome.exits(2).prints("delete 3 Applications");
+}
+
+#[test]
+fn a_submodule_that_is_not_checked_out_is_read_at_its_commit() {
+    let vendor = Repository::with(&[]);
+    let [old, new] =
+        ["old", "new"].map(|value| vendor.commit(&[("a.yaml", &manifest("a", value))]));
+    let server = GitServer::http(&vendor);
+    let modules = format!("[submodule \"vendor\"]\npath = vendor\nurl = {}\n", server.url);
+    let gitops = GitOps::of(&[application("web", "vendor")], &[(".gitmodules", &modules)]);
+    std::fs::create_dir(gitops.repository.path().join("vendor")).unwrap();
+    let pin = |commit: &str| {
+        gitops.repository.git(&[
+            "update-index",
+            "--add",
+            "--cacheinfo",
+            &format!("160000,{commit},vendor"),
+        ]);
+        gitops.repository.commit(&[]);
+    };
+    pin(&old);
+    gitops.diff(&[]).exits(0);
+    gitops.repository.git(&["switch", "--create", "topic"]);
+    pin(&new);
+    gitops.diff(&[]).exits(1).prints("data.key old → new");
+    pin(&"1".repeat(40));
+    gitops.diff(&[]).exits(1).prints("not checked, with changes").hides("prune");
+}
+
+#[test]
+fn what_a_sparse_checkout_lacks_is_not_deleted() {
+    let gitops = GitOps::of(&[application("web", "chart")], &[]);
+    gitops.repository.git(&["switch", "--create", "topic"]);
+    gitops.repository.commit(&[("chart/values.yaml", "replicas: 2")]);
+    gitops.repository.git(&["sparse-checkout", "set", "argocd"]);
+    gitops.strew(&["diff", "argocd", "--base=main"]).exits(1).prints("spec.replicas 1 → 2");
+    gitops.diff(&[]).exits(2).says("the checkout is sparse");
 }
 
 #[test]
@@ -142,4 +179,13 @@ fn what_git_has_deleted_is_not_read_from_the_cluster_instead() {
         .exits(1)
         .prints("1 to delete")
         .prints("/web-c");
+}
+
+#[test]
+fn a_transform_that_is_only_in_the_cluster_has_its_say() {
+    let namespace = Namespace::default();
+    namespace.apply(&[cel_rule("r", "false", "")]);
+    let outcome =
+        namespace.strew(&["diff", "-", "--live", "--manifests=false"], &[list_set("s", &["a"])]);
+    outcome.exits(2).says("transform r denied Application s-a");
 }

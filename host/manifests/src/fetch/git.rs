@@ -41,6 +41,7 @@ impl Downloads {
         let read = || {
             let snapshot = git.snapshot(&remote, &revision, Submodules::Follow, self.window());
             let snapshot = snapshot.map_err(failed)?;
+            snapshot.gap.clone().map_or(Ok(()), |gap| Err(failed(gap)))?;
             let commit = match checkout {
                 Some(checkout) => checkout.commit_of(&snapshot, self.window()),
                 None => Some(snapshot.commit().to_owned()),
@@ -83,6 +84,9 @@ fn failure(url: &str, checkout: Option<&Checkout>, error: git::Error) -> Error {
     match (&error, checkout) {
         (git::Error::Revision(_), Some(_)) => {
             Error::unchecked(cause, "fetch it into the checkout, which may be shallow")
+        }
+        (git::Error::Submodule(..), Some(_)) => {
+            Error::unchecked(cause, "give git a login for it, or use --repo URL=DIR")
         }
         (_, Some(_)) => Error::local(cause),
         (git::Error::Revision(_), None) => Error::Invalid(cause),

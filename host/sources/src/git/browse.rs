@@ -6,7 +6,7 @@ use std::path::Path;
 use aws_lc_rs::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY};
 
 use super::snapshot::{Content, Entry, read_all};
-use super::{Error, Snapshot, local};
+use super::{Error, Snapshot, working_tree};
 use crate::Window;
 
 /// What is at a path. A link is not followed.
@@ -29,7 +29,7 @@ impl Snapshot {
     /// All that a directory holds, under a name that stands for a commit's.
     pub fn of_directory(directory: &Path, name: String) -> Result<Self, Error> {
         let mut entries = BTreeMap::new();
-        local::add_directory(directory, &mut entries)?;
+        working_tree::add_directory(directory, &mut entries)?;
         Ok(Self::new(name, entries, usize::MAX))
     }
 

@@ -1,19 +1,15 @@
 //! Directories on this machine that answer for a repository's URL.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::command::Invocation;
 use super::refs::{Refs, Resolved};
-use super::snapshot::{Content, Entry};
 use super::tree::{Reading, Snapshots, commit_of};
-use super::{Error, Remote, Snapshot, Submodules, same_repository};
+use super::working_tree::{WORKING_TREE, WorkingTree, is_repository};
+use super::{Error, Remote, Snapshot, same_repository};
 use crate::Window;
-
-const WORKING_TREE: &str = "working tree";
 
 /// Its working tree answers `HEAD` and the default branch, and its history any other revision.
 pub struct Checkout {
@@ -152,8 +148,7 @@ impl Checkout {
                 if let Some(commit) = &self.head {
                     return reading.commit(&self.directory, commit, remote);
                 }
-                let entries = self.working_tree(reading)?;
-                Ok(Snapshot::new(WORKING_TREE.into(), entries, reading.git.settings.size_limit))
+                self.working_tree(remote, reading)
             });
         }
         let (Resolved::Reference { object, .. } | Resolved::Hash(object)) = (history.refs)
@@ -166,16 +161,12 @@ impl Checkout {
         })
     }
 
-    fn working_tree(&self, reading: Reading) -> Result<BTreeMap<String, Entry>, Error> {
-        let [mut entries, mut others] = [BTreeMap::new(), BTreeMap::new()];
-        add_working_tree(&self.directory, reading, &mut entries)?;
+    fn working_tree(&self, remote: &Remote, reading: Reading) -> Result<Snapshot, Error> {
+        let mut tree = WorkingTree::read(&self.directory, remote, reading)?;
         if let Some((folder, directory)) = &self.substitute {
-            let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-            add_working_tree(directory, reading, &mut others)?;
-            entries.retain(|path, _| !path.starts_with(&prefix));
-            entries.extend(others.into_iter().map(|(path, it)| (format!("{prefix}{path}"), it)));
+            tree.substitute(folder, WorkingTree::read(directory, remote, reading)?);
         }
-        Ok(entries)
+        Ok(tree.into_snapshot(reading.git.settings.size_limit))
     }
 
     fn history(&self, window: Window) -> Result<&History, Error> {
@@ -204,82 +195,4 @@ impl Checkout {
         // A CI checkout often has no branch at all.
         Ok(History { default_branches: default.map_or(conventional, |branch| vec![branch]), refs })
     }
-}
-
-fn is_repository(directory: &Path) -> bool {
-    directory.join(".git").exists()
-}
-
-/// Adds what `git add --all` would commit, or everything if the directory is no repository.
-fn add_working_tree(
-    root: &Path,
-    reading: Reading,
-    entries: &mut BTreeMap<String, Entry>,
-) -> Result<(), Error> {
-    if !is_repository(root) {
-        return add_directory(root, entries);
-    }
-    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-    let listing = Invocation::new(root, &listing).text(reading.window)?;
-    for name in listing.split_terminator('\0').map(|path| path.trim_end_matches('/')) {
-        let path = root.join(name);
-        // There is none for a file that is tracked, but has been deleted.
-        let Some(entry) = entry_at(&path)? else { continue };
-        if matches!(entry, Entry::Directory) {
-            entries.extend(submodule(&path, reading)?.mounted_at(name));
-        }
-        entries.insert(name.to_owned(), entry);
-    }
-    Ok(())
-}
-
-/// Adds every file and link below a directory.
-pub(super) fn add_directory(
-    root: &Path,
-    entries: &mut BTreeMap<String, Entry>,
-) -> Result<(), Error> {
-    let mut pending = children(root, "")?;
-    while let Some(name) = pending.pop() {
-        let path = root.join(&name);
-        match entry_at(&path)? {
-            Some(Entry::Directory) => pending.extend(children(&path, &format!("{name}/"))?),
-            entry => entries.extend(entry.map(|entry| (name, entry))),
-        }
-    }
-    Ok(())
-}
-
-fn entry_at(path: &Path) -> Result<Option<Entry>, Error> {
-    let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(None) };
-    Ok(if metadata.is_symlink() {
-        let target = fs::read_link(path).map_err(Error::io(path.display()))?;
-        Some(Entry::Link(target.to_string_lossy().into_owned()))
-    } else if metadata.is_file() {
-        let (path, size) = (path.to_owned(), metadata.len());
-        Some(Entry::File(Content::OnDisk { path, size, id: Arc::default() }))
-    } else {
-        metadata.is_dir().then_some(Entry::Directory)
-    })
-}
-
-fn submodule(path: &Path, reading: Reading) -> Result<Snapshot, Error> {
-    let mut entries = BTreeMap::new();
-    match reading.submodules {
-        Submodules::Follow if is_repository(path) => add_working_tree(path, reading, &mut entries)?,
-        Submodules::Follow => tracing::warn!(
-            "submodule {} counts as empty: run `git submodule update --init`",
-            path.display()
-        ),
-        Submodules::Skip => {}
-    }
-    Ok(Snapshot::new(WORKING_TREE.into(), entries, 0))
-}
-
-fn children(directory: &Path, prefix: &str) -> Result<Vec<String>, Error> {
-    let names = fs::read_dir(directory).and_then(|entries| {
-        entries.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()
-    });
-    let names = names.map_err(Error::io(directory.display()))?.into_iter();
-    let names = names.filter(|name| name != ".git");
-    Ok(names.map(|name| format!("{prefix}{}", name.to_string_lossy())).collect())
 }

@@ -15,6 +15,7 @@ mod signatures;
 mod snapshot;
 mod tree;
 mod url;
+mod working_tree;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

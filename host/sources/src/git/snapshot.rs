@@ -19,6 +19,8 @@ const PATTERNS_KEPT: usize = 256;
 pub struct Snapshot {
     commit: String,
     pub(super) entries: BTreeMap<String, Entry>,
+    /// For a working tree: why some of what is not checked out is missing from it.
+    pub gap: Option<Error>,
     size_limit: usize,
     matched: Mutex<HashMap<Pattern, Arc<[File]>>>,
 }
@@ -79,7 +81,7 @@ impl Snapshot {
         }
         let directories: Vec<_> = directories.into_iter().map(str::to_owned).collect();
         entries.extend(directories.into_iter().map(|path| (path, Entry::Directory)));
-        Self { commit, entries, size_limit, matched: Mutex::default() }
+        Self { commit, entries, gap: None, size_limit, matched: Mutex::default() }
     }
 
     /// The commit's hash, or `working tree`.

@@ -49,6 +49,13 @@ impl Base {
             !later.input.paths.contains(&"-".into()),
             "standard input has no past: give its command to --build"
         );
+        for path in &later.input.paths {
+            ensure!(
+                !revision.is_sparse_below(path),
+                "the checkout is sparse, and lacks files below {}, which would show as deleted",
+                path.display()
+            );
+        }
         if let ahead @ 1.. = revision.commits_ahead() {
             tracing::warn!(
                 "the checkout is behind {name}, and {ahead} of its commits show as undone: \

@@ -111,6 +111,17 @@ impl Revision {
         self.succeeds_for(&["--literal-pathspecs", "ls-files", "--error-unmatch"], path)
     }
 
+    /// Whether a sparse checkout leaves out any file below a path.
+    pub fn is_sparse_below(&self, path: &Path) -> bool {
+        let Some(within) = self.within(path) else { return false };
+        let arguments = ["--literal-pathspecs", "ls-files", "-z", "-t", "--"];
+        let listing = git(self.git().args(arguments).arg(Path::new(".").join(within)), &[])
+            .unwrap_or_default();
+        let mut skipped =
+            listing.split(|byte| *byte == 0).filter_map(|line| line.strip_prefix(b"S "));
+        skipped.any(|name| self.root.join(OsStr::from_bytes(name)).symlink_metadata().is_err())
+    }
+
     /// Copies these paths, or else all. It goes through an index of its own, so that the checkout is
     /// not touched and no hook runs.
     pub fn export(&self, paths: Option<&[&Path]>) -> Result<()> {
