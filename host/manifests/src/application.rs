@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::source::decode;
 use crate::{Document, Error, Result, Source};
 
+#[derive(Clone)]
 pub struct Application {
     /// Without its namespace.
     pub name: String,
@@ -16,6 +17,8 @@ pub struct Application {
     pub sources: Vec<Source>,
     /// Whether they come from the field `sources`, in which one may be only a reference.
     pub has_source_list: bool,
+    /// What the source hydrator renders, and commits to its one source.
+    dry_source: Option<Source>,
     /// The annotation that says which paths a plugin reads.
     pub generate_paths: Option<String>,
     /// Such as `Prune=false`. A resource's own annotation wins over these.
@@ -68,13 +71,14 @@ impl Application {
     pub fn new(name: &str, foreign_namespace: Option<&str>, spec: Value) -> Result<Self> {
         let spec: Spec = decode(spec).map_err(|error| error.about("spec"))?;
         let has_source_list = spec.source_hydrator.is_none() && !spec.sources.is_empty();
+        let mut dry_source = spec.source_hydrator.as_ref().map(|it| it.dry_source.clone());
         let mut sources = match (spec.source_hydrator, spec.source) {
             (Some(hydrator), _) => vec![hydrator.synced()],
             _ if has_source_list => spec.sources,
             (None, Some(source)) => vec![source],
             (None, None) => return Err(Error::invalid("it has no source")),
         };
-        sources.iter_mut().for_each(Source::normalize);
+        sources.iter_mut().chain(&mut dry_source).for_each(Source::normalize);
         Ok(Self {
             name: name.to_owned(),
             instance: foreign_namespace.map_or(name.to_owned(), |it| format!("{it}_{name}")),
@@ -82,9 +86,15 @@ impl Application {
             destination: spec.destination,
             sources,
             has_source_list,
+            dry_source,
             generate_paths: None,
             sync_options: spec.sync_policy.sync_options,
         })
+    }
+
+    /// The same Application, with the source that its own is hydrated from. None if it has no hydrator.
+    pub fn dry(&self) -> Option<Self> {
+        Some(Self { sources: vec![self.dry_source.clone()?], dry_source: None, ..self.clone() })
     }
 
     /// Whether a resource is pruned once it is no longer rendered.

@@ -78,6 +78,29 @@ fn a_base_a_plain_file_and_a_jsonnet_library_each_reach_their_application() {
 }
 
 #[test]
+fn a_change_to_a_hydrators_dry_source_is_shown_before_it_is_hydrated() {
+    let hydrator = json!({
+        "drySource": {"repoURL": URL, "path": "chart", "targetRevision": "main"},
+        "syncSource": {"targetBranch": "hydrated", "path": "out"},
+    });
+    let web = with(
+        application("web", ""),
+        &json!({"spec": {"source": null, "sourceHydrator": hydrator}}).to_string(),
+    );
+    let gitops = GitOps::of(&[web], &[("out/a.yaml", &manifest("a", "old"))]);
+    gitops.repository.git(&["branch", "hydrated"]);
+    gitops.diff(&[]).exits(0);
+    gitops
+        .write("chart/values.yaml", "replicas: 2")
+        .diff(&[])
+        .exits(1)
+        .prints("spec.replicas 1 → 2");
+    let promotion =
+        gitops.undo().replace("out/a.yaml", "old", "new").strew(&["diff", ".", "--base=hydrated"]);
+    promotion.exits(1).prints("data.key old → new");
+}
+
+#[test]
 fn only_what_changed_is_rendered_once_for_all_clusters_and_then_cached() {
     let objects = [
         on_three_clusters("helm: {valueFiles: [/prod.yaml]}"),

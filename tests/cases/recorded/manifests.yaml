@@ -71,6 +71,18 @@ artifact:
       argocd.argoproj.io/tracking-id: artifact:/ConfigMap:home/two
     name: two
     namespace: home
+artifact-by-digest:
+- apiVersion: v1
+  data:
+    release: home/artifact-by-digest
+    values: '{"from":"defaults"}'
+    version: 1.2.0
+  kind: ConfigMap
+  metadata:
+    annotations:
+      argocd.argoproj.io/tracking-id: artifact-by-digest:/ConfigMap:home/echo
+    name: echo
+    namespace: home
 artifact-chart:
 - apiVersion: v1
   data:
@@ -824,13 +836,14 @@ generators:
 - apiVersion: v1
   data:
     A: b
+    ARGOCD_APP_NAME: ""
     named: two
     text.txt: one
   kind: ConfigMap
   metadata:
     annotations:
-      argocd.argoproj.io/tracking-id: generators:/ConfigMap:home/p-a-g856c94c5g
-    name: p-a-g856c94c5g
+      argocd.argoproj.io/tracking-id: generators:/ConfigMap:home/p-a-t9m45db45b
+    name: p-a-t9m45db45b
     namespace: home
 glob:
 - apiVersion: v1

@@ -22,6 +22,9 @@ use crate::predict::{Sources, list_all};
 /// Applications may render one another this deep.
 const MAX_DEPTH: usize = 16;
 
+/// The plan of an Application, and the input that it renders.
+type Made = (Plan, Arc<[Contents]>);
+
 /// All that one fleet is made from.
 pub struct Evaluation<'a> {
     pub sources: &'a Sources,
@@ -133,9 +136,10 @@ impl Evaluation<'_> {
     ) -> Result<Fleet> {
         let (mut input, undeployed) = self.input(&left_out, claims, rendered);
         let definitions = by_identity(input.objects.iter().filter(|it| is_definition(it)));
+        // The children that are handed down must not decide it, or the two sides could differ.
+        let sources = self.sources.in_namespace(&self.sources.namespace_of(&input.objects));
         let removed = self.earlier.map(|earlier| earlier.hand_down(&mut input)).unwrap_or_default();
-        let context =
-            self.sources.render_context(&mut input, self.git.clone(), self.purpose, None)?;
+        let context = sources.render_context(&mut input, self.git.clone(), self.purpose, None)?;
 
         let options = &self.toolbox.options;
         let is_wanted = |it: &Arc<Object>| {
@@ -308,11 +312,7 @@ impl Evaluation<'_> {
         Ok(())
     }
 
-    fn render_if_maker(
-        &self,
-        fleet: &Fleet,
-        application: &Object,
-    ) -> Result<Option<(Plan, Arc<[Contents]>)>, Error> {
+    fn render_if_maker(&self, fleet: &Fleet, application: &Object) -> Result<Option<Made>, Error> {
         let was_maker = self.earlier_output(application).is_some();
         let plan = match fleet.plan(application) {
             Ok(plan) if was_maker || plan.mentions(&self.toolbox.markers) => plan,

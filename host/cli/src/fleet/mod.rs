@@ -78,7 +78,7 @@ impl Fleet {
         Self::check_roots(options, &[&fleet])?;
         fleet.input.all_broken().for_each(|diagnostic| diagnostic.print());
         if fleet.is_empty() && !sources.live && fleet.input.all_broken().next().is_none() {
-            report_nothing(&fleet.input);
+            fleet.report_emptiness();
         }
         let is_usable = fleet.input.broken.is_empty() && (sources.live || !fleet.is_empty());
         Ok(is_usable.then_some((fleet, toolbox)))
@@ -99,6 +99,10 @@ impl Fleet {
     /// Whether it has neither a parent nor an Application.
     pub fn is_empty(&self) -> bool {
         self.renderings.is_empty() && self.applications().is_empty()
+    }
+
+    pub fn report_emptiness(&self) {
+        report_nothing(&self.input, &["Application"]);
     }
 
     /// Every Application. Where a parent makes one that is also written, the parent's counts.

@@ -29,6 +29,7 @@ use crate::parallel::{in_parallel, on_deep_stack};
 
 /// Where the parents, and all that they read, come from.
 #[derive(Args, Clone)]
+#[command(next_help_heading = "Input")]
 pub struct Sources {
     /// Answer a git URL from a local directory
     #[arg(long = "repo", value_name = "URL=DIR", value_parser = assignment::<PathBuf>)]
@@ -68,10 +69,7 @@ impl Sources {
         recorder: Option<Arc<Recorder>>,
     ) -> Result<RenderContext> {
         ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
-        let inferred =
-            APIS.iter().find_map(|api| api.infer_namespace(&input.objects)).map(str::to_owned);
-        let namespace = self.argocd_namespace.clone().or(inferred).or(self.input.namespace.clone());
-        let namespace = namespace.unwrap_or_else(|| "argocd".into());
+        let namespace = self.namespace_of(&input.objects);
         let modules: Vec<_> =
             input.objects.iter().filter(|it| it.label(MODULE_LABEL).is_some()).cloned().collect();
 
@@ -95,6 +93,13 @@ impl Sources {
             );
         }
         Ok(RenderContext { engine, namespace, clusters: Vec::new() })
+    }
+
+    /// Argo CD's namespace: the one that was named, or else the one that some objects suggest.
+    pub fn namespace_of(&self, objects: &[Object]) -> String {
+        let inferred = || APIS.iter().find_map(|api| api.infer_namespace(objects));
+        let namespace = self.argocd_namespace.as_deref().or_else(inferred);
+        namespace.or(self.input.namespace.as_deref()).unwrap_or("argocd").to_owned()
     }
 
     /// The directories that the user named, and then the checkout that they stand in.

@@ -22,14 +22,15 @@ pub fn report_input(input: &Input, may_lack_parents: bool) -> bool {
         return input.broken.is_empty();
     }
     if is_whole {
-        report_nothing(input);
+        report_nothing(input, &[]);
     }
     false
 }
 
-/// Says that there is nothing to evaluate, and what would give something.
-pub fn report_nothing(input: &Input) {
-    let kinds: Vec<_> = parent_kinds().map(Kind::to_string).collect();
+/// Says that there is no parent, nor any of some other kinds, and what would give one.
+pub fn report_nothing(input: &Input, others: &[&str]) {
+    let kinds: Vec<_> =
+        parent_kinds().map(|kind| &*kind.name).chain(others.iter().copied()).collect();
     let nothing = Diagnostic::new(format!("the input holds no {}", kinds.join(" or ")));
     let advice = input.pipelines.iter().map(|it| format!("run: {} | strew render -", it.command));
     advice.fold(nothing, Diagnostic::help).print();

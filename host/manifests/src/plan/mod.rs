@@ -189,6 +189,11 @@ impl Plan {
         self.fingerprint == other.fingerprint
     }
 
+    /// The plan of what its source is hydrated from, if it is.
+    pub fn dry(&self) -> Option<Self> {
+        Some(self.planner.plan(self.application.dry()?, self.capabilities.clone()))
+    }
+
     /// Why it cannot be rendered, if that is known without trying.
     pub fn obstacle(&self) -> Option<Error> {
         self.jobs.iter().find_map(|job| Some(job.inputs.problem.clone()?.about(&job.label)))

@@ -130,7 +130,7 @@ impl Planning<'_> {
         }
         Error::unchecked(
             "it is rendered by a config management plugin, which strew does not run",
-            "review it with `argocd app diff`",
+            "review it with `argocd app diff`; the annotation manifest-generate-paths narrows its inputs",
         )
     }
 }

@@ -45,7 +45,7 @@ generators:
       transformers: [prefix.yaml]
     text.txt: one
     below/other.txt: two
-    .env: A=b
+    .env: "A=b\nARGOCD_APP_NAME\n"
     prefix.yaml: "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: p}, prefix: p-, fieldSpecs: [path: metadata/name]}"
 resource-missing: {files: {kustomization.yaml: "resources: [absent.yaml]"}}
 remote-base: {files: {kustomization.yaml: "resources: ['https://git.test/apps.git//kustomize/base?ref=main']"}}

@@ -53,6 +53,7 @@ artifact-range: {source: {repoURL: "oci://registry.test/manifests", path: kustom
 artifact-uncompressed: {source: {repoURL: "oci://registry.test/manifests", path: plain/below, targetRevision: tar}}
 artifact-of-other-type: {source: {repoURL: "oci://registry.test/manifests", path: plain, targetRevision: other}}
 artifact-chart: {source: {repoURL: "oci://registry.test/charts/echo", path: ., targetRevision: 1.2.0}}
+artifact-by-digest: {source: {repoURL: "oci://registry.test/charts/echo", path: ., targetRevision: CHART_DIGEST}}
 artifact-without-path:
   spec:
     sources: [{repoURL: "oci://registry.test/charts/echo", targetRevision: 1.2.0}]

@@ -25,7 +25,7 @@ use crate::fleet::{
 use crate::input::{File, Files, Origin};
 use crate::logging::remarks;
 use crate::output;
-use crate::predict::{Sources, children_of, list_all, report_nothing, report_problems};
+use crate::predict::{Sources, children_of, list_all, report_problems};
 use crate::report::Format;
 
 #[derive(Args)]
@@ -195,7 +195,7 @@ impl Diff {
         Fleet::check_roots(&self.rendering, &fleets)?;
         if before.is_empty() && after.is_empty() {
             after.input.all_broken().for_each(Diagnostic::print);
-            report_nothing(&after.input);
+            after.report_emptiness();
             return Ok(None);
         }
 

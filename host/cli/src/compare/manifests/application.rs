@@ -1,6 +1,7 @@
 //! Compares one Application's manifests.
 
 use std::cell::LazyCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use strew_applicationset::takes_workloads;
@@ -51,6 +52,7 @@ impl Comparing<'_> {
         let mut work = Work { shared: self, pair, subject, mask, outcome: Outcome::default() };
         let plans =
             [0, 1].map(|side| pair.states[side].as_ref().map(|it| self.fleets[side].plan(it)));
+        let plans = before_hydration(plans);
         work.compare(
             plans.each_ref().map(|plan| plan.as_ref().map(|it| it.as_ref().map_err(Error::clone))),
         );
@@ -63,7 +65,8 @@ impl Comparing<'_> {
             return;
         }
         if have_changed {
-            plan.local_paths().for_each(|path| _ = unread.remove(path));
+            // A submodule that has changed is listed as its folder.
+            plan.local_paths().flat_map(Path::ancestors).for_each(|path| _ = unread.remove(path));
         }
         let remote =
             plan.remote_sources().map(|source| (source.path.clone(), redact(&source.repo_url)));
@@ -108,7 +111,10 @@ impl Work<'_> {
             }
         } else if is_same && (obstacle.is_some() || !(has_new_project || is_uncertain)) {
             self.check_project(applications.map(|plan| Some((plan?, None))));
-            obstacle.inspect(|error| self.find(error, Class::AlreadyFailing, Inputs::Unchanged));
+            // What a malformed Application would read is not known.
+            let inputs =
+                if applications[1].is_some() { Inputs::Unchanged } else { Inputs::Unknown };
+            obstacle.inspect(|error| self.find(error, Class::AlreadyFailing, inputs));
         } else if after.is_some() || self.pair.states[0].as_deref().is_some_and(takes_workloads) {
             let versions = [before, after].map(|plan| plan.map(|plan| self.render(plan?)));
             let manifests = |side: usize| Some(&versions[side].as_ref()?.as_ref().ok()?.manifests);
@@ -246,6 +252,18 @@ impl Work<'_> {
             || error.clone().reworded(|_| "(masked, since its parent has read a Secret)".into());
         let error = if self.mask.is_some() { &hidden() } else { error };
         self.outcome.findings.push(Finding::of(error, class, &self.subject, inputs));
+    }
+}
+
+/// A change to a dry source reaches the cluster once it is hydrated. So where that source differs, it is
+/// compared in the place of the hydrated one.
+fn before_hydration(plans: [Option<Result<Plan, Error>>; 2]) -> [Option<Result<Plan, Error>>; 2] {
+    match plans.each_ref().map(|plan| plan.as_ref()?.as_ref().ok()?.dry()) {
+        [old, Some(new)] if old.as_ref().is_none_or(|old| !old.has_same_inputs(&new)) => {
+            let [before, _] = plans;
+            [old.map(Ok).or(before), Some(Ok(new))]
+        }
+        _ => plans,
     }
 }
 
