@@ -68,6 +68,14 @@ impl Finding {
         }
     }
 
+    /// Cuts the cause of what was not checked into the source that it begins with, and the rest.
+    pub fn place_and_reason(&self) -> (Option<&str>, &str) {
+        match self.cause.split_once(": ").filter(|_| self.class == Class::NotChecked) {
+            Some((place, reason)) => (Some(place), reason),
+            None => (None, &self.cause),
+        }
+    }
+
     /// The exit code that it calls for.
     pub fn code(&self, is_strict: bool) -> u8 {
         match (self.class, self.inputs) {

@@ -44,6 +44,17 @@ fn a_source_that_was_already_broken_fails_nothing_and_mending_it_passes() {
 }
 
 #[test]
+fn any_change_may_concern_an_application_that_is_malformed() {
+    let gitops = GitOps::of(&[sourced("web", "chart", "{targetRevision: 1.5}")], &[]);
+    gitops.diff(&[]).exits(0).prints("source.targetRevision must be a string");
+    gitops
+        .write("chart/values.yaml", "replicas: 2")
+        .diff(&[])
+        .exits(1)
+        .prints("already failing, with changes");
+}
+
+#[test]
 fn a_set_with_an_old_error_still_shows_its_changes() {
     let mut objects =
         on_three_clusters("helm: {values: '{{if eq .name `b`}}{{fail `no`}}{{end}}'}");
@@ -80,6 +91,16 @@ fn what_cannot_be_checked_is_listed_in_every_format_and_counts_if_its_inputs_cha
             .prints("argocd app diff");
     }
     gitops.diff(&["--strict"]).exits(2).says("--strict");
+}
+
+#[test]
+fn one_cause_is_told_once_with_each_source_that_it_concerns() {
+    let objects = ["a", "b"].map(|name| sourced(name, name, "{plugin: {name: tanka}}"));
+    let outcome = GitOps::of(&objects, &[("a/input", ""), ("b/input", "")]).diff(&[]);
+    outcome.prints(
+        "Application argocd/a (a in https://git.example.com/apps.git), Application argocd/b (b in ",
+    );
+    assert_eq!(outcome.stdout.matches("config management plugin").count(), 1);
 }
 
 #[test]
@@ -182,7 +203,25 @@ fn a_changed_manifest_that_nothing_reads_is_mentioned_and_no_parent_at_all_is_an
     for format in FORMATS {
         gitops.diff(&["-o", format]).exits(0).prints("stray/a.yaml").prints("is in no Application");
     }
+    gitops
+        .write(".hidden/a.yaml", &stream(&[application("a", "chart")]))
+        .diff(&[])
+        .prints(".hidden/a.yaml");
     gitops.strew(&["diff", "stray", "--base=main"]).exits(2).says("the input holds no");
+}
+
+#[test]
+fn a_set_whose_clusters_are_not_among_the_files_is_not_taken_for_empty() {
+    for generator in ["clusters: {}", "clusters: {selector: {matchLabels: {env: prod}}}"] {
+        let gitops = GitOps::of(
+            &[with(
+                on_three_clusters("{}").remove(0),
+                &format!("spec: {{generators: [{generator}]}}"),
+            )],
+            &[],
+        );
+        gitops.write("chart/values.yaml", "replicas: 2").diff(&[]).exits(2).says("strew snapshot");
+    }
 }
 
 #[test]

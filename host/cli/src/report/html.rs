@@ -94,10 +94,13 @@ fn group(entry: &Entry, index_of: &HashMap<usize, usize>) -> Value {
         Told::Lines(_) => format!(" {path}"),
     });
     let mut detail = join(&entry.detail, str::to_owned) + &fields.collect::<Vec<_>>().join(";");
-    if let (Subject::Resource { .. }, Action::Delete | Action::Create) =
-        (&entry.members[0].subject, entry.members[0].action)
+    let first = entry.members[0];
+    let has_one_name = entry.members.iter().all(|member| member.name == first.name);
+    if matches!(first.subject, Subject::Resource { .. })
+        && first.action != Action::Change
+        && has_one_name
     {
-        detail = format!(" {}{detail}", entry.members[0].name);
+        detail = format!(" {}{detail}", first.name);
     }
     let members: Vec<_> = entry.members.iter().map(|member| index_of[&address(member)]).collect();
     json!({"action": entry.action, "headline": join(&entry.headline, str::to_owned), "detail": detail, "members": members})
@@ -109,7 +112,7 @@ fn notice(notice: &Notice) -> Value {
     json!({
         "tone": if finding.class == Class::Failed { "delete" } else { "change" },
         "label": notice.label(),
-        "subjects": join(&notice.names(Room { names: usize::MAX, ..ROOM }), str::to_owned),
-        "detail": finding.cause.clone() + &remedy.unwrap_or_default(),
+        "subjects": join(&notice.names(ROOM), str::to_owned),
+        "detail": notice.cause.to_owned() + &remedy.unwrap_or_default(),
     })
 }

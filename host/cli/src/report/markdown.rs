@@ -66,7 +66,7 @@ fn entry(entry: &Entry, room: Room) -> String {
 }
 
 fn notice(notice: &Notice, room: Room) -> String {
-    let cause = match &first_lines(&notice.finding.cause, room.lines.max(1))[..] {
+    let cause = match &first_lines(notice.cause, room.lines.max(1))[..] {
         [line] => code(line),
         lines => format!("because:{}", block("text", lines)),
     };

@@ -14,7 +14,7 @@ use crate::finding::{Class, Finding, Inputs};
 pub struct Room {
     /// Distinct values of one field.
     pub ways: usize,
-    /// Names in one entry, unless it is of deletions.
+    /// Names in one entry, unless it is of deletions or of findings.
     pub names: usize,
     pub deletions: usize,
     /// Lines of one value or object.
@@ -33,10 +33,11 @@ pub struct Entry<'a> {
     pub members: Vec<&'a Change>,
 }
 
-/// Findings that differ only in their subjects.
+/// Findings that have one cause.
 pub struct Notice<'a> {
     pub finding: &'a Finding,
-    pub subjects: Vec<&'a str>,
+    pub subjects: Vec<String>,
+    pub cause: &'a str,
 }
 
 /// A part of a line.
@@ -53,9 +54,7 @@ impl Room {
 /// What would be deleted, then images, then the rest.
 pub fn entries(comparison: &Comparison, room: Room) -> Vec<Entry<'_>> {
     let Comparison { changes, parents, resources, .. } = comparison;
-    let removals = by_key(with(resources, Action::Delete), |it| {
-        (it.removal(), &it.kind, &it.namespace, &it.name)
-    });
+    let removals = by_key(with(resources, Action::Delete), |it| (it.removal(), &it.kind));
     let (mut prunes, others): (Vec<_>, Vec<_>) =
         removals.into_iter().partition(|it| it.members[0].is_prune());
     prunes.sort_by_key(|group| danger(group.members[0]).is_none());
@@ -77,22 +76,31 @@ pub fn entries(comparison: &Comparison, room: Room) -> Vec<Entry<'_>> {
     entries
 }
 
+/// The findings, the worst first. A plugin or a missing tool is told once for all its sources.
 pub fn notices(comparison: &Comparison) -> Vec<Notice<'_>> {
-    let findings: Vec<_> = comparison.findings.iter().collect();
-    let alike = findings.chunk_by(|one, other| {
-        (one.class, &one.cause, &one.remedy, one.inputs)
-            == (other.class, &other.cause, &other.remedy, other.inputs)
-    });
-    let notices = alike.map(|all| Notice {
-        finding: all[0],
-        subjects: all.iter().map(|it| &*it.subject).collect(),
-    });
-    let mut notices: Vec<_> = notices.collect();
-    notices.sort_by_key(|notice| (notice.finding.class, notice.finding.inputs));
-    notices
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for finding in &comparison.findings {
+        let Finding { class, inputs, remedy, .. } = finding;
+        alike
+            .entry((class, inputs, finding.place_and_reason().1, remedy))
+            .or_default()
+            .push(finding);
+    }
+    alike.values().map(|findings| Notice::of(findings)).collect()
 }
 
-impl Notice<'_> {
+impl<'a> Notice<'a> {
+    fn of(findings: &[&'a Finding]) -> Self {
+        let finding = findings[0];
+        let has_one_place = findings.iter().all(|other| other.cause == finding.cause);
+        let subject = |other: &&Finding| match other.place_and_reason() {
+            (Some(place), _) if !has_one_place => format!("{} ({place})", other.subject),
+            _ => other.subject.clone(),
+        };
+        let cause = if has_one_place { &finding.cause } else { finding.place_and_reason().1 };
+        Self { finding, subjects: findings.iter().map(subject).collect(), cause }
+    }
+
     /// Such as `not checked, with changes`.
     pub fn label(&self) -> String {
         let label = self.finding.class.label();
@@ -105,7 +113,7 @@ impl Notice<'_> {
     }
 
     pub fn names(&self, room: Room) -> Vec<Span> {
-        list(self.subjects.iter().map(|subject| vec![quoted(*subject)]), room.names, ", ")
+        list(self.subjects.iter().map(|subject| vec![quoted(subject)]), room.deletions, ", ")
     }
 }
 

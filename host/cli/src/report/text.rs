@@ -80,6 +80,6 @@ fn write_notice(notice: &Notice, out: &mut dyn Write) -> io::Result<()> {
     )?;
     let remedy =
         notice.finding.remedy.iter().map(|remedy| format!("to check it: {}", escape::line(remedy)));
-    let mut lines = first_lines(&notice.finding.cause, ROOM.lines).into_iter().chain(remedy);
+    let mut lines = first_lines(notice.cause, ROOM.lines).into_iter().chain(remedy);
     lines.try_for_each(|line| writeln!(out, "    {line}"))
 }

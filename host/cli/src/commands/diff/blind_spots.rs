@@ -1,6 +1,7 @@
 //! Accounts for each file that has changed, so that none goes unmentioned.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::compare::Comparison;
@@ -113,15 +114,27 @@ impl Unread {
 
     /// Adds its findings. If any file is left, it may be an input of whatever could not be checked.
     pub fn report(self, comparison: &mut Comparison) {
-        let names = self.files.iter().map(|file| self.name(file));
-        let left: Vec<_> =
-            names.filter(|name| !name.starts_with('.') && !name.ends_with(".md")).collect();
-        let is_manifest = |name: &&String| {
-            name.rsplit_once('.').is_some_and(|(_, it)| MANIFEST_ENDINGS.contains(&it))
+        let may_be_deployed = |file: &&PathBuf| {
+            let name = self.name(file);
+            let holds_objects =
+                || fs::read_to_string(file).is_ok_and(|it| it.contains("apiVersion"));
+            !name.ends_with(".md") && (!name.starts_with('.') || holds_objects())
+        };
+        let left: Vec<_> = self.files.iter().filter(may_be_deployed).collect();
+        // A folder here is a submodule.
+        let is_manifest = |file: &&&PathBuf| {
+            file.is_dir()
+                || file
+                    .extension()
+                    .is_some_and(|ending| MANIFEST_ENDINGS.iter().any(|it| ending == *it))
         };
         let cause =
             "it has changed, but is in no Application's source and holds no object that was used";
-        let warnings = left.iter().filter(is_manifest).map(|name| Finding::warning(name, cause));
+        let warnings: Vec<_> = left
+            .iter()
+            .filter(is_manifest)
+            .map(|file| Finding::warning(self.name(file), cause))
+            .collect();
         let settle = |finding: Finding| match finding.inputs {
             Inputs::Unknown => Finding { inputs: (!left.is_empty()).into(), ..finding },
             _ => finding,
