@@ -1201,6 +1201,10 @@ lists:
       argocd.argoproj.io/tracking-id: lists:/ConfigMap:home/b
     name: b
     namespace: home
+metadata-is-null:
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: null
 missing-forgiven:
 - apiVersion: v1
   data:

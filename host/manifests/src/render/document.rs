@@ -88,9 +88,7 @@ impl Document {
             defines_cluster_scoped: defined.cluster_scoped.pop_first(),
             can_be_marked: ["labels", "annotations"].map(|field| match &metadata[field] {
                 Value::Object(map) => map.values().all(Value::is_string),
-                other => {
-                    other.is_null() && (metadata.is_object() || object.get("metadata").is_none())
-                }
+                other => other.is_null() && (metadata.is_object() || metadata.is_null()),
             }),
             json: object.to_string().into(),
             api_version,

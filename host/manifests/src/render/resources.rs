@@ -61,6 +61,9 @@ impl Manifests {
                 name = format!("{}(generated {number})", document.generate_name);
             }
             let id = ResourceId { kind, namespace: namespace.to_owned(), name };
+            if document.name.is_empty() && document.generate_name.is_empty() {
+                warnings.insert(format!("a {} has no name, so it cannot be applied", id.kind.kind));
+            }
             marks.validate(&id, document)?;
             if settings.filter.excludes(&id.kind, &destination.server) {
                 warnings.insert(format!("{id} is of a kind that Argo CD's settings leave out"));

@@ -33,16 +33,16 @@ impl Marks {
             [("labels", self.tracking.label.is_some()), ("annotations", self.tracking.annotates)];
         let mut fields = marked.into_iter().zip(document.can_be_marked);
         match fields.find(|((_, is_marked), can_be)| *is_marked && !can_be && !id.kind.is_crd()) {
-            Some(((field, _), _)) => {
-                Err(Error::invalid(format_args!("the {field} of {id} must be strings")))
-            }
+            Some(((field, _), _)) => Err(Error::invalid(format_args!(
+                "the metadata of {id} must be a map, and its {field} strings"
+            ))),
             None => Ok(()),
         }
     }
 
     pub fn apply(&self, Resource { id, document }: &Resource, object: &mut Value) {
         let Tracking { annotates, label, installation } = &self.tracking;
-        if id.kind.is_crd() {
+        if id.kind.is_crd() || object.get("metadata") == Some(&Value::Null) {
             return;
         }
         if *annotates {
