@@ -31,6 +31,7 @@ fn the_page_leads_from_its_grid_to_one_resources_diff() {
             "change home/web Deployment on b, from Application argocd/web-b"
         ]
     );
+    assert_eq!(browser.texts("#grid td button").len(), 3);
     let lines = browser.texts("details:last-child pre .delete, details:last-child pre .create");
     assert_eq!(lines.concat().replace(' ', ""), "--image:web:1.0\n+-image:web:2.0\n");
 }

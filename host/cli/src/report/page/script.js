@@ -64,12 +64,15 @@ function choose(changes) {
 
 function refresh() {
   const words = filter.value.toLowerCase().split(/\s+/);
-  matching = chosen.filter((change) => words.every((word) => mentions(change, word)));
+  /** @param {Change} change */
+  const isWanted = (change) => words.every((word) => mentions(change, word));
+  matching = chosen.filter(isWanted);
   part("count").textContent = `${matching.length} of ${report.objects.length} objects`;
   part("clear").hidden = chosen === report.objects;
   part("objects").replaceChildren();
   showMore();
-  drawGrid();
+  // The grid stays whole when a cell is chosen, so that the next cell is one click away.
+  drawGrid(report.objects.filter(isWanted));
 }
 
 function showMore() {
@@ -98,10 +101,11 @@ function entry({ action, verb, kind, name, application, cluster, diff }) {
   return details;
 }
 
-function drawGrid() {
+/** @param {Change[]} all */
+function drawGrid(all) {
   // Deletions come first, so their rows and columns are the ones that fit.
-  const rows = Map.groupBy(matching, (change) => change.parent);
-  const allClusters = [...new Set(matching.map((change) => change.cluster))];
+  const rows = Map.groupBy(all, (change) => change.parent);
+  const allClusters = [...new Set(all.map((change) => change.cluster))];
   const clusters = allClusters.slice(0, GRID_SIDE).sort();
   const top = element("tr", "", element("th", ""), ...clusters.map((name) => heading("col", name)));
   const body = [...rows].slice(0, GRID_SIDE).map(([parent, changes]) => {
