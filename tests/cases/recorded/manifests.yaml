@@ -1201,6 +1201,13 @@ lists:
       argocd.argoproj.io/tracking-id: lists:/ConfigMap:home/b
     name: b
     namespace: home
+metadata-is-absent:
+- kind: Machine
+  metadata:
+    annotations:
+      argocd.argoproj.io/tracking-id: metadata-is-absent:/Machine:home/
+    namespace: home
+  size: 3
 metadata-is-null:
 - apiVersion: v1
   kind: ConfigMap

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Document;
 use super::tracking::Marks;
@@ -94,7 +94,8 @@ impl Resource {
     /// The document, in the namespace that it goes to.
     pub fn placed(&self) -> Value {
         let mut object = self.document.value();
-        if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
+        let metadata = object.as_object_mut().map(|it| it.entry("metadata").or_insert(json!({})));
+        if let Some(Value::Object(metadata)) = metadata {
             match &*self.id.namespace {
                 "" => metadata.remove("namespace"),
                 namespace => metadata.insert("namespace".into(), namespace.into()),

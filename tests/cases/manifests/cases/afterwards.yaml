@@ -43,6 +43,8 @@ annotation-is-no-string:
   files: {a.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {count: 1}}}"}
 annotations-are-null:
   files: {a.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: null, labels: null}}"}
+metadata-is-absent:
+  files: {a.yaml: "{kind: Machine, size: 3}"}
 metadata-is-null:
   files: {a.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: null}"}
 annotation-is-null:
