@@ -1207,7 +1207,7 @@ metadata-is-absent:
     annotations:
       argocd.argoproj.io/tracking-id: metadata-is-absent:/Machine:home/
     namespace: home
-  size: 3
+  size: 4
 metadata-is-null:
 - apiVersion: v1
   kind: ConfigMap

@@ -55,13 +55,13 @@ impl Manifests {
                 own => own,
             };
             let mut name = document.name.clone();
-            if name.is_empty() {
+            if name.is_empty() && !document.generate_name.is_empty() {
                 let number =
                     unnamed.entry(&document.generate_name).and_modify(|it| *it += 1).or_insert(1);
                 name = format!("{}(generated {number})", document.generate_name);
             }
             let id = ResourceId { kind, namespace: namespace.to_owned(), name };
-            if document.name.is_empty() && document.generate_name.is_empty() {
+            if id.name.is_empty() {
                 warnings.insert(format!("a {} has no name, so it cannot be applied", id.kind.kind));
             }
             marks.validate(&id, document)?;

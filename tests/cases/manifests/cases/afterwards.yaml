@@ -44,7 +44,7 @@ annotation-is-no-string:
 annotations-are-null:
   files: {a.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: null, labels: null}}"}
 metadata-is-absent:
-  files: {a.yaml: "{kind: Machine, size: 3}"}
+  files: {a.yaml: "{kind: Machine, size: 3}", b.yaml: "{kind: Machine, size: 4}"}
 metadata-is-null:
   files: {a.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: null}"}
 annotation-is-null:
