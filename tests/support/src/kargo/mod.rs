@@ -253,7 +253,11 @@ impl<'a> Project<'a> {
 
     /// Pushes a tag of the image `app`, and gives the Freight that comes of it.
     pub fn release(&self, tag: &str) -> String {
+        let second = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+        let earlier = second();
         self.world.registry.push_image("app", tag, "2024-06-01T00:00:00Z");
+        // Freight of the same second is ordered by name, so this might not count as the newest.
+        crate::becomes(|| second() > earlier, true);
         self.annotate("Warehouse", "app", "refresh", tag);
         self.await_freight_of(tag)
     }
