@@ -37,7 +37,7 @@ fn malformed_freight_stops_only_what_might_take_it() {
 
     project.set_status("Freight", &new, soak("1h"));
     project.await_verified("auto", &new);
-    assert_eq!(project.history("auto", "app"), [new]);
+    becomes(|| project.history("auto", "app"), [new]);
 }
 
 #[test]
