@@ -49,7 +49,8 @@ struct Pending {
     /// The parent's size when the first was seen, which new children must not dilute.
     size: usize,
     token: String,
-    first_seen: Instant,
+    /// None while some of what the parent wants is not known, since that time is no settling.
+    first_seen: Option<Instant>,
     changed: Instant,
 }
 
@@ -139,7 +140,7 @@ impl Brake {
         if let Certainty::Partial { unknown } = pruning.certainty {
             let tally = self.tally(new, pruning, &token, held, now);
             self.pending.take_if(|_| new == 0);
-            self.pending.iter_mut().for_each(|pending| pending.first_seen = now);
+            self.pending.iter_mut().for_each(|pending| pending.first_seen = None);
             let lasts = |message: &&str| {
                 tally.exceeds(threshold, true) || (new > 0 && message.contains(OVER_BUDGET))
             };
@@ -190,8 +191,9 @@ impl Brake {
         now: Instant,
     ) -> Tally {
         let first =
-            || Pending { size: pruning.size, token: token.into(), first_seen: now, changed: now };
+            || Pending { size: pruning.size, token: token.into(), first_seen: None, changed: now };
         let pending = self.pending.get_or_insert_with(first);
+        pending.first_seen.get_or_insert(now);
         if pending.token != token {
             (pending.token, pending.changed) = (token.into(), now);
         }
@@ -211,7 +213,8 @@ impl Brake {
 
 impl Pending {
     fn settles(&self, settle: Duration) -> Instant {
-        (self.changed + settle).min(self.first_seen + LONGEST_SETTLE.max(settle))
+        let first_seen = self.first_seen.unwrap_or(self.changed);
+        (self.changed + settle).min(first_seen + LONGEST_SETTLE.max(settle))
     }
 }
 
