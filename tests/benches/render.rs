@@ -261,7 +261,8 @@ fn engine(cache: &Path) -> Arc<Engine> {
         keys,
         registries,
     };
-    let sandbox = Sandbox::new(Limits::default(), cache).unwrap();
+    let sandbox =
+        Sandbox::new(Limits::default(), cache, strew_engine::supervisor::spawn_ticker).unwrap();
     let modules = Modules::new(sandbox, store.clone(), metrics.clone(), settings).unwrap();
     let settings = git::Settings {
         cache: cache.into(),

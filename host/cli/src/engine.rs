@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use clap::{Args, Parser, value_parser};
 use strew_engine::{
     BuiltInModule, DeletionLimits, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings,
-    Modules, Purpose, Recorder, Shadow, Store,
+    Modules, Purpose, Recorder, Shadow, Store, supervisor,
 };
 use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
@@ -190,8 +190,8 @@ impl EngineOptions {
                 timeout: limits.deadline,
             },
         };
-        let sandbox =
-            Sandbox::new(limits, &cache.join("modules")).context("cannot start the sandbox")?;
+        let sandbox = Sandbox::new(limits, &cache.join("modules"), supervisor::spawn_ticker)
+            .context("cannot start the sandbox")?;
         let modules = Modules::new(sandbox, module_store, metrics.clone(), settings)
             .context("cannot read the modules")?;
         let shadow = shadow.map(|grace| Shadow::start(grace, &metrics)).transpose()?;

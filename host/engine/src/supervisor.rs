@@ -63,13 +63,14 @@ enum Exit {
 #[error("it panicked")]
 pub(crate) struct Panic;
 
-/// Runs `work` on a thread of its own, and again whenever it panics or returns. The thread's stack
-/// is deep enough to call modules.
+/// Runs `work` on a thread of its own, and again as `restart` says. The thread's stack is deep
+/// enough to call modules.
 pub fn spawn_thread(
     name: impl Into<String>,
+    restart: Restart,
     mut work: impl FnMut() + Send + 'static,
 ) -> io::Result<()> {
-    let mut supervised = Supervised::new(name.into(), Restart::Always);
+    let mut supervised = Supervised::new(name.into(), restart);
     let thread = thread::Builder::new().name(supervised.name.clone());
     let thread = thread.stack_size(strew_sandbox::THREAD_STACK).spawn(move || {
         loop {
@@ -100,6 +101,11 @@ pub fn spawn_task<F: Future<Output = ()> + Send + 'static>(
             tokio::time::sleep(delay).await;
         }
     })
+}
+
+/// Starts the thread that enforces the modules' time limits. It ends with its sandbox.
+pub fn spawn_ticker(tick: strew_sandbox::Tick) -> io::Result<()> {
+    spawn_thread("ticker", Restart::OnPanic, tick)
 }
 
 /// The work that has stopped for good. The process is healthy while there is none.
@@ -198,10 +204,24 @@ pub(crate) mod tests {
                 },
             }
         };
-        spawn_thread("flaky", work).unwrap();
+        spawn_thread("flaky", Restart::Always, work).unwrap();
 
         assert_eq!(starts.iter().take(3).collect::<Vec<_>>(), [1, 2, 3]);
         assert_eq!((restarts_of("flaky"), failure_of("flaky")), (2, None));
+    }
+
+    #[test]
+    fn a_thread_that_is_meant_to_end_is_started_again_only_after_a_panic() {
+        let ((started, starts), mut runs) = (mpsc::channel(), 0);
+        let work = move || {
+            runs += 1;
+            started.send(runs).unwrap();
+            assert!(runs > 1, "a bug");
+        };
+        spawn_thread("spare", Restart::OnPanic, work).unwrap();
+
+        assert_eq!(starts.iter().collect::<Vec<_>>(), [1, 2]);
+        assert_eq!((restarts_of("spare"), failure_of("spare")), (1, None));
     }
 
     #[tokio::test]

@@ -2,6 +2,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use strew_engine::supervisor::Restart;
 use strew_engine::{ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Writer};
 
 use crate::decisions::verification::Rollouts;
@@ -101,7 +102,7 @@ impl Operator {
                 settings.concurrent_promotions.get(),
             )?;
             let own = self.clone();
-            strew_engine::supervisor::spawn_thread("heartbeat", move || {
+            strew_engine::supervisor::spawn_thread("heartbeat", Restart::Always, move || {
                 heartbeat::beat_forever(&own.writer, &own.services.settings);
             })?;
         }

@@ -54,3 +54,4 @@ pub use load::{LoadError, Sandbox, decompress};
 pub use module::Module;
 pub use outline::{Outline, World};
 pub use step_host::StepHost;
+pub use ticker::Tick;

@@ -11,7 +11,7 @@ use crate::bindings::{Provided, WIT_VERSION};
 use crate::cache::Cache;
 use crate::instance::Instance;
 use crate::limits::size;
-use crate::ticker::Ticker;
+use crate::ticker::{Tick, Ticker};
 use crate::{Limits, Module, Outline, engines, wasi};
 
 /// Compiles modules, and holds what their calls share.
@@ -45,8 +45,13 @@ pub enum LoadError {
 }
 
 impl Sandbox {
-    /// Compiled modules are kept in `cache`, if it can be used.
-    pub fn new(limits: Limits, cache: &Path) -> io::Result<Arc<Self>> {
+    /// Compiled modules are kept in `cache`, if it can be used. `spawn` starts a thread, so that
+    /// the caller can supervise it.
+    pub fn new(
+        limits: Limits,
+        cache: &Path,
+        spawn: impl FnOnce(Tick) -> io::Result<()>,
+    ) -> io::Result<Arc<Self>> {
         let unpooled = engines::unpooled().map_err(io::Error::other)?;
         let pooled = engines::pooled().unwrap_or_else(|error| {
             tracing::debug!("modules start more slowly without a pool: {error:#}");
@@ -57,7 +62,7 @@ impl Sandbox {
                 tracing::warn!("not keeping compiled modules in {}: {error}", cache.display());
             })
             .ok();
-        let ticker = Ticker::start([unpooled.clone(), pooled.clone()])?;
+        let ticker = Ticker::start([unpooled.clone(), pooled.clone()], spawn)?;
         Ok(Arc::new(Self { unpooled, pooled, ticker, limits, cache }))
     }
 

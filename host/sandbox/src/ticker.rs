@@ -1,4 +1,5 @@
-use std::sync::Arc;
+use std::io;
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -6,21 +7,29 @@ use wasmtime::Engine;
 
 const TICK: Duration = Duration::from_millis(20);
 
+/// The work of a sandbox's background thread, without which no module could be stopped. It returns
+/// when the sandbox is dropped, and may be run again after a panic.
+pub type Tick = Box<dyn FnMut() + Send>;
+
 /// Interrupts running modules now and then, so that their time can be checked.
 /// It sleeps for good while none is running.
 pub(crate) struct Ticker {
-    thread: Thread,
     /// Held by the thread, by the ticker, and by each running module.
     holders: Arc<()>,
+    thread: Arc<OnceLock<Thread>>,
 }
 
 impl Ticker {
-    pub(crate) fn start(engines: [Engine; 2]) -> std::io::Result<Self> {
-        let holders = Arc::new(());
-        let watched = holders.clone();
-        let tick = move || {
+    pub(crate) fn start(
+        engines: [Engine; 2],
+        spawn: impl FnOnce(Tick) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let ticker = Self { holders: Arc::new(()), thread: Arc::default() };
+        let (holders, own) = (ticker.holders.clone(), ticker.thread.clone());
+        spawn(Box::new(move || {
+            own.get_or_init(thread::current);
             loop {
-                match Arc::strong_count(&watched) {
+                match Arc::strong_count(&holders) {
                     1 => return,
                     2 => thread::park(),
                     _ => {}
@@ -29,15 +38,15 @@ impl Ticker {
                 thread::sleep(TICK);
                 engines.iter().for_each(Engine::increment_epoch);
             }
-        };
-        let thread = thread::Builder::new().name("ticker".into()).spawn(tick)?.thread().clone();
-        Ok(Self { thread, holders })
+        }))?;
+        ticker.thread.wait();
+        Ok(ticker)
     }
 
     /// Ticks until the result is dropped.
     pub(crate) fn run(&self) -> Arc<()> {
         let running = self.holders.clone();
-        self.thread.unpark();
+        self.thread.wait().unpark();
         running
     }
 }
@@ -45,6 +54,6 @@ impl Ticker {
 impl Drop for Ticker {
     fn drop(&mut self) {
         drop(std::mem::take(&mut self.holders));
-        self.thread.unpark();
+        self.thread.get().into_iter().for_each(Thread::unpark);
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tokio::sync::SetOnce;
 
 use super::{ApiError, ApiServer, Lease, LeaseLost};
+use crate::supervisor::Restart;
 use crate::{Key, supervisor};
 
 /// This process's part in a leader election.
@@ -35,7 +36,9 @@ impl Election {
         };
         let progress = Arc::<Progress>::default();
         let reported = progress.clone();
-        supervisor::spawn_thread("lease", move || runtime.block_on(run(&mut lease, &reported)))?;
+        supervisor::spawn_thread("lease", Restart::Always, move || {
+            runtime.block_on(run(&mut lease, &reported))
+        })?;
         Ok(Self(progress))
     }
 

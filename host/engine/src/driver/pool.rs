@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
-use std::{io, iter, thread};
+use std::{io, iter};
 
 use futures::FutureExt;
 use parking_lot::Mutex;
@@ -18,7 +18,7 @@ use super::report::{Outcome, Trouble};
 use super::{Action, Context, Controller, Operator, ReconcileError, Reconciler, Requeue};
 use crate::cluster::WriteScope;
 use crate::shard::Admitted;
-use crate::supervisor::{self, catch_panic};
+use crate::supervisor::{self, Restart, catch_panic};
 use crate::{ControllerMetrics, Reads};
 
 /// How often an idle spare worker asks whether it is still needed.
@@ -79,15 +79,16 @@ impl<R: Reconciler> WorkerPool<R> {
         });
         (0..workers).try_for_each(|_| {
             let pool = pool.clone();
-            supervisor::spawn_thread(R::NAME, move || pool.work_until(|| false, None))
+            supervisor::spawn_thread(R::NAME, Restart::Always, move || {
+                pool.work_until(|| false, None)
+            })
         })
     }
 
-    /// A spare is not supervised, since it is meant to end.
+    /// A spare ends once it is not needed.
     fn spawn_spare(self: Arc<Self>) -> io::Result<()> {
         let work = move || self.work_until(|| self.bulkhead.retire_spare(), Some(SPARE_IDLE));
-        let thread = thread::Builder::new().name(R::NAME.into());
-        thread.stack_size(strew_sandbox::THREAD_STACK).spawn(work).map(drop)
+        supervisor::spawn_thread(R::NAME, Restart::OnPanic, work)
     }
 
     fn work_until(self: &Arc<Self>, is_done: impl Fn() -> bool, idle: Option<Duration>) {

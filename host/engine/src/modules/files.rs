@@ -16,6 +16,7 @@ use strew_sandbox::{Outline, World};
 
 use super::{MODULE_LABEL, Manifest, manifest};
 use crate::store::Feed;
+use crate::supervisor::Restart;
 use crate::{Informer, Kind, Metadata, Object, Source, StringMap, supervisor};
 
 const MODULE_FILE: Kind = Kind::known("strew.dev/internal", "module file");
@@ -53,7 +54,7 @@ impl ModuleFiles {
         informer.replace(self.scan(&mut known, size_limit)?, 0);
         if reload {
             let watched = Arc::downgrade(&informer);
-            supervisor::spawn_thread("module files", move || {
+            supervisor::spawn_thread("module files", Restart::Always, move || {
                 let feed = Feed::new(watched.clone());
                 loop {
                     feed.update(|informer| match self.scan(&mut known, size_limit) {

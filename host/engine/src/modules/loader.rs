@@ -12,6 +12,7 @@ use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
 use super::built_in::BuiltIns;
 use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
 use crate::backoff::{Backoff, Retries};
+use crate::supervisor::Restart;
 use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store, supervisor};
 
 const BACKOFF: Backoff =
@@ -61,7 +62,9 @@ impl Loader {
             let spawn = |name| {
                 let ((queue, arrivals), loader) = (mpsc::channel(), loader.clone());
                 let mut retries = Vec::new();
-                supervisor::spawn_thread(name, move || loader.work(&arrivals, &mut retries))?;
+                supervisor::spawn_thread(name, Restart::Always, move || {
+                    loader.work(&arrivals, &mut retries)
+                })?;
                 io::Result::Ok(queue)
             };
             loader.queues.set([spawn("module loader")?, spawn("tenant module loader")?]).ok();
@@ -292,7 +295,9 @@ mod tests {
             registries: Registries { plain_http: Vec::new(), timeout: Duration::ZERO },
         };
         // No cache can be made there, and none is needed.
-        let sandbox = Sandbox::new(Limits::default(), "/dev/null".as_ref()).unwrap();
+        let sandbox =
+            Sandbox::new(Limits::default(), "/dev/null".as_ref(), supervisor::spawn_ticker)
+                .unwrap();
         let store = Store::watching(server.api());
         let loader = Loader::start(sandbox, store, Metrics::default(), settings).unwrap();
 

@@ -11,6 +11,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use serde_json::Value;
 
+use crate::supervisor::Restart;
 use crate::{Key, Kind, Metrics, Write, supervisor};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -59,7 +60,7 @@ impl Shadow {
             registry.register("strew_shadow_differences", help, shadow.differences.clone());
         });
         let watched = shadow.clone();
-        supervisor::spawn_thread("shadow", move || {
+        supervisor::spawn_thread("shadow", Restart::Always, move || {
             let mut told = None;
             loop {
                 thread::sleep(LOOK_EVERY);

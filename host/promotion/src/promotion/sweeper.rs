@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{io, thread};
 
+use strew_engine::supervisor::Restart;
 use strew_engine::{Engine, Filter, Object, Reads, supervisor};
 
 use super::work_dir::{self, WorkDir};
@@ -23,7 +24,7 @@ pub fn start(engine: &Arc<Engine>) {
             return Ok(());
         }
         let engine = engine.clone();
-        supervisor::spawn_thread("sweeper", move || {
+        supervisor::spawn_thread("sweeper", Restart::Always, move || {
             loop {
                 let _subscription = (!leftovers.is_empty()).then(|| sweep(&engine, &mut leftovers));
                 thread::park();
