@@ -69,7 +69,7 @@ impl Planner<'_> {
 
     /// Sorted by name.
     pub fn owned(&self) -> Result<Vec<Arc<Object>>, Error> {
-        self.reader.list(&self.applications, live::owned_by(self.set), live::same_definition)
+        Ok(self.reader.list(&self.applications, live::owned_by(self.set), live::same_definition)?)
     }
 
     /// An Application of this name that the set does not own.

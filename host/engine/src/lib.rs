@@ -54,14 +54,14 @@ pub use crate::guard::{
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
-    BuiltInModule, MODULE_LABEL, Manifest, ModuleFile, ModuleFiles, ModuleSettings, Modules,
-    module_config_map,
+    BuiltInModule, MODULE_LABEL, Manifest, ModuleError, ModuleFile, ModuleFiles, ModuleSettings,
+    Modules, module_config_map,
 };
 pub use crate::object::{
     Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, pointer_step,
 };
 pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Write};
-pub use crate::reads::{Evidence, Reader, Reads, Wake};
+pub use crate::reads::{Evidence, ReadError, Reader, Reads, Wake};
 pub use crate::recorder::{Cost, Recorder, redact};
 pub use crate::review::Review;
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};

@@ -82,7 +82,7 @@ impl Lookup<'_> {
         key: &Key,
         predicate: Predicate,
     ) -> Result<Option<Arc<Object>>, Error> {
-        self.reader.get(&self.territory.all(kind), key.clone(), predicate)
+        Ok(self.reader.get(&self.territory.all(kind), key.clone(), predicate)?)
     }
 
     /// One object of a kind that is too large or too private to watch whole.
@@ -93,7 +93,7 @@ impl Lookup<'_> {
         predicate: Predicate,
     ) -> Result<Option<Arc<Object>>, Error> {
         let source = Source::new(kind, Some(&key.namespace)).named(&key.name);
-        self.reader.get(&source, key.clone(), predicate)
+        Ok(self.reader.get(&source, key.clone(), predicate)?)
     }
 
     pub fn pipeline(self, key: &Key, predicate: Predicate) -> Result<Pipeline, Error> {
@@ -146,7 +146,7 @@ impl Lookup<'_> {
     /// `label` is a key, or `KEY=VALUE`.
     pub fn streams_labelled(self, namespace: &str, label: &str) -> Result<Vec<Arc<Object>>, Error> {
         let filter = Filter::Indexed(&BY_LABEL, format!("{namespace} {label}"));
-        self.reader.list(&self.territory.all(IMAGE_STREAM), filter, same_stream)
+        Ok(self.reader.list(&self.territory.all(IMAGE_STREAM), filter, same_stream)?)
     }
 
     pub fn stream(self, key: &Key) -> Result<Option<Arc<Object>>, Error> {

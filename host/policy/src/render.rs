@@ -176,7 +176,7 @@ fn live_replicas(root: &Object, reader: &Reader) -> Result<Vec<Arc<Object>>, Err
         return Ok(Vec::new());
     }
     let own = Selector::equals(ROOT_LABEL, &replica_name(&root.key()));
-    reader.list(&everywhere(POLICY).labelled(own), Filter::All, any_state)
+    Ok(reader.list(&everywhere(POLICY).labelled(own), Filter::All, any_state)?)
 }
 
 pub fn cluster_of(replica: &Object) -> Option<String> {

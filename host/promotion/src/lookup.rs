@@ -81,7 +81,7 @@ fn within(project: &str, name: &str) -> String {
 impl Lookup<'_> {
     pub fn get(self, kind: Kind, name: &str, predicate: Predicate) -> Result<Option<Arc<Object>>> {
         let namespace = if kind.name.starts_with("Cluster") { "" } else { self.project };
-        self.reader.get(&everywhere(kind), Key::new(namespace, name), predicate)
+        Ok(self.reader.get(&everywhere(kind), Key::new(namespace, name), predicate)?)
     }
 
     pub fn require(self, kind: Kind, name: &str, predicate: Predicate) -> Result<Arc<Object>> {
@@ -93,11 +93,11 @@ impl Lookup<'_> {
     }
 
     pub fn all(self, kind: Kind, predicate: Predicate) -> Result<Vec<Arc<Object>>> {
-        self.reader.list(
+        Ok(self.reader.list(
             &everywhere(kind),
             Filter::Indexed(&BY_PROJECT, self.project.to_owned()),
             predicate,
-        )
+        )?)
     }
 
     /// A Warehouse's Freight, the newest first. Each piece that is malformed is an error of its own.
@@ -145,6 +145,6 @@ impl Lookup<'_> {
         predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>> {
         let filter = Filter::Indexed(index, within(self.project, name));
-        self.reader.list(&everywhere(kind), filter, predicate)
+        Ok(self.reader.list(&everywhere(kind), filter, predicate)?)
     }
 }

@@ -79,6 +79,9 @@ impl Installation for ArgoCd {
     }
 }
 
-pub fn unreadable(error: strew_sandbox::Error) -> Error {
-    Error::unchecked(error.message, "check Argo CD's Secrets and settings, and the access to them")
+pub fn unreadable(error: impl Into<strew_sandbox::Error>) -> Error {
+    Error::unchecked(
+        error.into().message,
+        "check Argo CD's Secrets and settings, and the access to them",
+    )
 }

@@ -119,11 +119,11 @@ fn secret(reader: &Reader, namespace: &str, name: &str) -> Result<Option<Arc<Obj
     let same = |old: &Object, new: &Object| {
         same_data(old, new) && old.metadata.labels == new.metadata.labels
     };
-    reader.get(
+    Ok(reader.get(
         &Source::new(Kind::SECRET, Some(namespace)).named(name),
         Key::new(namespace, name),
         same,
-    )
+    )?)
 }
 
 fn secrets(namespace: &str, secret_type: &str) -> Source {

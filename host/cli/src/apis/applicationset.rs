@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
@@ -177,7 +177,7 @@ impl RenderOptions {
         let reader = engine.untracked_reader(Instant::now());
         let parameters =
             reader.get(&source, Key::new(namespace, Options::CONFIG_MAP), Object::same_content);
-        let parameters = parameters.map_err(|error| anyhow!(error.message))?;
+        let parameters = parameters?;
         let (engine, settings) =
             (engine.clone(), Arc::new(self.options.resolve(namespace, parameters.as_deref())?));
         Ok(Box::new(move |set, since| strew_applicationset::render(&engine, &settings, set, since)))

@@ -224,7 +224,7 @@ pub fn list_all(
     for source in sources {
         if !matches!(engine.store.is_namespaced(&source.kind), Err(ApiError::NoSuchKind(_))) {
             let found = reader.list(&source, Filter::All, Object::same_content);
-            objects.extend(found.map_err(|error| anyhow!(error.message))?);
+            objects.extend(found?);
         }
     }
     Ok(objects)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use strew_sandbox::{Error, ErrorKind};
 
-use crate::{ApiError, Object};
+use crate::{ApiError, Object, ReadError};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReconcileError {
@@ -34,7 +34,9 @@ pub struct Failure {
 enum Cause {
     #[error("cannot {verb} {object}: {source}")]
     Request { verb: &'static str, object: String, source: ApiError },
-    /// A read, a module or the user's input.
+    #[error(transparent)]
+    Read(ReadError),
+    /// What a module has said, or a fault in the user's input.
     #[error("{}", .0.message)]
     Evaluation(Error),
     #[error(
@@ -90,7 +92,7 @@ impl Failure {
     /// Whether it may end with no change to anything that is watched.
     pub fn is_transient(&self) -> bool {
         match &self.cause {
-            Cause::Request { .. } | Cause::Contested(_) => true,
+            Cause::Request { .. } | Cause::Read(_) | Cause::Contested(_) => true,
             Cause::Evaluation(error) => error.kind == ErrorKind::Unavailable,
         }
     }
@@ -99,7 +101,7 @@ impl Failure {
     pub fn refusal(&self) -> Option<&ApiError> {
         match &self.cause {
             Cause::Request { source, .. } => Some(source),
-            Cause::Evaluation(_) | Cause::Contested(_) => None,
+            Cause::Read(_) | Cause::Evaluation(_) | Cause::Contested(_) => None,
         }
     }
 }
@@ -113,5 +115,11 @@ impl From<Cause> for ReconcileError {
 impl From<Error> for ReconcileError {
     fn from(error: Error) -> Self {
         Cause::Evaluation(error).into()
+    }
+}
+
+impl From<ReadError> for ReconcileError {
+    fn from(error: ReadError) -> Self {
+        Cause::Read(error).into()
     }
 }

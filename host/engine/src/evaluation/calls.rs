@@ -15,7 +15,7 @@ use crate::modules::Loaded;
 impl Evaluating {
     /// A built-in, or the module that the operator has put in its place.
     pub(super) fn built_in(&self, call: &Call, name: &str) -> Result<Arc<Loaded>, Error> {
-        self.replacement(call, name)?.map_or_else(|| self.engine.modules.built_in(name), Ok)
+        Ok(self.replacement(call, name)?.map_or_else(|| self.engine.modules.built_in(name), Ok)?)
     }
 
     /// A replacement that calls the built-in gets the real one, and so can wrap it.
@@ -28,7 +28,9 @@ impl Evaluating {
         let mut claimants = modules.implicit(&self.reader, &self.parent.namespace)?;
         claimants.retain(|version| version.replaces(name));
         match &claimants[..] {
-            [only] if !call.is_within(&only.name) => modules.serving(&self.reader, only).map(Some),
+            [only] if !call.is_within(&only.name) => {
+                Ok(modules.serving(&self.reader, only).map(Some)?)
+            }
             [] | [_] => Ok(None),
             [first, second, ..] => Err(Error::unavailable(format_args!(
                 "modules {} and {} both replace {name}",
@@ -38,7 +40,7 @@ impl Evaluating {
     }
 
     pub(super) fn named(&self, name: &str) -> Result<Arc<Loaded>, Error> {
-        self.engine.modules.named(&self.reader, &self.parent.namespace, name)
+        Ok(self.engine.modules.named(&self.reader, &self.parent.namespace, name)?)
     }
 
     pub(super) fn run_generator(
@@ -122,9 +124,9 @@ impl Evaluating {
         {
             let mut fault = None;
             for version in peers {
-                let offer = modules.serving(&self.reader, version).and_then(|loaded| {
-                    Ok(has_function(&loaded, call, function)?.then_some(loaded))
-                });
+                let offer = modules.serving(&self.reader, version).map_err(Error::from).and_then(
+                    |loaded| Ok(has_function(&loaded, call, function)?.then_some(loaded)),
+                );
                 match (offer, &found) {
                     (Ok(None), _) => {}
                     (Ok(offer), None) => found = offer,

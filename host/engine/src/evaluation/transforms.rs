@@ -123,11 +123,11 @@ impl Evaluation {
         }
         match host.engine.modules.load(&host.reader, version) {
             Ok(loaded) => self.consult(&loaded, subjects),
-            Err(error) if host.reader.is_waiting() => Err(error),
+            Err(error) if host.reader.is_waiting() => Err(error.into()),
             Err(error) => {
                 for subject in &mut *subjects {
                     if self.concerns(&manifest, subject) && !is_covered(subject) {
-                        self.rule(&version.name, manifest.mode, subject, Err(error.clone()));
+                        self.rule(&version.name, manifest.mode, subject, Err(error.clone().into()));
                     }
                 }
                 last_good.iter().try_for_each(|good| self.consult(good, subjects))

@@ -2,11 +2,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use heck::ToLowerCamelCase;
-use strew_sandbox::{Error, Sandbox};
+use strew_sandbox::Sandbox;
 
-use super::{Loaded, ModuleSettings};
+use super::{Loaded, ModuleError, ModuleSettings};
 
-type Outcome = OnceLock<Result<Arc<Loaded>, Error>>;
+type Outcome = OnceLock<Result<Arc<Loaded>, ModuleError>>;
 
 /// A module that is part of the program. The engine is handed these, so that it is not built again
 /// whenever one of them changes.
@@ -33,27 +33,26 @@ impl BuiltIns {
         Self { sandbox, modules: modules.collect(), steps: settings.built_in_steps }
     }
 
-    pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, Error> {
+    pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, ModuleError> {
         let (embedded, outcome) = self.entry(name)?;
         let load = || match self.sandbox.load_built_in(name, embedded.wasm, embedded.digest) {
             Ok(module) => Ok(Loaded::new(module, Arc::default())),
             Err(error) => {
-                Err(Error::invalid(format_args!("built-in {name} cannot be loaded: {error}")))
+                Err(ModuleError::BuiltInUnloadable { name: name.into(), source: error.into() })
             }
         };
         outcome.get_or_init(load).clone()
     }
 
-    pub(super) fn check_name(&self, name: &str) -> Result<(), Error> {
+    pub(super) fn check_name(&self, name: &str) -> Result<(), ModuleError> {
         if self.steps.contains(&name) { Ok(()) } else { self.entry(name).map(drop) }
     }
 
-    fn entry(&self, name: &str) -> Result<&(BuiltInModule, Outcome), Error> {
+    fn entry(&self, name: &str) -> Result<&(BuiltInModule, Outcome), ModuleError> {
         self.modules.get(name).ok_or_else(|| {
-            let mut names: Vec<_> = self.modules.keys().map(String::as_str).collect();
-            names.sort_unstable();
-            let names = names.join(", ");
-            Error::invalid(format_args!("strew has no built-in module {name:?}, only {names}"))
+            let mut known: Vec<_> = self.modules.keys().cloned().collect();
+            known.sort_unstable();
+            ModuleError::NoSuchBuiltIn { name: name.into(), known }
         })
     }
 }

@@ -11,36 +11,32 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 use strew_sources::oci::{Image, Login};
 
+use super::error::LoadFailure;
 use super::loader::Loader;
 use super::{MODULE_LABEL, Manifest, Version, files, manifest};
 use crate::reads::Waker;
 use crate::{Filter, Kind, Metadata, Object, Source, StringMap};
 
-const FILE_NAME: &str = "module.wasm";
+pub(super) const FILE_NAME: &str = "module.wasm";
 
 /// The code, which may be compressed.
 pub(super) fn fetch(
     loader: &Loader,
     version: &Version,
     manifest: &Manifest,
-) -> Result<Vec<u8>, String> {
+) -> Result<Vec<u8>, LoadFailure> {
     let (definition, settings) = (&version.definition, &loader.settings);
     let limit = loader.sandbox.limits().module_size;
     let Some(image) = &manifest.image else {
         return match files::code_of(definition, limit) {
-            Some(code) => code,
-            None if !settings.keys.is_empty() => {
-                Err("signatures are required (--module-key), so it must name an image".into())
-            }
-            None => (definition.decoded("binaryData").remove(FILE_NAME)).ok_or_else(|| {
-                format!("it has no {FILE_NAME} under binaryData, and names no image or builtin")
-            }),
+            Some(code) => Ok(code?),
+            None if !settings.keys.is_empty() => Err(LoadFailure::Unsigned),
+            None => definition.decoded("binaryData").remove(FILE_NAME).ok_or(LoadFailure::NoCode),
         };
     };
     if let Some(tenancy) = &version.tenancy {
-        let registry =
-            settings.registries.origin(image).parse().map_err(|_| "its image has no host")?;
-        tenancy.check_registry(&version.name, &registry).map_err(|error| error.message)?;
+        let registry = settings.registries.origin(image).parse()?;
+        tenancy.check_registry(&version.name, &registry).map_err(LoadFailure::Denied)?;
     }
     let namespace = version.tenancy.as_ref().map_or(&settings.namespace, |own| &own.namespace);
     let login = match &manifest.pull_secret {
@@ -48,22 +44,22 @@ pub(super) fn fetch(
         None => None,
     };
     let code = settings.registries.pull(image, login, &settings.keys, limit);
-    code.map_err(|cause| format!("cannot pull {image}: {cause}"))
+    code.map_err(|source| LoadFailure::Pull { image: image.to_string(), source })
 }
 
-fn login(loader: &Loader, secret: Source, image: &Image) -> Result<Login, String> {
+fn login(loader: &Loader, secret: Source, image: &Image) -> Result<Login, LoadFailure> {
     let deadline = Instant::now() + loader.settings.registries.timeout;
     let waker = Waker::new(Arc::new(|| {}));
     let (found, _) = loader.store.open(&secret).read(Filter::All, |_, _| true, waker, deadline);
-    let found = found.map_err(|error| error.message)?.pop();
+    let found = found?.pop();
     let config = found.and_then(|found| found.decoded("data").remove(".dockerconfigjson"));
-    let config = config.ok_or_else(|| format!("there is no {secret} with a .dockerconfigjson"))?;
+    let config = config.ok_or_else(|| LoadFailure::NoPullSecret(secret.to_string()))?;
     match docker_credential::get_credential_from_reader(
         &*without_helpers(&config),
         image.login_name(),
     ) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some((user, password))),
-        _ => Err(format!("{secret} has no name and password for {}", image.host())),
+        _ => Err(LoadFailure::NoLogin { secret: secret.to_string(), host: image.host().into() }),
     }
 }
 

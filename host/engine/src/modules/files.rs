@@ -187,10 +187,10 @@ impl ModuleFile {
 }
 
 /// None if the definition does not stand for a file.
-pub(super) fn code_of(definition: &Object, size_limit: usize) -> Option<Result<Vec<u8>, String>> {
+pub(super) fn code_of(definition: &Object, size_limit: usize) -> Option<io::Result<Vec<u8>>> {
     let file: ModuleFile =
         (definition.kind == MODULE_FILE).then(|| definition.get("file").ok())??;
-    Some(file.read_code(size_limit).map_err(|error| error.to_string()))
+    Some(file.read_code(size_limit))
 }
 
 fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {

@@ -7,10 +7,11 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use strew_sandbox::{Error, Permit, Sandbox, Tenancy};
+use strew_sandbox::{Permit, Sandbox, Tenancy};
 
 use super::built_in::BuiltIns;
-use super::{Loaded, MODULE_LABEL, ModuleSettings, Version, code, same_module};
+use super::error::LoadFailure;
+use super::{Loaded, ModuleError, ModuleSettings, Version, code, same_module};
 use crate::backoff::{Backoff, Retries};
 use crate::supervisor::Restart;
 use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store, supervisor};
@@ -110,14 +111,18 @@ impl Loader {
     }
 
     /// In a controller this never waits: the reader is woken when there is more to say.
-    pub(super) fn outcome(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+    pub(super) fn outcome(
+        &self,
+        reader: &Reader,
+        version: &Version,
+    ) -> Result<Arc<Loaded>, ModuleError> {
         let mut state = version.state.lock();
         if self.queues.get().is_none() {
             return state.outcome.get_or_insert_with(|| self.load(version)).clone();
         }
         let outcome = state.outcome.clone().unwrap_or_else(|| {
             reader.wait();
-            Err(Error::unavailable(format_args!("module {} is being compiled", version.name)))
+            Err(ModuleError::Compiling(version.name.clone()))
         });
         if outcome.is_err() {
             if state.waiting.len() == state.waiting.capacity() {
@@ -185,7 +190,9 @@ impl Loader {
         let outcome = self.load(version);
         let mut state = version.state.lock();
         match (&outcome, &state.outcome) {
-            (Err(error), Some(Err(earlier))) if error == earlier => return false,
+            (Err(error), Some(Err(earlier))) if error.to_string() == earlier.to_string() => {
+                return false;
+            }
             (Err(error), _) => tracing::warn!("{}", complaint(error, state.last_good.is_some())),
             (Ok(loaded), _) => {
                 tracing::info!(
@@ -216,41 +223,35 @@ impl Loader {
         }
     }
 
-    /// The error is an outage's, since no parent is at fault and none of its objects may change.
-    fn load(&self, version: &Version) -> Result<Arc<Loaded>, Error> {
-        let name = &version.name;
+    fn load(&self, version: &Version) -> Result<Arc<Loaded>, ModuleError> {
         // A module that makes the compiler panic must fail only its own parents.
         let outcome = supervisor::catch_panic(|| self.try_load(version));
-        outcome.unwrap_or_else(|panic| Err(format!("strew tried, and {panic}"))).map_err(|cause| {
-            Error::unavailable(format_args!("module {name} cannot be loaded: {cause}")).shortened()
+        outcome.unwrap_or(Err(LoadFailure::Panicked)).map_err(|cause| ModuleError::Unloadable {
+            name: version.name.clone(),
+            source: cause.into(),
         })
     }
 
-    fn try_load(&self, version: &Version) -> Result<Arc<Loaded>, String> {
-        let manifest = version.manifest.clone()?;
+    fn try_load(&self, version: &Version) -> Result<Arc<Loaded>, LoadFailure> {
+        let manifest = version.manifest.clone().map_err(LoadFailure::Manifest)?;
         if let Some(replaced) = &manifest.replaces {
             if version.tenancy.is_some() {
-                return Err("only the operator's modules may replace a built-in".into());
+                return Err(LoadFailure::TenantReplaces);
             }
-            self.built_ins.check_name(replaced).map_err(|error| error.message)?;
+            self.built_ins.check_name(replaced)?;
         }
         let module = match &manifest.builtin {
-            Some(name) => self.built_ins.get(name).map_err(|error| error.message)?.module.clone(),
-            None => {
-                let code = code::fetch(self, version, &manifest)?;
-                self.sandbox.load(&version.name, &code).map_err(|cause| cause.to_string())?
-            }
+            Some(name) => self.built_ins.get(name)?.module.clone(),
+            None => self.sandbox.load(&version.name, &code::fetch(self, version, &manifest)?)?,
         };
         let world = module.world();
         if version.hints.world != Some(world) {
-            return Err(format!(
-                "it is a {world} module, so its label {MODULE_LABEL} must say that"
-            ));
+            return Err(LoadFailure::WrongLabel(world));
         }
         if manifest.kind.is_some_and(|kind| kind != world)
             || (version.hints.is_transform && world != strew_sandbox::World::Transform)
         {
-            return Err(format!("it is a {world} module, but its module.yaml is for another kind"));
+            return Err(LoadFailure::WrongManifest(world));
         }
         let grants = manifest.grants.clone().unwrap_or_default();
         let permit = Permit { grants, tenancy: version.tenancy.clone() };
@@ -258,9 +259,9 @@ impl Loader {
     }
 }
 
-fn complaint(error: &Error, has_last_good: bool) -> String {
+fn complaint(error: &ModuleError, has_last_good: bool) -> String {
     let comfort = if has_last_good { "; the last good version serves until a restart" } else { "" };
-    format!("{}{comfort}", error.message)
+    format!("{}{comfort}", strew_sandbox::Error::from(error.clone()).message)
 }
 
 #[cfg(test)]

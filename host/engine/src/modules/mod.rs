@@ -4,6 +4,7 @@
 
 mod built_in;
 mod code;
+mod error;
 mod files;
 mod loader;
 mod manifest;
@@ -13,17 +14,20 @@ use std::io;
 use std::sync::Arc;
 
 use go_labels::{Condition, Selector};
-use strew_sandbox::{Error, Grants, Limits, Sandbox, World};
+use strew_sandbox::{Grants, Limits, Sandbox, World};
 use strew_sources::oci::{PublicKey, Registries};
 
 pub use self::built_in::BuiltInModule;
 pub use self::code::module_config_map;
+pub use self::error::ModuleError;
 pub use self::files::{ModuleFile, ModuleFiles};
 use self::loader::Loader;
 pub use self::manifest::Manifest;
 pub(crate) use self::manifest::Mode;
 pub(crate) use self::version::{Loaded, Version};
-use crate::{Events, Filter, Index, Informer, Key, Kind, Metrics, Object, Reader, Source, Store};
+use crate::{
+    Events, Filter, Index, Informer, Key, Kind, Metrics, Object, ReadError, Reader, Source, Store,
+};
 
 /// Marks a ConfigMap as a module. Its value is the module's world.
 pub const MODULE_LABEL: &str = "strew.dev/module";
@@ -139,7 +143,7 @@ impl Modules {
         &self.loader.settings.required
     }
 
-    pub(crate) fn built_in(&self, name: &str) -> Result<Arc<Loaded>, Error> {
+    pub(crate) fn built_in(&self, name: &str) -> Result<Arc<Loaded>, ModuleError> {
         self.loader.built_ins.get(name)
     }
 
@@ -149,22 +153,18 @@ impl Modules {
         reader: &Reader,
         namespace: &str,
         name: &str,
-    ) -> Result<Arc<Loaded>, Error> {
+    ) -> Result<Arc<Loaded>, ModuleError> {
         for (informer, namespace) in self.search_path(namespace) {
             let key = Filter::Key(Key::new(namespace, name));
             if let Some(definition) = reader.consult(informer, key, same_module)?.pop() {
                 return self.serving(reader, &self.loader.version(definition));
             }
         }
-        let (own, searched) = (&self.loader.settings.namespace, self.tenant_informer(namespace));
-        let also = match searched {
-            Some(_) => format!(", nor has namespace {namespace},"),
-            None => ",".to_owned(),
-        };
-        Err(Error::unavailable(format_args!(
-            "there is no module {name:?}: namespace {own} has no ConfigMap of that name with the \
-             label {MODULE_LABEL}{also} and no file was given for it"
-        )))
+        Err(ModuleError::Missing {
+            name: name.to_owned(),
+            namespace: self.loader.settings.namespace.clone(),
+            tenant: self.tenant_informer(namespace).map(|_| namespace.to_owned()),
+        })
     }
 
     /// The transforms and replacements that concern a namespace, the operator's first.
@@ -172,7 +172,7 @@ impl Modules {
         &self,
         reader: &Reader,
         namespace: &str,
-    ) -> Result<Vec<Arc<Version>>, Error> {
+    ) -> Result<Vec<Arc<Version>>, ReadError> {
         reader.implicit.get_or_init(|| self.in_role(reader, namespace, IMPLICIT)).clone()
     }
 
@@ -181,19 +181,27 @@ impl Modules {
         &self,
         reader: &Reader,
         namespace: &str,
-    ) -> Result<Vec<Arc<Version>>, Error> {
+    ) -> Result<Vec<Arc<Version>>, ReadError> {
         self.in_role(reader, namespace, World::Functions.name())
     }
 
     /// This version, or the last good one if it cannot be loaded.
-    pub(crate) fn serving(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+    pub(crate) fn serving(
+        &self,
+        reader: &Reader,
+        version: &Version,
+    ) -> Result<Arc<Loaded>, ModuleError> {
         match self.load(reader, version) {
             Err(error) if !reader.is_waiting() => version.last_good().ok_or(error),
             outcome => outcome,
         }
     }
 
-    pub(crate) fn load(&self, reader: &Reader, version: &Version) -> Result<Arc<Loaded>, Error> {
+    pub(crate) fn load(
+        &self,
+        reader: &Reader,
+        version: &Version,
+    ) -> Result<Arc<Loaded>, ModuleError> {
         self.loader.outcome(reader, version)
     }
 
@@ -202,7 +210,7 @@ impl Modules {
         reader: &Reader,
         namespace: &str,
         role: &str,
-    ) -> Result<Vec<Arc<Version>>, Error> {
+    ) -> Result<Vec<Arc<Version>>, ReadError> {
         let mut found: Vec<Arc<Version>> = Vec::new();
         for (informer, namespace) in self.search_path(namespace) {
             let filter = Filter::Indexed(&BY_ROLE, format!("{namespace}/{role}"));

@@ -3,8 +3,9 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use strew_sandbox::{Error, Module, Tenancy};
+use strew_sandbox::{Module, Tenancy};
 
+use super::ModuleError;
 use super::manifest::{self, Hints, Manifest};
 use crate::Object;
 use crate::reads::{Citation, Waker};
@@ -23,7 +24,7 @@ pub(crate) struct Version {
 #[derive(Default)]
 pub(super) struct State {
     /// None until the first attempt has ended.
-    pub(super) outcome: Option<Result<Arc<Loaded>, Error>>,
+    pub(super) outcome: Option<Result<Arc<Loaded>, ModuleError>>,
     /// An earlier version's, kept for as long as this one is not loaded.
     pub(super) last_good: Option<Arc<Loaded>>,
     /// The work that is woken when the outcome changes.

@@ -1,5 +1,6 @@
 //! What a piece of work has looked at, and whether it would see the same again.
 
+mod error;
 mod reader;
 mod secrets;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use strew_sources::Window;
 
+pub use self::error::ReadError;
 pub use self::reader::Reader;
 use crate::driver::Permits;
 use crate::store::Registration;

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use strew_sandbox::Error;
 use strew_sources::Window;
 
 use super::secrets::Secrets;
-use super::{Citation, Evidence, Notes, Poll, Reads, Wake, Waker};
+use super::{Citation, Evidence, Notes, Poll, ReadError, Reads, Wake, Waker};
 use crate::driver::Permits;
 use crate::modules::Version;
 use crate::{
-    Engine, Fact, Filter, Informer, Key, Object, Predicate, Purpose, Recorder, Source, Store,
+    ApiError, Engine, Fact, Filter, Informer, Key, Object, Predicate, Purpose, Recorder, Source,
+    Store,
 };
 
 /// Looks at the world for one piece of work, and notes every look.
@@ -31,7 +31,7 @@ pub struct Reader {
     doubts: Mutex<BTreeSet<String>>,
     pub(crate) secrets: Secrets,
     /// Every call of a module asks for these, and one read will do.
-    pub(crate) implicit: OnceLock<Result<Vec<Arc<Version>>, Error>>,
+    pub(crate) implicit: OnceLock<Result<Vec<Arc<Version>>, ReadError>>,
 }
 
 impl Reader {
@@ -67,12 +67,12 @@ impl Reader {
 
     /// Call it before asking a server that may be slow. It fails while too many workers wait for
     /// that server already, and then the work is woken when one has finished.
-    pub fn approach(&self, url: &str) -> Result<(), Error> {
+    pub fn approach(&self, url: &str) -> Result<(), ReadError> {
         if self.permits.as_ref().is_none_or(|permits| permits.take(url, &self.waker)) {
             return Ok(());
         }
         self.wait();
-        Err(Error::unavailable("its server is slow, and other work is waiting for it"))
+        Err(ReadError::SlowServer)
     }
 
     /// Tells later whether what has been read, so far or from now on, has changed.
@@ -85,7 +85,7 @@ impl Reader {
         source: &Source,
         key: Key,
         predicate: Predicate,
-    ) -> Result<Option<Arc<Object>>, Error> {
+    ) -> Result<Option<Arc<Object>>, ReadError> {
         Ok(self.list(source, Filter::Key(key), predicate)?.pop())
     }
 
@@ -95,7 +95,7 @@ impl Reader {
         source: &Source,
         filter: Filter,
         predicate: Predicate,
-    ) -> Result<Vec<Arc<Object>>, Error> {
+    ) -> Result<Vec<Arc<Object>>, ReadError> {
         self.list_of(&self.store.open(source), filter, predicate)
     }
 
@@ -107,13 +107,13 @@ impl Reader {
     }
 
     /// Call it before selecting from a source. Missing data must not look like an empty fleet.
-    pub fn expect(&self, source: &Source, complaint: impl Display) -> Result<(), Error> {
+    pub fn expect(&self, source: &Source, complaint: impl Display) -> Result<(), ReadError> {
         if !self.describes(source) {
-            let message = format!("{complaint}: add them, or use --live or `strew snapshot`");
+            let error = ReadError::Undescribed(complaint.to_string());
             if self.purpose == Purpose::Compare {
-                return Err(Error::unavailable(message));
+                return Err(error);
             }
-            tracing::warn!("{message}");
+            tracing::warn!("{error}");
         }
         Ok(())
     }
@@ -186,7 +186,7 @@ impl Reader {
         informer: &Arc<Informer>,
         filter: Filter,
         predicate: Predicate,
-    ) -> Result<Vec<Arc<Object>>, Error> {
+    ) -> Result<Vec<Arc<Object>>, ReadError> {
         self.consult(informer, filter, predicate).inspect(|found| {
             self.recorder
                 .iter()
@@ -200,13 +200,13 @@ impl Reader {
         informer: &Arc<Informer>,
         filter: Filter,
         predicate: Predicate,
-    ) -> Result<Vec<Arc<Object>>, Error> {
+    ) -> Result<Vec<Arc<Object>>, ReadError> {
         // A kind that is slow to list, as behind a conversion webhook that hangs, is a slow source.
         let may_wait = !informer.is_listing() || self.approach(&informer.source.kind.name).is_ok();
         let deadline = if may_wait { self.window.deadline } else { Instant::now() };
         let (answer, registration) = informer.read(filter, predicate, self.waker.clone(), deadline);
         self.notes.lock().registrations.push(registration);
-        if answer.is_err() && informer.failure().is_none_or(|cause| cause.is_outage()) {
+        if answer.as_ref().is_err_and(|error| error.api_error().is_none_or(ApiError::is_outage)) {
             self.note_outage();
         }
         answer

@@ -4,14 +4,13 @@ use std::time::Instant;
 
 use go_labels::Selector;
 use parking_lot::{Condvar, Mutex};
-use strew_sandbox::Error;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::contents::{Contents, SubscriptionId};
 use super::source::SubscriptionKey;
 use super::{Filter, Predicate, Source};
 use crate::ApiError;
-use crate::reads::Waker;
+use crate::reads::{ReadError, Waker};
 use crate::{Key, Object};
 
 /// The objects of one source. A live one is watched for as long as anyone holds it.
@@ -79,11 +78,6 @@ impl Informer {
         self.state.lock().listing.is_none()
     }
 
-    /// Why the API server did not list it at the last attempt.
-    pub fn failure(&self) -> Option<ApiError> {
-        self.state.lock().listing.as_ref()?.as_ref().err()?.downcast_ref().cloned()
-    }
-
     pub(super) fn await_listing(&self) {
         self.listed.wait_while(&mut self.state.lock(), |state| state.listing.is_none());
     }
@@ -116,19 +110,20 @@ impl Informer {
         predicate: Predicate,
         waker: Arc<Waker>,
         deadline: Instant,
-    ) -> (Result<Vec<Arc<Object>>, Error>, Registration) {
+    ) -> (Result<Vec<Arc<Object>>, ReadError>, Registration) {
         let mut state = self.state.lock();
         self.listed.wait_while_until(&mut state, |state| state.listing.is_none(), deadline);
-        let failed =
-            |cause| Error::unavailable(format_args!("cannot read {}: {cause}", self.source));
-        let (answer, subscription_key) = match state.listing.clone() {
-            Some(Ok(())) => (Ok(state.contents.select(&filter)), filter.subscription_key()),
-            Some(Err(cause)) => (Err(failed(cause.to_string())), SubscriptionKey::Recovery),
-            None => (
-                Err(failed("the API server has not listed them yet".into())),
-                SubscriptionKey::Recovery,
-            ),
+        let objects = || self.source.to_string();
+        let answer = match state.listing.clone() {
+            Some(Ok(())) => Ok(state.contents.select(&filter)),
+            Some(Err(cause)) => Err(match cause.downcast_ref::<ApiError>() {
+                Some(cause) => ReadError::Api { objects: objects(), cause: cause.clone() },
+                None => ReadError::Local { objects: objects(), cause },
+            }),
+            None => Err(ReadError::NotListed { objects: objects() }),
         };
+        let subscription_key =
+            answer.as_ref().map_or(SubscriptionKey::Recovery, |_| filter.subscription_key());
         let labels = if let Filter::Labels(labels) = filter { labels } else { Selector::default() };
         let subscription = state.contents.register(subscription_key, labels, predicate, waker);
         (answer, Registration { informer: self.clone(), subscription })

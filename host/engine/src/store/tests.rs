@@ -40,7 +40,7 @@ fn read(informer: &Arc<Informer>, filter: Filter) -> Read {
     let (answer, _registration) =
         informer.read(filter, Object::same_content, waker.clone(), Instant::now());
     let names = answer.map(|found| found.iter().map(|object| object.name().to_owned()).collect());
-    Read { names: names.map_err(|error| error.message), waker, _registration }
+    Read { names: names.map_err(|error| error.to_string()), waker, _registration }
 }
 
 fn names(informer: &Arc<Informer>) -> Vec<String> {

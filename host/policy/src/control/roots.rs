@@ -113,7 +113,7 @@ fn pruning(context: &Context, replicas: &Replicas, is_held: bool) -> Result<Prun
 
 impl Operator {
     fn replicas_of(&self, root: &Key) -> Result<Vec<Arc<Object>>, Error> {
-        self.untracked_reader().list(&cache::policies(), cache::replicas_of(root), any_state)
+        Ok(self.untracked_reader().list(&cache::policies(), cache::replicas_of(root), any_state)?)
     }
 
     fn publish(&self, key: &Key, new: Option<Arc<Distribution>>) -> Result<(), Error> {

@@ -8,9 +8,8 @@ use std::time::Duration;
 use go_labels::Selector;
 use parking_lot::Mutex;
 use strew_engine::{
-    ApiError, ApiServer, Filter, Informer, Key, Object, Predicate, Reader, Source, Store,
+    ApiError, ApiServer, Filter, Informer, Key, Object, Predicate, ReadError, Reader, Source, Store,
 };
-use strew_sandbox::Error;
 
 /// This many watches that differ only in a name, a selector or a namespace give way to one wider
 /// watch, if RBAC allows it. Otherwise a ConfigMap for each cluster would be a connection for each.
@@ -74,14 +73,14 @@ impl Identity {
         Arc::new(Self { store, queries: Mutex::default(), crowds: Mutex::default() })
     }
 
-    /// The objects of `source`. An error comes with the API server's own, if there was one.
+    /// The objects of `source`.
     pub fn read(
         self: &Arc<Self>,
         reader: &Reader,
         source: &Source,
         is_namespaced: bool,
         predicate: Predicate,
-    ) -> Result<Vec<Arc<Object>>, (Error, Option<ApiError>)> {
+    ) -> Result<Vec<Arc<Object>>, ReadError> {
         let filter = match (&source.name, &source.namespace) {
             (None, _) => Filter::Labels(source.labels.clone()),
             (Some(_), None) if is_namespaced => Filter::All,
@@ -90,10 +89,7 @@ impl Identity {
             }
         };
         let query = self.query(source, matches!(filter, Filter::All));
-        let look = |informer: Arc<Informer>| {
-            let answer = reader.list_of(&informer, filter.clone(), predicate);
-            answer.map_err(|error| (error, informer.failure()))
-        };
+        let look = |informer: Arc<Informer>| reader.list_of(&informer, filter.clone(), predicate);
         let mut wider = query.crowds.iter().filter_map(|(wider, crowd)| {
             let wider = Source { transform: source.transform, ..wider.clone() };
             let is_worth_it = Arc::strong_count(crowd) > CROWD || self.store.is_open(&wider);

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use parking_lot::Mutex;
-use strew_engine::{ApiError, Kind, Object, Predicate, Reader, Source, Store, StringMap};
+use strew_engine::{
+    ApiError, Kind, Object, Predicate, ReadError, Reader, Source, Store, StringMap,
+};
 use strew_sandbox::{Error, Query};
 
 pub use self::identity::{Identities, Identity};
@@ -108,15 +110,16 @@ impl Lookups {
             return Ok(known.clone());
         }
         let found = self.identity.read(reader, &source, is_namespaced, predicate);
-        let found = found.map_err(|(error, cause)| explain(&source, cause).unwrap_or(error))?;
+        let found =
+            found.map_err(|error| explain(&source, &error).unwrap_or_else(|| error.into()))?;
         self.answers.lock().insert(source, found.clone());
         Ok(found)
     }
 }
 
 /// The error for a refusal that waiting is unlikely to cure.
-fn explain(source: &Source, cause: Option<ApiError>) -> Option<Error> {
-    match cause? {
+fn explain(source: &Source, error: &ReadError) -> Option<Error> {
+    match error.api_error()? {
         ApiError::Refused { code: 401 | 403, message } => {
             let Source { kind, namespace, name, labels, .. } = source;
             let [namespace, name] =

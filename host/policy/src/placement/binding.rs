@@ -138,14 +138,14 @@ impl Decisions<'_> {
 
     fn rule(&self, key: Key) -> Result<Option<std::sync::Arc<Object>>, Error> {
         if self.rules == Rules::Watched {
-            return self.reader.get(&everywhere(RULE), key, same_status);
+            return Ok(self.reader.get(&everywhere(RULE), key, same_status)?);
         }
         if let Err(ApiError::NoSuchKind(_)) = self.engine.store.is_namespaced(&RULE) {
             return Ok(None);
         }
         let source = strew_engine::Source::new(RULE, Some(&key.namespace)).named(&key.name);
         let reader = self.engine.untracked_reader(Instant::now());
-        reader.get(&source, key, any_state)
+        Ok(reader.get(&source, key, any_state)?)
     }
 }
 
