@@ -66,7 +66,8 @@ pub use crate::recorder::{Cost, Recorder, redact};
 pub use crate::review::Review;
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
 pub use crate::sink::apply::{Clearance, DELETIONS_HELD};
-pub use crate::sink::preview::{Fact, Purpose, Rendering};
+pub use crate::sink::forecast::{Forecast, Outlook};
+pub use crate::sink::preview::{Fact, Purpose, Read, Rendering};
 pub use crate::sink::shadow::Shadow;
 pub use crate::store::{CacheTransform, Filter, Index, Informer, Predicate, Source, Store};
 
@@ -113,6 +114,11 @@ impl Engine {
             wake,
             self.modules.limits().step_deadline,
         ))
+    }
+
+    /// An untracked reader that keeps its answers, for [`Reader::sees_the_same_as`].
+    pub fn comparable_reader(&self, since: Instant) -> Arc<Reader> {
+        Arc::new(Reader::new(self, since, Arc::new(|| {})).keeping_answers())
     }
 
     /// A reader whose answers may change without waking anything.

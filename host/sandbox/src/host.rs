@@ -48,6 +48,9 @@ pub trait Host: Send + Sync {
     /// A custom module's words, without what any module was shown of a Secret.
     fn mask(&self, text: &str) -> String;
 
+    /// Is told each warning that a module logs, once it is masked.
+    fn warn(&self, module: &str, message: &str);
+
     /// Is told of each call when it has ended.
     fn observe(&self, usage: &Usage);
 

@@ -72,7 +72,7 @@ impl Instance {
         match level {
             Level::Debug => tracing::debug!(module, "{message}"),
             Level::Info => tracing::info!(module, "{message}"),
-            Level::Warn => tracing::warn!(module, "{message}"),
+            Level::Warn => self.call.host().warn(module, message),
             Level::Error => tracing::error!(module, "{message}"),
         }
     }

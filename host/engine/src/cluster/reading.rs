@@ -33,6 +33,11 @@ impl ApiServer {
         }
     }
 
+    /// The same, for a thread that runs no async tasks.
+    pub fn get_blocking(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
+        self.runtime().block_on(self.get(kind, key))
+    }
+
     /// Every object, transformed, and the resourceVersion of the listing.
     pub(crate) async fn list(&self, source: &Source) -> Result<(Vec<Object>, String), ApiError> {
         let mut objects = Vec::new();

@@ -18,7 +18,7 @@ use strew_sources::http::Service;
 
 use super::{Scope, polled};
 use crate::modules::Loaded;
-use crate::{Engine, Kind, Reader};
+use crate::{Engine, Fact, Key, Kind, Object, Read, Reader};
 
 pub(super) struct Evaluating {
     pub(super) engine: Arc<Engine>,
@@ -78,10 +78,29 @@ impl Evaluating {
         }
     }
 
-    fn note_secrets<'a>(&self, query: &Query, shown: impl IntoIterator<Item = &'a String>) {
-        if Kind::new(&query.api_version, &query.kind).names(&Kind::SECRET) {
-            shown.into_iter().for_each(|json| self.reader.secrets.note(json));
+    /// Notes the objects that a module has been shown.
+    fn note_shown<'a>(&self, query: &Query, shown: impl IntoIterator<Item = &'a String>) {
+        let kind = Kind::new(&query.api_version, &query.kind);
+        for json in shown {
+            if kind.names(&Kind::SECRET) {
+                self.reader.secrets.note(json);
+            }
+            self.reader.note(|| {
+                let key = Object::parse(kind.clone(), json).map_or(Key::new("", ""), |it| it.key());
+                Fact::Read(Read { kind: kind.clone(), key, exists: true, child: None })
+            });
         }
+    }
+
+    /// A name that no object has may have been made from a Secret.
+    fn note_absence(&self, query: &Query, name: &str) {
+        self.reader.note(|| {
+            let name = if self.reader.has_read_secrets() { "(masked)" } else { name };
+            let namespace = query.namespace.as_ref().unwrap_or(&self.parent.namespace);
+            let (kind, key) =
+                (Kind::new(&query.api_version, &query.kind), Key::new(namespace, name));
+            Fact::Read(Read { kind, key, exists: false, child: None })
+        });
     }
 }
 
@@ -92,7 +111,10 @@ impl Host for Evaluating {
             Question::Get { api_version, kind, namespace, name: name.into() }
         };
         let found = self.ask(question, || self.scope.get(&self.reader, query, name, data));
-        found.inspect(|found| self.note_secrets(query, found))
+        found.inspect(|found| match found {
+            Some(json) => self.note_shown(query, [json]),
+            None => self.note_absence(query, name),
+        })
     }
 
     fn list(
@@ -107,7 +129,7 @@ impl Host for Evaluating {
         };
         let found =
             self.ask(question, || self.scope.list(&self.reader, query, labels.clone(), data));
-        found.inspect(|found| self.note_secrets(query, found))
+        found.inspect(|found| self.note_shown(query, found))
     }
 
     fn clusters(&self, labels: Selector) -> Result<Vec<Cluster>, Error> {
@@ -221,6 +243,10 @@ impl Host for Evaluating {
 
     fn mask(&self, text: &str) -> String {
         self.reader.secrets.mask(text)
+    }
+
+    fn warn(&self, module: &str, message: &str) {
+        self.scope.warn(module, message);
     }
 
     fn observe(&self, usage: &Usage) {

@@ -63,6 +63,11 @@ pub trait Scope: Send + Sync {
         Err(lacks("access to git"))
     }
 
+    /// Takes a warning that a module has logged.
+    fn warn(&self, module: &str, message: &str) {
+        tracing::warn!(module, "{message}");
+    }
+
     /// Where a step has its effects.
     fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {
         None

@@ -139,6 +139,31 @@ impl Modules {
         self.loader.export()
     }
 
+    /// Whether two engines have the same custom modules.
+    pub fn same_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|modules| {
+            let informers = modules.files.iter().chain([&modules.own]).chain(&modules.tenants);
+            let limit = modules.limits().module_size;
+            let gist = |it: Arc<Object>| {
+                let content = match files::code_of(&it, limit) {
+                    Some(code) => [code.unwrap_or_default(), manifest::text_of(&it)].concat(),
+                    None => it.fields().flat_map(|(_, json)| json.bytes()).collect(),
+                };
+                (it.key(), it.label(MODULE_LABEL).map(str::to_owned), content)
+            };
+            informers.flat_map(|informer| informer.peek()).map(gist).collect::<Vec<_>>()
+        });
+        own == others
+    }
+
+    /// Whether code of the users' own may read objects for a parent that does not name it, or drop
+    /// its children. A transform that only configures a built-in does neither.
+    pub fn may_intervene(&self, reader: &Reader, namespace: &str) -> Result<bool, ReadError> {
+        let has_own_code = |version: &Arc<Version>| version.best_manifest().builtin.is_none();
+        Ok(self.implicit(reader, namespace)?.iter().any(has_own_code)
+            || !self.libraries(reader, namespace)?.is_empty())
+    }
+
     pub(crate) fn required(&self) -> &[String] {
         &self.loader.settings.required
     }

@@ -48,7 +48,7 @@ impl Kind {
 
     /// As [`Self::is`], but this may be named as a URL names it, such as `placementdecisions`.
     /// Without a server to ask, plurals are guessed as Kubernetes guesses them.
-    pub(crate) fn names(&self, other: &Self) -> bool {
+    pub fn names(&self, other: &Self) -> bool {
         let is_plural = || {
             let singular = other.name.to_lowercase();
             let stem = singular.strip_suffix('y').map(|stem| format!("{stem}ie"));

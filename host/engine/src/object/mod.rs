@@ -122,6 +122,15 @@ impl Object {
         }
     }
 
+    /// Applying a file leaves the status of the object that it replaces.
+    pub fn inherit_status(&mut self, replaced: &Self) {
+        if matches!(self.raw("status"), None | Some("null" | "{}"))
+            && replaced.raw("status").is_some()
+        {
+            self.copy_field("status", replaced);
+        }
+    }
+
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.fields.retain(|(name, _)| keep(name));
     }

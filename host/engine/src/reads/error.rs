@@ -39,6 +39,10 @@ impl ReadError {
             _ => None,
         }
     }
+
+    pub fn is_forbidden(&self) -> bool {
+        matches!(self.api_error(), Some(ApiError::Refused { code: 403, .. }))
+    }
 }
 
 /// What a module, or a user, is told.

@@ -29,9 +29,19 @@ pub struct Reader {
     recorder: Option<Arc<Recorder>>,
     facts: Mutex<Vec<Fact>>,
     doubts: Mutex<BTreeSet<String>>,
+    /// Kept only by a reader whose answers are to be compared with another's.
+    answers: Option<Mutex<Vec<Answer>>>,
     pub(crate) secrets: Secrets,
     /// Every call of a module asks for these, and one read will do.
     pub(crate) implicit: OnceLock<Result<Vec<Arc<Version>>, ReadError>>,
+}
+
+/// One read, and what it gave.
+struct Answer {
+    source: Source,
+    filter: Filter,
+    /// None if it failed.
+    found: Option<Vec<Arc<Object>>>,
 }
 
 impl Reader {
@@ -56,6 +66,7 @@ impl Reader {
             recorder: engine.recorder.clone(),
             facts: Mutex::default(),
             doubts: Mutex::default(),
+            answers: None,
             secrets: Secrets::default(),
             implicit: OnceLock::new(),
         }
@@ -63,6 +74,40 @@ impl Reader {
 
     pub(crate) fn within(self, permits: Arc<Permits>) -> Self {
         Self { permits: Some(permits), ..self }
+    }
+
+    pub(crate) fn keeping_answers(self) -> Self {
+        Self { answers: Some(Mutex::default()), ..self }
+    }
+
+    /// Whether each read of a [comparable reader](Engine::comparable_reader) gives this one the
+    /// same answer. If so, the same work would have the same result here.
+    pub fn sees_the_same_as(&self, other: &Self) -> bool {
+        let is_same = |Answer { source, filter, found }: &Answer| match (
+            self.list(source, filter.clone(), Object::same_content).ok(),
+            found,
+        ) {
+            (Some(own), Some(found)) => {
+                own.len() == found.len() && own.iter().zip(found).all(|(a, b)| a.same_content(b))
+            }
+            (own, found) => own.is_none() && found.is_none(),
+        };
+        other.answers.as_ref().is_some_and(|answers| answers.lock().iter().all(is_same))
+    }
+
+    fn keep_answer(&self, source: &Source, filter: Filter, found: Option<&[Arc<Object>]>) {
+        if let Some(answers) = &self.answers {
+            answers.lock().push(Answer {
+                source: source.clone(),
+                filter,
+                found: found.map(Vec::from),
+            });
+        }
+    }
+
+    /// Whether a module has been shown what a Secret holds.
+    pub fn has_read_secrets(&self) -> bool {
+        self.secrets.any_shown()
     }
 
     /// Call it before asking a server that may be slow. It fails while too many workers wait for
@@ -103,6 +148,9 @@ impl Reader {
     pub fn describes(&self, source: &Source) -> bool {
         let described = self.store.describes(source);
         self.recorder.iter().for_each(|recorder| recorder.log_source(source, described, &[]));
+        if !described {
+            self.keep_answer(source, Filter::All, Some(&[]));
+        }
         described
     }
 
@@ -187,7 +235,12 @@ impl Reader {
         filter: Filter,
         predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, ReadError> {
-        self.consult(informer, filter, predicate).inspect(|found| {
+        let asked = self.answers.is_some().then(|| filter.clone());
+        let found = self.consult(informer, filter, predicate);
+        if let Some(filter) = asked {
+            self.keep_answer(&informer.source, filter, found.as_deref().ok());
+        }
+        found.inspect(|found| {
             self.recorder
                 .iter()
                 .for_each(|recorder| recorder.log_source(&informer.source, false, found));

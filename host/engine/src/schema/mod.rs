@@ -1,7 +1,10 @@
-//! Parts of CRDs.
+//! CRDs: parts to write them with, and what an API server does by them.
+
+mod structural;
 
 use serde_json::{Value, json};
 
+pub use self::structural::{Schema, Violation};
 use crate::Kind;
 
 /// An object that keeps whatever else it is given, since other programs read more.

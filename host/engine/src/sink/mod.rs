@@ -4,5 +4,6 @@
 //! or withholds it for the [`shadow`]. [`preview`] shows it, for `render` and `diff`.
 
 pub(crate) mod apply;
+pub(crate) mod forecast;
 pub(crate) mod preview;
 pub(crate) mod shadow;

@@ -1,5 +1,6 @@
 //! What the commands that write nothing learn of a parent.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,7 +8,7 @@ use strew_sandbox::{DroppedRow, Error, Row};
 
 use crate::guard::Prunes;
 use crate::{
-    ApiError, CONTROLS, Change, Engine, Guarded, Guards, Key, Object, Plan, Reader, is_paused,
+    ApiError, CONTROLS, Change, Engine, Guarded, Guards, Key, Kind, Object, Plan, Reader, is_paused,
 };
 
 /// What an engine is for. It decides how much an evaluation has to tell.
@@ -28,6 +29,18 @@ pub struct Rendering {
     pub objects: Vec<Arc<Object>>,
     /// Their pointers are into the parent.
     pub problems: Vec<Error>,
+    /// Problems that each spoil only the child for one cluster, by that cluster.
+    pub failing: BTreeMap<String, Error>,
+    /// What decides where its children go, if the files are too few to tell where that is.
+    pub unknown_placement: Option<String>,
+    /// When comparing: how many children are left out of `objects`, since both sides have the
+    /// same inputs for them.
+    pub unchanged: usize,
+    /// How many children were evaluated one by one.
+    pub evaluations: usize,
+    /// When comparing: children as they would be if every Secret were a stand-in. Whatever these
+    /// hold may be shown.
+    pub without_secrets: Vec<Object>,
     /// When comparing: those of the objects that exist, as they are now.
     pub existing: Vec<Arc<Object>>,
     /// When comparing: the children that would be deleted.
@@ -62,6 +75,24 @@ pub enum Fact {
     },
     /// A commit or a module.
     Used(String),
+    Read(Read),
+}
+
+/// An object that was asked for.
+#[derive(Clone)]
+pub struct Read {
+    /// It may be named as a URL names it.
+    pub kind: Kind,
+    pub key: Key,
+    pub exists: bool,
+    /// The one child that it was read for, if not for all.
+    pub child: Option<Key>,
+}
+
+impl Read {
+    pub fn is_of(&self, object: &Object) -> bool {
+        self.kind.names(&object.kind) && self.key == object.key()
+    }
 }
 
 impl Rendering {
@@ -75,6 +106,11 @@ impl Rendering {
             existing,
             pruned,
             facts,
+            failing: BTreeMap::new(),
+            unknown_placement: None,
+            unchanged: 0,
+            evaluations: 0,
+            without_secrets: Vec::new(),
             hold: None,
             has_read_secrets: false,
             reads_secrets_freely: false,
@@ -128,8 +164,31 @@ impl Rendering {
 
     /// Takes what a reader has learnt along the way.
     pub fn absorb(&mut self, reader: &Reader) {
-        self.has_read_secrets |= reader.secrets.any_shown();
+        self.has_read_secrets |= reader.has_read_secrets();
         self.facts.extend(reader.take_facts());
+    }
+
+    /// The same, for a reader that has served only one child.
+    pub fn absorb_for(&mut self, reader: &Reader, child: &Key) {
+        let earlier = self.facts.len();
+        self.absorb(reader);
+        for fact in &mut self.facts[earlier..] {
+            if let Fact::Read(read) = fact {
+                read.child = Some(child.clone());
+            }
+        }
+    }
+
+    /// Each cluster's problem, and then the parent's own.
+    pub fn all_problems(&self) -> impl Iterator<Item = Error> {
+        let on_cluster = |(cluster, problem): (&String, &Error)| {
+            problem.clone().context(format_args!("cluster {cluster}"))
+        };
+        self.failing.iter().map(on_cluster).chain(self.problems.iter().cloned())
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = &Read> {
+        self.facts.iter().filter_map(|it| if let Fact::Read(read) = it { Some(read) } else { None })
     }
 }
 

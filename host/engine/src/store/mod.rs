@@ -1,6 +1,7 @@
 //! Kubernetes objects, from files or from the API server, behind one interface.
 
 mod contents;
+mod files;
 mod informer;
 mod source;
 mod watch;
@@ -8,9 +9,10 @@ mod watch;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use strew_recording::Recording;
 
+use self::files::Files;
 pub use self::informer::Informer;
 pub(crate) use self::informer::{Feed, Registration};
 pub use self::source::{CacheTransform, Filter, Index, Predicate, Source};
@@ -26,7 +28,7 @@ pub struct Store {
 
 enum Origin {
     Watches(ApiServer),
-    Files { objects: Vec<Object>, deleted: Vec<(Kind, Key)>, fallback: Option<ApiServer> },
+    Files { files: RwLock<Files>, fallback: Option<ApiServer> },
     Recorded { sources: BTreeMap<String, strew_recording::Source>, was_offline: bool },
 }
 
@@ -52,7 +54,7 @@ impl Store {
         deleted: Vec<(Kind, Key)>,
         fallback: Option<ApiServer>,
     ) -> Arc<Self> {
-        Self::new(Origin::Files { objects, deleted, fallback })
+        Self::new(Origin::Files { files: Files::new(objects, deleted).into(), fallback })
     }
 
     /// Whatever the recorded evaluation did not read is absent.
@@ -65,6 +67,31 @@ impl Store {
 
     fn new(origin: Origin) -> Arc<Self> {
         Arc::new(Self { origin, shard: None, open: Mutex::default(), kept: Mutex::default() })
+    }
+
+    /// Has the files hold these objects, and lack those. A source that is open already stays as it is.
+    pub fn revise(&self, added: Vec<Arc<Object>>, removed: Vec<(Kind, Key)>) {
+        if let Origin::Files { files, .. } = &self.origin {
+            files.write().revise(added, removed);
+        }
+    }
+
+    /// The objects of a kind that have been deleted from the files. Their absence is certain.
+    pub fn deleted(&self, kind: &Kind) -> Vec<Key> {
+        match &self.origin {
+            Origin::Files { files, .. } => files.read().deleted(kind),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The objects in which the files of two stores differ. None unless both are of files.
+    pub fn differences(&self, other: &Self) -> Option<Vec<(Kind, Key)>> {
+        match (&self.origin, &other.origin) {
+            (Origin::Files { files: own, .. }, Origin::Files { files: others, .. }) => {
+                Some(own.read().differences(&others.read()))
+            }
+            _ => None,
+        }
     }
 
     /// Whether there are only files, in which an object's absence proves little.
@@ -132,9 +159,7 @@ impl Store {
 
         match &self.origin {
             Origin::Watches(api) => watch::start(api.clone(), std::slice::from_ref(&informer)),
-            Origin::Files { objects, deleted, fallback } => {
-                fill(&informer, objects, deleted, fallback.as_ref())
-            }
+            Origin::Files { files, fallback } => files.read().fill(&informer, fallback.as_ref()),
             Origin::Recorded { sources, .. } => {
                 let objects =
                     sources.get(&source.identity()).into_iter().flat_map(|it| it.objects.values());
@@ -189,34 +214,6 @@ impl Store {
         drop(open);
         concerned.iter().for_each(|informer| tell(informer, object));
     }
-}
-
-fn fill(
-    informer: &Informer,
-    files: &[Object],
-    deleted: &[(Kind, Key)],
-    fallback: Option<&ApiServer>,
-) {
-    let source = &informer.source;
-    let live = match fallback.map(|api| api.runtime().block_on(api.list(source))) {
-        Some(Err(error)) => return informer.fail(error),
-        Some(Ok((objects, _))) => objects,
-        None => Vec::new(),
-    };
-    let mut objects: BTreeMap<_, _> =
-        live.into_iter().map(|object| (object.key(), object)).collect();
-    for (_, key) in deleted.iter().filter(|(kind, _)| source.kind.names(kind)) {
-        objects.remove(key);
-    }
-    // A file's object stands in for the live one even if it no longer has the source's labels.
-    for object in files.iter().filter(|object| source.kind.names(&object.kind)) {
-        if source.includes(object) {
-            objects.insert(object.key(), source.cut(object.clone()));
-        } else {
-            objects.remove(&object.key());
-        }
-    }
-    informer.replace(objects.into_values().collect(), 0);
 }
 
 #[cfg(test)]
