@@ -17,12 +17,18 @@ const DENIED: &str = "use of denylisted template function";
 pub struct Library {
     pub options: HubOptions,
     pub secrets: Secrets,
+    /// The template that calls them.
+    pub source: String,
     sprig_host: Rc<dyn go_sprig::Host>,
 }
 
 impl Library {
-    pub fn new(options: HubOptions) -> Self {
-        Self { options, secrets: Secrets::default(), sprig_host: Rc::new(Strew) }
+    pub fn new(options: HubOptions, source: String) -> Self {
+        Self { options, secrets: Secrets::default(), source, sprig_host: Rc::new(Strew) }
+    }
+
+    pub fn without_secrets(&self, message: &str) -> String {
+        self.secrets.redact(message, &self.source)
     }
 
     pub fn function(self: &Rc<Self>, name: &str) -> Option<Function> {

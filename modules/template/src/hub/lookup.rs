@@ -5,16 +5,18 @@ use std::rc::Rc;
 use go_template::json::{self, Layout};
 use go_template::{CallResult, Element, Function, List, Map, Rest, Str, Value};
 use serde_json::value::RawValue;
+use strew_sdk::host::log::{self, Level};
 use strew_sdk::host::objects::Query;
 
 use super::functions::{Library, protect};
 use super::selector::Selection;
+use super::stand_in::{self, is_stand_in};
 
 const INVALID: &str = "the input is invalid";
 const ROLE_PREFIX: &str = "node-role.kubernetes.io";
 
 /// The two kinds that hold a map of `data`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Holder {
     ConfigMap,
     Secret,
@@ -95,7 +97,9 @@ impl Library {
 
     fn admit(&self, query: &Query, json: &RawValue) -> CallResult {
         let object = json::decode_object(json.get().as_bytes())?;
-        if query.kind == "Secret" {
+        if query.kind == "Secret" && is_stand_in(&object) {
+            stand_in::fill(&object, None, &self.source)?;
+        } else if query.kind == "Secret" {
             for value in map_at(&object, "/data").entries().values() {
                 self.secrets.note(&text(Some(value.clone())));
             }
@@ -103,7 +107,7 @@ impl Library {
         Ok(object)
     }
 
-    fn data(&self, holder: Holder, namespace: &Str, name: &Str) -> CallResult<Map> {
+    fn fetch(&self, holder: Holder, namespace: &Str, name: &Str) -> CallResult {
         let (kind, plural, failed) = match holder {
             Holder::ConfigMap => ("ConfigMap", "configmaps", "failed getting the ConfigMap"),
             Holder::Secret => ("Secret", "secrets", "failed to get the secret"),
@@ -111,22 +115,31 @@ impl Library {
         let found =
             self.find(["v1".into(), kind.into(), namespace.to_string(), name.to_string()], &[]);
         let found = found.and_then(|found| Ok(found.ok_or_else(|| not_found(plural, name))?));
-        let object = found.map_err(|cause| format!("{failed} {name} from {namespace}: {cause}"))?;
-        Ok(map_at(&object, "/data"))
+        Ok(found.map_err(|cause| format!("{failed} {name} from {namespace}: {cause}"))?)
     }
 
     fn entry(&self, holder: Holder, namespace: &Str, name: &Str, key: &Str) -> CallResult {
         if !self.is_named(namespace, name) || key.is_empty() {
             return Err(format!("{INVALID}: namespace, name, and key must be specified").into());
         }
-        self.shield(holder, text(self.data(holder, namespace, name)?.get(key)))
+        let object = self.fetch(holder, namespace, name)?;
+        if is_stand_in(&object) {
+            stand_in::fill(&object, Some(&key.lossy()), &self.source)?;
+        }
+        let value = map_at(&object, "/data").get(key);
+        if value.is_none() {
+            let warning =
+                format!("{holder:?} {name} has no key {key}, so a template gets empty text");
+            log::write(Level::Warn, self.without_secrets(&warning));
+        }
+        self.shield(holder, text(value))
     }
 
     fn copy(&self, holder: Holder, namespace: &Str, name: &Str) -> CallResult<String> {
         if !self.is_named(namespace, name) {
             return Err(format!("{INVALID}: namespace and name must be specified").into());
         }
-        let data = self.data(holder, namespace, name)?;
+        let data = map_at(&self.fetch(holder, namespace, name)?, "/data");
         for (key, value) in data.snapshot() {
             data.insert(key, self.shield(holder, text(Some(value)))?)?;
         }

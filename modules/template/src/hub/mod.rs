@@ -10,6 +10,7 @@ mod origin;
 mod rewrite;
 mod secrets;
 mod selector;
+mod stand_in;
 mod yaml;
 
 use std::rc::Rc;
@@ -28,7 +29,6 @@ pub struct Hub {
     /// The document as the API server writes it.
     json: String,
     yaml: String,
-    source: String,
     /// One that does not parse fails each row, since with no rows it is no fault.
     template: Result<Template, go_template::Error>,
     library: Rc<Library>,
@@ -44,15 +44,15 @@ impl Hub {
         let yaml = v3::to_string(&data, yaml::INDENT);
         let source = rewrite::prepare(&yaml)?;
 
-        let library = Rc::new(Library::new(options.clone()));
+        let library = Rc::new(Library::new(options.clone(), source));
         let options = Options {
             name: "tmpl",
             left_delimiter: OPEN,
             right_delimiter: CLOSE,
             ..Options::default()
         };
-        let template = Template::parse(&source, &options, &|name| library.function(name));
-        Ok(Self { json, yaml, source, template, library })
+        let template = Template::parse(&library.source, &options, &|name| library.function(name));
+        Ok(Self { json, yaml, template, library })
     }
 
     pub fn render(&self, row: &Row) -> Result<String> {
@@ -60,7 +60,7 @@ impl Hub {
             .template
             .as_ref()
             .map_err(|cause| self.failure("parse the template JSON string", cause))?;
-        let mut filled = Vec::with_capacity(self.source.len());
+        let mut filled = Vec::with_capacity(self.library.source.len());
         let outcome = template.execute(&context::load(row)?, &mut filled);
         outcome.map_err(|cause| self.failure("resolve the template", &cause))?;
         let document = v3::to_json(&filled).map_err(|cause| {
@@ -72,11 +72,12 @@ impl Hub {
 
     fn failure(&self, doing: &str, cause: &go_template::Error) -> Error {
         let message = format!("failed to {doing} {}: {}", self.json, self.without_secrets(cause));
-        let (pointer, position) = origin::find(&self.json, &self.yaml, &self.source, cause).unzip();
+        let (pointer, position) =
+            origin::find(&self.json, &self.yaml, &self.library.source, cause).unzip();
         Error { pointer, position, ..Error::invalid(message) }
     }
 
     fn without_secrets(&self, cause: &impl ToString) -> String {
-        self.library.secrets.redact(&cause.to_string(), &self.source)
+        self.library.without_secrets(&cause.to_string())
     }
 }
