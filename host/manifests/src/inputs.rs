@@ -45,6 +45,8 @@ pub struct Inputs {
     pub is_uncertain: bool,
     /// Whether a kustomization among them renders a chart.
     pub has_chart: bool,
+    /// Whether one needs the PolicyGenerator.
+    pub has_generator: bool,
     pub digest: Digest,
 }
 
@@ -85,6 +87,7 @@ impl Inputs {
         }
         self.is_uncertain |= part.is_uncertain;
         self.has_chart |= part.has_chart;
+        self.has_generator |= part.has_generator;
         self.parts.push(part);
     }
 

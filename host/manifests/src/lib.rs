@@ -27,7 +27,7 @@ pub use self::application::{Application, Destination};
 pub use self::capabilities::{Capabilities, GroupKind, kube_version};
 pub use self::fetch::{ChartRepository, Downloads, Reach};
 pub use self::inputs::Search;
-pub use self::plan::{Installation, Plan, Planner};
+pub use self::plan::{Installation, KUSTOMIZATIONS, Plan, Planner};
 pub use self::project::Project;
 pub use self::render::{Attempt, Document, Manifests, Renderer, Resource, ResourceId};
 pub use self::settings::Settings;

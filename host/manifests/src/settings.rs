@@ -41,6 +41,11 @@ struct Rule {
 }
 
 impl Settings {
+    /// Lets Kustomize run the PolicyGenerator. Only the user can, and no `argocd-cm`.
+    pub fn allow_policy_generator(&mut self) {
+        self.build.policy_generator = true;
+    }
+
     /// Whether a key of `argocd-cm` is one that is read here.
     pub fn reads(key: &str) -> bool {
         const KEYS: [&str; 9] = [

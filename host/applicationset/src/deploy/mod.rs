@@ -38,6 +38,7 @@ pub struct Surroundings {
     /// Stands for the capabilities of a cluster that has none on record.
     pub assumed: Arc<Capabilities>,
     pub registry_logins: RegistryLogins,
+    pub runs_policy_generator: bool,
 }
 
 /// Each cluster's name and server, by the other.
@@ -50,7 +51,7 @@ struct Clusters {
 impl Deployer {
     /// `namespace` is Argo CD's.
     pub fn new(engine: &Arc<Engine>, namespace: &str, around: Surroundings) -> Result<Self, Error> {
-        let Surroundings { downloads, assumed, registry_logins } = around;
+        let Surroundings { downloads, assumed, registry_logins, runs_policy_generator } = around;
         let argo_cd =
             ArgoCd { engine: engine.clone(), namespace: namespace.into(), registry_logins };
         let reader = argo_cd.reader();
@@ -59,7 +60,10 @@ impl Deployer {
             reader.get(&settings, Key::new(namespace, "argocd-cm"), Object::same_content);
         let settings =
             settings.map_err(unreadable)?.map(|it| it.get("data").map_err(Error::invalid));
-        let settings = Settings::new(settings.transpose()?)?;
+        let mut settings = Settings::new(settings.transpose()?)?;
+        if runs_policy_generator {
+            settings.allow_policy_generator();
+        }
 
         let registered = clusters::identities(&reader, namespace).map_err(unreadable)?;
         let mut clusters = Clusters::default();

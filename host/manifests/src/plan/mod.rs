@@ -15,6 +15,7 @@ use strew_sources::git::{Content, Credentials, Git, Remote};
 use strew_sources::tools::{HelmTemplate, KustomizeBuild, KustomizeEdit};
 
 pub use self::directory::ManifestFile;
+pub use self::kustomize::KUSTOMIZATIONS;
 use self::source::Planning;
 use crate::fetch::{Tree, window};
 use crate::inputs::{Digest, Inputs};

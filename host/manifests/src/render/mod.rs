@@ -96,8 +96,10 @@ impl Renderer {
                 self.with_tools(job, &[Tool::Helm], attempt, |it| template(it, release))
             }
             Recipe::Kustomize { folder, edits, build } => {
-                let tools = &[Tool::Kustomize, Tool::Helm][..1 + usize::from(build.helm.is_some())];
-                self.with_tools(job, tools, attempt, |runner| {
+                let mut tools = vec![Tool::Kustomize];
+                tools.extend(build.helm.is_some().then_some(Tool::Helm));
+                tools.extend(build.policy_generator.then_some(Tool::PolicyGenerator));
+                self.with_tools(job, &tools, attempt, |runner| {
                     edits.iter().try_for_each(|edit| runner.kustomize_edit(folder, edit))?;
                     runner.kustomize_build(folder, build)
                 })

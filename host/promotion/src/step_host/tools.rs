@@ -92,6 +92,7 @@ impl Tools for StepHost {
             unrestricted: true,
             reorder: Some("none".into()),
             managed_by_label: false,
+            policy_generator: false,
         };
         let folder = self.resolve(path)?;
         self.run(|runner| runner.kustomize_build(&folder.to_string_lossy(), &build))

@@ -1,7 +1,8 @@
 //! Runs Helm and Kustomize on files that anyone may have written.
 //!
 //! Callers give typed options, never an argument list. A tool has a clean environment and an empty
-//! home, runs no plugin, and is kept inside its work directory.
+//! home, and is kept inside its work directory. It runs no plugin but a PolicyGenerator that the
+//! user has asked for.
 
 mod confinement;
 mod helm;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use std::{env, fmt, io};
 
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use self::confinement::{Bounds, Unconfined};
 pub use self::helm::{HelmLogins, HelmTemplate, Override, ReleaseName};
-pub use self::kustomize::{KustomizeBuild, KustomizeEdit};
+pub use self::kustomize::{KustomizeBuild, KustomizeEdit, POLICY_GENERATOR};
 use crate::Window;
 use crate::git::{self, Invocation};
 
@@ -23,6 +25,8 @@ use crate::git::{self, Invocation};
 pub enum Tool {
     Helm,
     Kustomize,
+    /// A plugin, which only Kustomize runs.
+    PolicyGenerator,
 }
 
 /// Where the tools are. A bare name is looked for on the `PATH`.
@@ -30,6 +34,7 @@ pub enum Tool {
 pub struct Programs {
     pub helm: PathBuf,
     pub kustomize: PathBuf,
+    pub policy_generator: Option<PathBuf>,
 }
 
 /// What is done where the kernel cannot keep a tool inside its work directory.
@@ -90,9 +95,17 @@ impl Runner<'_> {
         let arguments = match tool {
             Tool::Helm => &["version", "--short"][..],
             Tool::Kustomize => &["version"],
+            Tool::PolicyGenerator => return self.digest_of(tool),
         };
         let arguments: Vec<_> = arguments.iter().map(|&word| word.to_owned()).collect();
         Ok(self.run(tool, self.work, &arguments, None)?.trim().to_owned())
+    }
+
+    /// Stands for the version of a program that may have been built without one.
+    fn digest_of(&self, tool: Tool) -> Result<String, Error> {
+        let program = self.programs.find(tool).ok_or(Error::Missing(tool))?;
+        let bytes = std::fs::read(program).map_err(|cause| Error::Io(tool, cause.into()))?;
+        Ok(format!("sha256:{:.12}", hex::encode(Sha256::digest(bytes))))
     }
 
     /// `more` is a further directory that this one run may use.
@@ -109,6 +122,10 @@ impl Runner<'_> {
         invocation.limit_output(self.output_limit);
         let helm = self.programs.find(Tool::Helm);
         invocation.env("STREW_HELM", helm.as_ref().unwrap_or(&self.programs.helm));
+        let generator = self.programs.find(Tool::PolicyGenerator);
+        if generator.is_some() {
+            self.admit_only_the_generator(&mut invocation);
+        }
         match self.network {
             // Kustomize fetches remote bases with git.
             Network::Allowed => invocation.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git"),
@@ -117,7 +134,8 @@ impl Runner<'_> {
 
         let certificates = ["SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"];
         let certificates = certificates.into_iter().filter_map(env::var_os).map(PathBuf::from);
-        let programs = [Some(program), helm, on_path(Path::new("git"))].into_iter().flatten();
+        let programs =
+            [Some(program), helm, generator, on_path(Path::new("git"))].into_iter().flatten();
         let bounds = Bounds {
             readable: programs.chain(certificates).collect(),
             writable: [self.work, self.home].into_iter().chain(more).collect(),
@@ -150,6 +168,7 @@ impl Programs {
         let program = match tool {
             Tool::Helm => &self.helm,
             Tool::Kustomize => &self.kustomize,
+            Tool::PolicyGenerator => self.policy_generator.as_ref()?,
         };
         match program.components().count() {
             1 => on_path(program),
@@ -167,7 +186,7 @@ fn on_path(name: &Path) -> Option<PathBuf> {
 
 impl Default for Programs {
     fn default() -> Self {
-        Self { helm: "helm".into(), kustomize: "kustomize".into() }
+        Self { helm: "helm".into(), kustomize: "kustomize".into(), policy_generator: None }
     }
 }
 
@@ -188,6 +207,7 @@ impl fmt::Display for Tool {
         f.write_str(match self {
             Self::Helm => "helm",
             Self::Kustomize => "kustomize",
+            Self::PolicyGenerator => "policy-generator",
         })
     }
 }

@@ -145,6 +145,8 @@ impl<'a> Gathering<'a> {
         for mut settings in go_yaml::documents(&text).flatten().map(|document| document.value) {
             if settings["kind"] == "HelmChartInflationGenerator" {
                 self.add_chart(&settings, &settings, inputs);
+            } else if settings["kind"] == "PolicyGenerator" {
+                self.add_generator(&settings, inputs);
             } else if settings["apiVersion"] != "builtin" {
                 let kind = settings["kind"].as_str().unwrap_or_default();
                 inputs.include(self.planner.folder(self.tree, self.folder));
@@ -154,6 +156,25 @@ impl<'a> Gathering<'a> {
                 ));
             }
             self.visit("-", &mut settings, inputs);
+        }
+    }
+
+    /// Its inputs lie below the kustomization, but one that is a kustomization may lead elsewhere.
+    fn add_generator(&self, settings: &Value, inputs: &mut Inputs) {
+        inputs.include(self.planner.folder(self.tree, self.folder));
+        inputs.has_generator = true;
+        if !self.planner.settings.build.policy_generator {
+            inputs.fail(Error::unchecked(
+                "it needs the Kustomize plugin PolicyGenerator, which strew runs only if asked",
+                "install the plugin, and add --policy-generator",
+            ));
+        }
+        let policies = settings["policies"].as_array().into_iter().flatten();
+        let manifests = policies.filter_map(|policy| policy["manifests"].as_array()).flatten();
+        for path in manifests.filter_map(|manifest| manifest["path"].as_str()) {
+            if let Some((folder, Node::Directory)) = self.add_local(path, inputs) {
+                self.include(self.tree, &folder, inputs);
+            }
         }
     }
 

@@ -46,6 +46,7 @@ impl Planning<'_> {
         }
 
         let mut build = settings.build.clone();
+        build.policy_generator &= self.inputs.has_generator;
         // Only a chart is told about the cluster, so other kustomizations can share a render.
         build.helm = match build.helm.is_some() && self.inputs.has_chart {
             true => {
