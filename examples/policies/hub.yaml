@@ -1,4 +1,4 @@
-# What Open Cluster Management's other controllers keep on the hub.
+# What a hub knows of its clusters. `strew snapshot` prints this for a real one.
 apiVersion: cluster.open-cluster-management.io/v1
 kind: ManagedCluster
 metadata: {name: dev-1, labels: {environment: development}}
@@ -7,11 +7,7 @@ apiVersion: cluster.open-cluster-management.io/v1
 kind: ManagedCluster
 metadata: {name: prod-1, labels: {environment: production}}
 ---
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: PlacementDecision
-metadata:
-  name: everywhere-decision-1
-  namespace: policies
-  labels: {cluster.open-cluster-management.io/placement: everywhere}
-status:
-  decisions: [clusterName: dev-1, clusterName: prod-1]
+apiVersion: cluster.open-cluster-management.io/v1beta2
+kind: ManagedClusterSetBinding
+metadata: {name: global, namespace: policies}
+spec: {clusterSet: global}

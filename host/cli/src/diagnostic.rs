@@ -1,5 +1,6 @@
 //! Errors for people: each names its file and object, and shows the line.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -59,10 +60,13 @@ impl Diagnostic {
         &self.message
     }
 
-    /// The name and the real path of its file, if it is about just one.
-    pub fn file(&self) -> Option<(&str, &Path)> {
-        let [spot] = &self.spots[..] else { return None };
-        Some((&spot.file, spot.path.as_deref()?))
+    /// The name of each file that it is about, by its real path.
+    pub fn files(&self) -> BTreeMap<&Path, &str> {
+        self.spots.iter().filter_map(|it| Some((it.path.as_deref()?, &*it.file))).collect()
+    }
+
+    pub fn advice(&self) -> Option<&str> {
+        self.help.first().map(String::as_str)
     }
 
     pub fn print(&self) {

@@ -11,11 +11,15 @@ use strew_engine::{
 };
 use strew_sandbox::Error;
 
-use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name, root_of};
+use crate::names::{
+    INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, TEMPLATE_ERROR, replica_name, root_of,
+};
 use crate::{CLUSTER, POLICY};
 
 /// Stands in a cached replica for its labels, annotations and spec.
 const DIGEST: &str = "digest";
+/// Marks a cached replica whose hub templates have failed.
+const FAULTY: &str = "faulty";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Compliance {
@@ -103,6 +107,12 @@ pub fn is_replica(cached: &Object) -> bool {
     cached.raw(DIGEST).is_some()
 }
 
+/// Of a replica, whether it is whole or as the cache keeps it.
+pub fn has_template_error(replica: &Object) -> bool {
+    let as_key = format!("\"{TEMPLATE_ERROR}\":");
+    replica.raw(FAULTY).is_some() || replica.raw("spec").is_some_and(|spec| spec.contains(&as_key))
+}
+
 pub fn is_disabled(policy: &Object) -> bool {
     policy.get("spec").is_ok_and(|Switch { disabled }| disabled)
 }
@@ -171,6 +181,9 @@ fn trim_policy(policy: &mut Object) {
         Ok(compliant) => kept.set("status", &Reported { compliant }),
         // It stays malformed, for its root to report.
         Err(_) => kept.copy_field("status", policy),
+    }
+    if has_template_error(policy) {
+        kept.set(FAULTY, &true);
     }
     if is_disabled(policy) {
         kept.set("spec", &json!({"disabled": true}));

@@ -1,7 +1,7 @@
 //! Encrypts values for one cluster. Keys stay here: a module gets only `protect`.
 
 use aws_lc_rs::cipher::{self, EncryptionContext, PaddedBlockEncryptingKey, UnboundCipherKey};
-use aws_lc_rs::{hmac, rand};
+use aws_lc_rs::{digest, hmac, rand};
 use base64::prelude::*;
 use strew_engine::Object;
 use strew_sandbox::Error;
@@ -19,6 +19,9 @@ pub enum Cipher {
     Aes(ClusterKey, Vector),
     /// For previews without the key.
     Masking,
+    /// The same, but a changed value still shows as a change. The digest that tells values apart
+    /// is hidden wherever a Secret has been read, as the value would be.
+    Comparing,
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +80,7 @@ impl Cipher {
     pub fn vector(&self) -> String {
         match self {
             Self::Aes(_, Vector(bytes)) => BASE64_STANDARD.encode(bytes),
-            Self::Masking => MASK.to_owned(),
+            Self::Masking | Self::Comparing => MASK.to_owned(),
         }
     }
 
@@ -85,6 +88,11 @@ impl Cipher {
         let (ClusterKey(key), Vector(vector)) = match self {
             _ if plain.is_empty() => return Ok(String::new()),
             Self::Masking => return Ok(format!("{PREFIX}{MASK}")),
+            Self::Comparing => {
+                let digest = digest::digest(&digest::SHA256, plain);
+                let tag = BASE64_URL_SAFE.encode(&digest.as_ref()[..6]);
+                return Ok(format!("{PREFIX}{MASK}-{tag}"));
+            }
             Self::Aes(key, vector) => (key, vector),
         };
         let algorithm = match key.len() {

@@ -15,7 +15,7 @@ mod lookups;
 mod names;
 mod placement;
 mod plan;
-mod render;
+mod preview;
 mod replica;
 mod root;
 mod set;
@@ -25,8 +25,12 @@ use strew_engine::{Kind, Source, Threshold};
 
 pub use crate::admission::{validate_new_policy, validate_policy, validate_set};
 pub use crate::control::{LEASE, Operator, Rules, Tuning, holds_deletions};
-pub use crate::crds::crds;
-pub use crate::render::{Preview, cluster_of, summary, takes_workloads};
+pub use crate::crds::{crds, schemas};
+pub use crate::names::KEEP_LAST_GOOD;
+pub use crate::preview::{
+    Clusters, Comparing, Preview, cluster_of, export, forecast, generator_inputs, prunes, summary,
+    takes_workloads,
+};
 
 pub const POLICY: Kind = Kind::known("policy.open-cluster-management.io/v1", "Policy");
 pub const POLICY_SET: Kind = Kind::known("policy.open-cluster-management.io/v1beta1", "PolicySet");
@@ -38,6 +42,12 @@ const PLACEMENT: Kind = Kind::known("cluster.open-cluster-management.io/v1beta1"
 const DECISION: Kind =
     Kind::known("cluster.open-cluster-management.io/v1beta1", "PlacementDecision");
 const RULE: Kind = Kind::known("apps.open-cluster-management.io/v1", "PlacementRule");
+const CLUSTER_SET: Kind =
+    Kind::known("cluster.open-cluster-management.io/v1beta2", "ManagedClusterSet");
+const SET_BINDING: Kind =
+    Kind::known("cluster.open-cluster-management.io/v1beta2", "ManagedClusterSetBinding");
+const SCORE: Kind =
+    Kind::known("cluster.open-cluster-management.io/v1alpha1", "AddOnPlacementScore");
 
 /// The kinds of OCM and OpenShift that hub templates read and that have no namespace, for when
 /// there is no server to ask.
@@ -61,9 +71,24 @@ pub struct Options {
         env = "STREW_POLICY_DELETION_BRAKE"
     )]
     policy_deletion_brake: Threshold,
+
+    /// Leave a working replica as it is while its hub templates fail, unless its Policy says otherwise
+    #[arg(long, env = "STREW_KEEP_LAST_GOOD_REPLICAS")]
+    keep_last_good_replicas: Option<bool>,
+}
+
+impl Options {
+    fn keeps_last_good(&self, root: &root::Root) -> bool {
+        root.keeps_last_good.or(self.keep_last_good_replicas).unwrap_or(false)
+    }
 }
 
 /// What decides where policies go, besides their bindings.
 pub fn fleet() -> Vec<Source> {
     [CLUSTER, PLACEMENT, DECISION, RULE].map(cache::everywhere).into()
+}
+
+/// What else Placements are predicted by.
+pub fn scheduling() -> Vec<Source> {
+    [CLUSTER_SET, SET_BINDING, SCORE].map(cache::everywhere).into()
 }

@@ -1,4 +1,4 @@
-//! The labels, annotations and names that upstream's other components know.
+//! The labels, annotations and names that upstream's other components know, and strew's own.
 
 use strew_engine::Key;
 
@@ -9,6 +9,9 @@ pub const TRIGGER_UPDATE: &str = "policy.open-cluster-management.io/trigger-upda
 pub const DISABLE_TEMPLATES: &str = "policy.open-cluster-management.io/disable-templates";
 pub const TEMPLATE_ERROR: &str = "policy.open-cluster-management.io/hub-templates-error";
 pub const INITIALIZATION_VECTOR: &str = "policy.open-cluster-management.io/encryption-iv";
+
+/// On a root, `true` or `false` in place of `--keep-last-good-replicas`.
+pub const KEEP_LAST_GOOD: &str = "strew.dev/keep-last-good-replicas";
 
 /// How a value of [`TRIGGER_UPDATE`] starts when a key's rotation set it.
 pub const ROTATION_TRIGGER: &str = "rotate-key-";

@@ -8,9 +8,11 @@ use strew_engine::{
 };
 use strew_sandbox::Error;
 
+use crate::Options;
 use crate::cache::{self, Digest, any_state};
 use crate::control::{RootStatus, notices};
 use crate::placement::Placed;
+use crate::replica::brief;
 use crate::root::Root;
 
 /// Where a root's status keeps a hold.
@@ -25,6 +27,19 @@ pub fn change(mut wanted: Object, live: Option<Arc<Object>>) -> Change {
     let Metadata { labels, annotations, .. } = wanted.metadata;
     wanted.metadata = Metadata { labels, annotations, ..live.metadata.clone() };
     Change::Replace { live, revised: Arc::new(wanted) }
+}
+
+/// The replica that stays as it is in spite of a template's fault, and what is said of that.
+pub fn last_good(
+    root: &Root,
+    options: &Options,
+    fault: Option<&Error>,
+    live: Option<&Arc<Object>>,
+) -> Option<(Arc<Object>, Error)> {
+    let live = live.filter(|it| options.keeps_last_good(root) && !cache::has_template_error(it));
+    let (live, fault) = live.zip(fault)?;
+    let message = format!("the last good replica is kept, as its templates fail: {}", brief(fault));
+    Some((live.clone(), Error { message, ..fault.clone() }))
 }
 
 /// One root's replicas, and what decides which of them stay.

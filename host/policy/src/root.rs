@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use go_regexp::Regexp;
 use serde::Deserialize;
 use serde_json::Value;
-use strew_engine::{CONTROLS, Metadata, Object, TEMPLATE_ANNOTATION, is_paused};
+use strew_engine::{CONTROLS, Metadata, Object, TEMPLATE_ANNOTATION, is_paused, pointer_step};
 use strew_sandbox::Error;
 
-use crate::names::{DISABLE_TEMPLATES, ROTATION_TRIGGER, TRIGGER_UPDATE};
+use crate::names::{DISABLE_TEMPLATES, KEEP_LAST_GOOD, ROTATION_TRIGGER, TRIGGER_UPDATE};
 
 pub struct Root {
     /// Without its status.
@@ -22,6 +22,8 @@ pub struct Root {
     pub templated: Vec<Definition>,
     /// Whether the user has asked for templates to be left as they are.
     pub skips_templates: bool,
+    /// What it says itself about keeping replicas whose templates fail.
+    pub keeps_last_good: Option<bool>,
     /// Whether it has any annotation, counting kubectl's.
     pub is_annotated: bool,
     /// Changes when its replicas may.
@@ -67,7 +69,15 @@ impl Root {
         let mut policy = Object::new(written.kind.clone(), written.metadata.clone());
         policy.copy_field("spec", written);
         // Else releasing a few deletions would rewrite every replica.
-        CONTROLS.iter().for_each(|key| policy.metadata.annotations.remove(key));
+        let controls = CONTROLS.iter().chain([&KEEP_LAST_GOOD]);
+        controls.for_each(|key| policy.metadata.annotations.remove(key));
+        let keeps_last_good = written.annotation(KEEP_LAST_GOOD).map(|text| {
+            go_strconv::parse_bool(text).map_err(|_| {
+                Error::invalid(format_args!("{KEEP_LAST_GOOD} must be true or false, not {text:?}"))
+                    .at(format_args!("/metadata/annotations{}", pointer_step(KEEP_LAST_GOOD)))
+            })
+        });
+        let keeps_last_good = keeps_last_good.transpose()?;
         let is_annotated = !policy.metadata.annotations.is_empty();
         policy.metadata.annotations.remove(Metadata::LAST_APPLIED);
         // Only a custom template module knows its own delimiters.
@@ -84,7 +94,8 @@ impl Root {
             templated: definitions.filter(|it| is_custom || it.json.contains("{{hub")).collect(),
             skips_templates,
             is_annotated,
-            revision: revision(&policy, skips_templates),
+            keeps_last_good,
+            revision: revision(&policy, skips_templates, keeps_last_good),
             policy,
         })
     }
@@ -119,7 +130,7 @@ impl Definition {
 
 /// Each cluster's key rotation marks the root. Replicas follow their own keys, so unless the mark
 /// can show in them, it must not have the whole fleet evaluated once for each cluster.
-fn revision(policy: &Object, skips_templates: bool) -> u64 {
+fn revision(policy: &Object, skips_templates: bool, keeps_last_good: Option<bool>) -> u64 {
     let spec = policy.raw("spec").unwrap_or_default();
     let mark_shows = skips_templates || spec.contains("PolicyMetadata");
     let Metadata { uid, labels, annotations, .. } = &policy.metadata;
@@ -127,5 +138,11 @@ fn revision(policy: &Object, skips_templates: bool) -> u64 {
         mark_shows || *key != TRIGGER_UPDATE || !value.starts_with(ROTATION_TRIGGER)
     });
     let (labels, annotations): (Vec<_>, Vec<_>) = (labels.iter().collect(), annotations.collect());
-    BuildHasherDefault::<DefaultHasher>::new().hash_one((uid, labels, annotations, spec))
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((
+        uid,
+        labels,
+        annotations,
+        spec,
+        keeps_last_good,
+    ))
 }

@@ -39,6 +39,8 @@ static KINDS: Kinds = Kinds {
     short_names: &[
         ("Application", &["applications", "app", "apps"]),
         ("ApplicationSet", &["applicationsets", "appset", "appsets"]),
+        ("ConfigMap", &["configmaps", "cm"]),
+        ("Secret", &["secrets"]),
     ],
     keywords: &["argoproj.io", "argocd"],
 };

@@ -18,12 +18,12 @@ use anyhow::Result;
 use axum::Router;
 use clap::builder::PossibleValuesParser;
 use serde_json::Value;
-use strew_engine::{Kind, Object, Source};
+use strew_engine::{Engine, Forecast, Object, Source};
 
 pub use self::kinds::{
     Kinds, all_kinds, child_kinds, is_cluster_scoped, parent_kind, parent_kinds,
 };
-pub use self::render::{Clusters, RenderContext, RenderOptions};
+pub use self::render::{ClusterOptions, RenderContext, RenderOptions};
 use self::run::Configured;
 pub use self::run::Run;
 use crate::serve::Process;
@@ -78,6 +78,11 @@ pub trait Api: Sync {
         Vec::new()
     }
 
+    /// What a snapshot holds too, if it may list all of it.
+    fn optional_fleet(&self) -> Vec<Source> {
+        Vec::new()
+    }
+
     /// A child's destination and source, in a few words each, for a table.
     fn summary(&self, _child: &Object) -> Option<[String; 2]> {
         None
@@ -106,9 +111,26 @@ pub trait Api: Sync {
         None
     }
 
-    /// If this kind is the input of another tool, the command that builds its directory.
-    fn build_command(&self, _kind: &Kind) -> Option<&'static str> {
+    /// If a document is the settings of a Kustomize plugin that makes its objects: the files and
+    /// folders that the plugin reads.
+    fn generator_inputs(&self, _document: &Value) -> Option<Vec<String>> {
         None
+    }
+
+    /// The CRDs by which its objects in files are read, unless a cluster or the files have their own.
+    fn schemas(&self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// Predicts what other controllers would decide, and puts that in the engine's store.
+    /// `earlier` has the forecasts before a change.
+    fn forecast(&self, _engine: &Arc<Engine>, _earlier: &[Forecast]) -> Vec<Forecast> {
+        Vec::new()
+    }
+
+    /// What a cluster would delete because one of its objects changes, in a sentence each.
+    fn prunes(&self, _before: &Object, _after: &Object) -> Vec<String> {
+        Vec::new()
     }
 
     /// The namespace of an object in a file that names none, if it is not `default`.

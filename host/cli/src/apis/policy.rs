@@ -8,11 +8,13 @@ use anyhow::Result;
 use axum::Router;
 use clap::{Args, value_parser};
 use serde_json::Value;
-use strew_engine::{ControllerMetrics, Kind, Object, RateLimiter, Review, Source, WriteOptions};
-use strew_policy::{Options, POLICY, POLICY_SET, Preview, Rules, Tuning};
+use strew_engine::{
+    ControllerMetrics, Engine, Forecast, Object, RateLimiter, Review, Source, WriteOptions,
+};
+use strew_policy::{Comparing, Options, POLICY, POLICY_SET, Preview, Rules, Tuning};
 use tracing::Level;
 
-use super::render::{RenderContext, Renderer};
+use super::render::{PairRenderer, RenderContext, Renderer};
 use super::run::{Apis, Fatal, Launch, Tls};
 use super::{Api, Kinds, Manager};
 use crate::logging::{self, Format, Klog};
@@ -33,10 +35,17 @@ static KINDS: Kinds = Kinds {
         "PlacementDecision",
         "PlacementRule",
         "ManagedCluster",
+        "ManagedClusterSet",
+        "ManagedClusterSetBinding",
+        "AddOnPlacementScore",
     ],
     cluster_scoped: &strew_policy::CLUSTER_SCOPED,
     extended: &[POLICY],
-    short_names: &[("Policy", &["policies", "plc"])],
+    short_names: &[
+        ("Policy", &["policies", "plc"]),
+        ("Placement", &["placements"]),
+        ("PlacementRule", &["placementrules", "plr"]),
+    ],
     keywords: &["open-cluster-management.io"],
 };
 
@@ -108,6 +117,10 @@ impl Api for Policies {
         strew_policy::fleet()
     }
 
+    fn optional_fleet(&self) -> Vec<Source> {
+        strew_policy::scheduling()
+    }
+
     fn summary(&self, child: &Object) -> Option<[String; 2]> {
         strew_policy::summary(child)
     }
@@ -124,15 +137,28 @@ impl Api for Policies {
         strew_policy::holds_deletions(parent)
     }
 
-    fn build_command(&self, kind: &Kind) -> Option<&'static str> {
-        (kind.name == "PolicyGenerator").then_some("kustomize build --enable-alpha-plugins")
+    fn generator_inputs(&self, document: &Value) -> Option<Vec<String>> {
+        strew_policy::generator_inputs(document)
+    }
+
+    fn schemas(&self) -> Vec<Value> {
+        strew_policy::schemas()
+    }
+
+    fn forecast(&self, engine: &Arc<Engine>, earlier: &[Forecast]) -> Vec<Forecast> {
+        strew_policy::forecast(engine, earlier)
+    }
+
+    fn prunes(&self, before: &Object, after: &Object) -> Vec<String> {
+        strew_policy::prunes(before, after)
     }
 
     fn export(&self, live: &Object, exported: &mut Object) {
-        // Their status is the decision.
-        if matches!(&*live.kind.name, "PlacementDecision" | "PlacementRule") {
-            exported.copy_field("status", live);
-        }
+        strew_policy::export(live, exported);
+    }
+
+    fn annotations(&self) -> &'static [(&'static str, &'static str)] {
+        &[(strew_policy::KEEP_LAST_GOOD, "a template that fails would overwrite its replica")]
     }
 }
 
@@ -179,8 +205,20 @@ pub struct RenderOptions {
 
 impl RenderOptions {
     pub fn renderer(self, context: &RenderContext) -> Result<Renderer> {
-        let preview = Preview::new(context.engine.clone(), self.options, context.clusters.clone());
+        let preview = self.preview(context);
         Ok(Box::new(move |policy, since| preview.render(policy, since)))
+    }
+
+    pub fn pair_renderer(&self, contexts: [&RenderContext; 2]) -> PairRenderer {
+        let comparing = Comparing::new(contexts.map(|context| self.preview(context)));
+        Box::new(move |roots, since| comparing.render(roots, since))
+    }
+
+    fn preview(
+        &self,
+        RenderContext { engine, forecasts, clusters, .. }: &RenderContext,
+    ) -> Preview {
+        Preview::new(engine.clone(), self.options.clone(), forecasts.clone(), clusters.clone())
     }
 }
 

@@ -14,7 +14,7 @@ use strew_engine::{
 use strew_recording::{FORMAT, Recording};
 use strew_sources::git::User;
 
-use crate::apis::{Clusters, RenderContext, RenderOptions};
+use crate::apis::{ClusterOptions, RenderContext, RenderOptions};
 use crate::arguments::{self, Remembered};
 use crate::compare::{Comparison, Side};
 use crate::diagnostic::Diagnostic;
@@ -32,7 +32,7 @@ pub struct Record {
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
-    clusters: Remembered<Clusters>,
+    clusters: Remembered<ClusterOptions>,
 }
 
 #[derive(Args)]
@@ -61,7 +61,7 @@ struct Flags {
     #[command(flatten)]
     trust: Remembered<Trust>,
     #[command(flatten)]
-    clusters: Clusters,
+    clusters: ClusterOptions,
 }
 
 impl Record {
@@ -74,7 +74,7 @@ impl Record {
         };
         let parent = self.parent.among(&input.parents, |parent| parent)?;
         let parent = parent.with_context(|| format!("the input holds no {}", self.parent))?;
-        let context = RenderContext { clusters: self.clusters.value.clusters, ..context };
+        let context = RenderContext { clusters: self.clusters.value.into(), ..context };
         predict::alone(parent.clone(), sources.apis.value.clone(), &context)?;
 
         let mut recorded_parent = parent.definition();
@@ -168,7 +168,7 @@ fn play(recording: &Recording, limiting: Limiting) -> Result<(Rendering, Recordi
     let rendering = predict::alone(
         parent,
         apis,
-        &RenderContext { engine, namespace, clusters: clusters.clusters },
+        &RenderContext { engine, namespace, forecasts: Arc::default(), clusters: clusters.into() },
     )?;
     Ok((rendering, recorder.recording()))
 }
@@ -208,5 +208,5 @@ fn values(objects: &[impl serde::Serialize]) -> serde_json::Result<Vec<Value>> {
 }
 
 fn messages(rendering: &Rendering) -> Vec<String> {
-    rendering.problems.iter().map(|problem| problem.message.clone()).collect()
+    rendering.all_problems().map(|problem| problem.message).collect()
 }

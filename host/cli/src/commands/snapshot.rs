@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Args;
 use strew_applicationset::describe_cluster;
-use strew_engine::{Modules, Object};
+use strew_engine::{Modules, Object, ReadError};
 use strew_manifests::Destination;
 
 use crate::apis::APIS;
@@ -36,9 +36,18 @@ impl Snapshot {
         let apis = APIS
             .iter()
             .filter(|api| self.apis.is_empty() || self.apis.iter().any(|it| it == api.name()));
-        let sources = apis.flat_map(|api| api.fleet(&self.namespace));
-        let found =
+        let sources = apis.clone().flat_map(|api| api.fleet(&self.namespace));
+        let mut found =
             predict::list_all(&engine, sources.chain([Modules::source(Some(&self.namespace))]))?;
+        for api in apis {
+            match predict::list_all(&engine, api.optional_fleet().into_iter()) {
+                Ok(more) => found.extend(more),
+                Err(error) if is_forbidden(&error) => {
+                    tracing::warn!("previews of this snapshot will have to guess: {error}");
+                }
+                Err(error) => return Err(error),
+            }
+        }
         let mut objects: Vec<_> = found.iter().map(|object| exported(object)).collect();
         let others = self
             .cluster_contexts
@@ -57,6 +66,10 @@ impl Snapshot {
         })?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn is_forbidden(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(ReadError::is_forbidden)
 }
 
 /// Without what changes by itself, or may hold a credential.

@@ -5,20 +5,18 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use strew_engine::{Object, Rendering};
-use strew_sandbox::ErrorKind;
 
 use super::{Action, Change, Comparison, Mask, fields};
-use crate::finding::{Class, Finding, Inputs};
 use crate::input::{Identity, identity};
 
 /// The parents of one side, rendered.
 #[derive(Default)]
 pub struct Side<'a> {
-    renderings: &'a [Rendering],
+    pub(super) renderings: &'a [Rendering],
     by_parent: HashMap<Identity, &'a Rendering>,
     /// Against a cluster: the parents as the cluster has them, rendered. They tell whether the
     /// live children may hold values from Secrets.
-    deployed: Option<HashMap<Identity, Rendering>>,
+    pub(super) deployed: Option<HashMap<Identity, Rendering>>,
 }
 
 impl<'a> Side<'a> {
@@ -27,14 +25,16 @@ impl<'a> Side<'a> {
         Self { renderings, by_parent, deployed: None }
     }
 
-    /// The parents that would change or delete a child that exists.
+    /// The parents that would change or delete a child that exists, or that fail on a cluster.
     pub fn touching_existing(&self) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
         let touches = |rendering: &&Rendering| {
             let wanted: HashMap<_, _> = rendering.objects.iter().map(|it| (it.key(), it)).collect();
             let is_kept = |old: &Arc<Object>| {
                 wanted.get(&old.key()).is_some_and(|new| fields::are_equal(old, new))
             };
-            !rendering.pruned.is_empty() || !rendering.existing.iter().all(is_kept)
+            !rendering.pruned.is_empty()
+                || !rendering.failing.is_empty()
+                || !rendering.existing.iter().all(is_kept)
         };
         self.renderings.iter().filter(touches).map(|rendering| &rendering.parent)
     }
@@ -43,19 +43,7 @@ impl<'a> Side<'a> {
         self.deployed = Some(renderings.into_iter().map(|it| (identity(&it.parent), it)).collect());
     }
 
-    /// Whether a parent of the later side fails in a way that it did not on this one. What strew
-    /// could not read always counts, since Argo CD may have no such trouble.
-    pub fn is_broken_by(&self, later: &Rendering) -> bool {
-        let old = self.rendering_of(&later.parent);
-        let known: HashSet<_> =
-            old.iter().flat_map(|it| &it.problems).map(|it| &it.message).collect();
-        let made_nothing = old.is_some_and(|it| it.objects.is_empty() && !it.problems.is_empty());
-        let is_old =
-            |message| known.contains(message) || (made_nothing && later.objects.is_empty());
-        later.problems.iter().any(|it| it.kind == ErrorKind::Unavailable || !is_old(&it.message))
-    }
-
-    fn rendering_of(&self, parent: &Object) -> Option<&'a Rendering> {
+    pub(super) fn rendering_of(&self, parent: &Object) -> Option<&'a Rendering> {
         self.by_parent.get(&identity(parent)).copied()
     }
 
@@ -90,56 +78,15 @@ impl Comparison {
             changes.extend(deletions.map(|change| Change { parent_is_removed: true, ..change }));
         }
         for rendering in after.renderings.iter().filter(is_known) {
+            comparison.add_cluster_failures(rendering, before, after);
+            comparison.unchanged += rendering.unchanged;
             changes.extend(comparison.changes_of(rendering, before, after));
         }
+        comparison.add_unknown_placements(before, after, removed);
+        let all = before.renderings.iter().chain(after.renderings);
+        comparison.evaluations = all.map(|rendering| rendering.evaluations).sum();
         comparison.add_changes(changes);
         comparison
-    }
-
-    /// A parent that newly fails says nothing of its children, or of theirs. Gives those parents.
-    fn set_failures_aside(
-        &mut self,
-        before: &Side,
-        after: &Side,
-        removed: &HashSet<Identity>,
-    ) -> HashSet<Identity> {
-        let mut unknown = HashSet::new();
-        let mut add = |class, Rendering { parent, problems, objects, .. }: &Rendering, inputs| {
-            let mut cause = problems[0].message.clone();
-            cause.extend(
-                (problems.len() > 1).then(|| format!(" (and {} more)", problems.len() - 1)),
-            );
-            self.findings.insert(Finding::new(class, parent, cause, inputs));
-            if class == Class::Failed {
-                unknown.insert(identity(parent));
-            }
-            if class == Class::Failed || (class == Class::AlreadyFailing && objects.is_empty()) {
-                self.failed.insert(parent.to_string());
-            }
-        };
-        for rendering in after.renderings.iter().filter(|it| !it.problems.is_empty()) {
-            match before.is_broken_by(rendering) {
-                true => add(Class::Failed, rendering, Inputs::Changed),
-                // The children that it once made are still there, and are not known.
-                false => add(Class::AlreadyFailing, rendering, Inputs::Unknown),
-            }
-        }
-        for rendering in before.renderings.iter().filter(|it| !it.problems.is_empty()) {
-            let later = after.rendering_of(&rendering.parent);
-            if rendering.problems.iter().any(|problem| problem.kind == ErrorKind::Unavailable) {
-                if later.is_none_or(|it| it.problems.is_empty()) {
-                    add(Class::Failed, rendering, Inputs::Changed);
-                }
-            } else if removed.contains(&identity(&rendering.parent)) {
-                add(Class::AlreadyFailing, rendering, Inputs::Changed);
-            } else if later.is_some_and(|it| it.problems.is_empty()) {
-                add(Class::Mended, rendering, Inputs::Changed);
-            }
-        }
-        let all = before.renderings.iter().chain(after.renderings);
-        let makers: Vec<_> = all.filter(|it| unknown.contains(&identity(&it.parent))).collect();
-        unknown.extend(makers.iter().flat_map(|maker| &maker.objects).map(|made| identity(made)));
-        unknown
     }
 
     fn changes_of(&mut self, rendering: &Rendering, before: &Side, after: &Side) -> Vec<Change> {

@@ -9,10 +9,13 @@ use strew_sources::git::redact_within;
 
 use super::fields::value_of;
 
+const MASKED: &str = "(masked)";
+
 /// Hides what may have come from a Secret.
 ///
 /// A template can turn a Secret into anything, so the mask does not look for Secrets' values.
-/// Where one may have been read, it shows only what is known to be public.
+/// Where one may have been read, it shows only what is known to be public: line by line, and
+/// within a line, the text around a template's actions.
 pub struct Mask {
     /// None if no Secret can have been read, so that everything is public.
     public: Option<Public>,
@@ -25,15 +28,21 @@ struct Public {
     /// Every public key and string, each on its own line. A key may be spelt out within a string,
     /// as in a patch or a raw template.
     text: String,
+    /// The lines of those strings, without their indentation.
+    lines: HashSet<String>,
+    /// For each line that holds actions: the text before the first, and after the last.
+    frames: BTreeSet<(String, String)>,
 }
 
 impl Mask {
     /// The mask for the objects of these evaluations. If any read a Secret, only what the parents
-    /// spell out is public.
+    /// spell out is public, and what they make when no Secret is real.
     pub fn of(renderings: &[&Rendering]) -> Arc<Self> {
         let public = renderings.iter().any(|it| it.has_read_secrets).then(|| {
             let mut public = Public::default();
-            renderings.iter().for_each(|it| public.add(&value_of(&it.parent)));
+            let objects =
+                renderings.iter().flat_map(|it| it.without_secrets.iter().chain([&*it.parent]));
+            objects.for_each(|object| public.add(&value_of(object)));
             public
         });
         Arc::new(Self { public })
@@ -104,10 +113,16 @@ impl Mask {
                 .iter_mut()
                 .enumerate()
                 .for_each(|(at, it)| self.hide(it, other.and_then(|o| o.get(at)), word)),
-            _ if self.public.as_ref().is_some_and(|public| !public.values.contains(value)) => {
+            _ if let Some(public) =
+                self.public.as_ref().filter(|it| !it.values.contains(value)) =>
+            {
                 let differs = other.is_some_and(|other| other != value);
-                *value =
-                    if differs { format!("(masked, {word})") } else { "(masked)".into() }.into();
+                let mark = if differs { &format!("(masked, {word})") } else { MASKED };
+                *value = match value.as_str().filter(|_| !public.lines.is_empty()) {
+                    Some(text) => public.shown_of(text, other.and_then(Value::as_str), mark),
+                    None => mark.to_owned(),
+                }
+                .into();
             }
             Value::String(text) => {
                 let shown = redact_within(text);
@@ -179,9 +194,49 @@ impl Public {
                     && let Value::String(text) = leaf
                 {
                     self.text.extend([text.as_str(), "\n"]);
+                    text.lines().for_each(|line| self.add_line(line.trim()));
                 }
             }
         }
+    }
+
+    fn add_line(&mut self, line: &str) {
+        self.lines.insert(line.to_owned());
+        if let (Some((before, _)), Some((_, after))) =
+            (line.split_once("{{"), line.rsplit_once("}}"))
+        {
+            self.frames.insert((before.to_owned(), after.to_owned()));
+        }
+    }
+
+    /// A text with `mark` for what is not public. A line that the other side has too is no change,
+    /// and its mark is the plain one.
+    fn shown_of(&self, text: &str, other: Option<&str>, mark: &str) -> String {
+        let unchanged: HashSet<_> = other.iter().flat_map(|it| it.split('\n')).collect();
+        let show = |line: &str| {
+            let content = line.trim();
+            if text.contains('\n') && (content.is_empty() || self.lines.contains(content)) {
+                return redact_within(line);
+            }
+            let fits = |(before, after): &&(String, String)| {
+                content.strip_prefix(before).is_some_and(|rest| rest.ends_with(after))
+            };
+            let frame = self.frames.iter().filter(fits).max_by_key(|(a, b)| a.len() + b.len());
+            let (before, after) = frame.map_or(("", ""), |(a, b)| (a, b));
+            let indent = &line[..line.len() - line.trim_start().len()];
+            let mark = if unchanged.contains(line) { MASKED } else { mark };
+            format!("{indent}{}{mark}{}", redact_within(before), redact_within(after))
+        };
+        let mut lines: Vec<_> = text.split('\n').map(show).collect();
+        // Masked lines may only have moved, which must still show as a change.
+        let count = |text: &str| text.split('\n').count();
+        let has_moved = other.is_some_and(|other| {
+            other != text
+                && count(other) == count(text)
+                && text.split('\n').all(|it| unchanged.contains(it))
+        });
+        lines.extend(has_moved.then(|| mark.to_owned()));
+        lines.join("\n")
     }
 
     fn has_key(&self, key: &str) -> bool {

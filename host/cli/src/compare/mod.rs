@@ -3,10 +3,13 @@
 mod change;
 mod children;
 mod definitions;
+mod failures;
 mod fields;
+mod forecasts;
 mod groups;
 mod manifests;
 mod mask;
+mod prunes;
 mod resource;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,6 +44,8 @@ pub struct Comparison {
     pub tools: BTreeMap<String, String>,
     /// How often a tool rendered a source. What was shared or cached does not count.
     pub renders: usize,
+    /// How many children, such as replicas, were evaluated one by one, on both sides together.
+    pub evaluations: usize,
     /// Where app of apps was followed from.
     pub roots: BTreeSet<String>,
     /// The name of each cluster that some Application gives by its server.
@@ -73,6 +78,14 @@ impl Comparison {
 
 pub fn count(changes: &[Change], action: Action) -> usize {
     changes.iter().filter(|change| change.action == action).count()
+}
+
+/// The first few of some clusters, and how many more there are.
+fn some_of<'a>(clusters: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 5;
+    let more = clusters.len().saturating_sub(SHOWN);
+    let shown = Vec::from_iter(clusters.take(SHOWN)).join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 
 fn sort(changes: &mut [Change]) {

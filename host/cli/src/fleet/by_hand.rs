@@ -48,7 +48,12 @@ impl Evaluation<'_> {
         deployed: &HashSet<PathBuf>,
     ) -> Result<Vec<Arc<Object>>> {
         let namespace = self.sources.input.namespace.as_ref().unwrap_or(&fleet.context.namespace);
-        let all = self.files.kustomizations.iter();
+        // A generator that may not be run is reported with the command that would run it.
+        let is_barred = |folder: &&PathBuf| {
+            self.toolbox.options.policy_generator.is_none()
+                && self.files.pipelines.iter().any(|it| it.is_generator && it.directory == **folder)
+        };
+        let all = self.files.kustomizations.iter().filter(|folder| !is_barred(folder));
         let all = all.filter_map(|folder| Some((folder, self.application_for(folder, namespace)?)));
         let (others, candidates): (Vec<_>, Vec<_>) = all.partition(|(folder, application)| {
             claims.is_deployed(folder) || deployed.contains(Path::new(application.name()))

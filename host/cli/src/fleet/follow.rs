@@ -13,6 +13,7 @@ use strew_sources::git::Git;
 use super::claims::LeftOut;
 use super::output::{self, Output, Outputs};
 use super::{Claims, Fleet, Toolbox, by_identity, deploys, is_by_hand, is_definition, title};
+use crate::apis::RenderOptions;
 use crate::finding::{Class, Finding, Inputs};
 use crate::input::{Contents, Files, Identity, Input, Manifest, identity};
 use crate::logging::remarks;
@@ -35,6 +36,8 @@ pub struct Evaluation<'a> {
     /// The fleet before the change.
     pub earlier: Option<&'a Fleet>,
     pub live: LiveParents,
+    /// Whether it leaves out the parents that [`Sources::predict_pairs`] renders.
+    pub is_paired: bool,
 }
 
 /// With `--live`, when the cluster's own parents are evaluated.
@@ -134,12 +137,14 @@ impl Evaluation<'_> {
         claims: &Claims,
         rendered: &output::Merged,
     ) -> Result<Fleet> {
-        let (mut input, undeployed) = self.input(&left_out, claims, rendered);
+        let (mut input, undeployed) = self.input(&left_out, claims, rendered)?;
         let definitions = by_identity(input.objects.iter().filter(|it| is_definition(it)));
         // The children that are handed down must not decide it, or the two sides could differ.
         let sources = self.sources.in_namespace(&self.sources.namespace_of(&input.objects));
         let removed = self.earlier.map(|earlier| earlier.hand_down(&mut input)).unwrap_or_default();
-        let context = sources.render_context(&mut input, self.git.clone(), self.purpose, None)?;
+        let forecasts = self.earlier.map_or(&[][..], |earlier| &earlier.context.forecasts);
+        let context =
+            sources.render_context(&mut input, self.git.clone(), self.purpose, None, forecasts)?;
 
         let options = &self.toolbox.options;
         let is_wanted = |it: &Arc<Object>| {
@@ -190,8 +195,10 @@ impl Evaluation<'_> {
 
         let makers =
             rendered.makers.iter().map(|(made, maker)| (made.clone(), maker.application.clone()));
+        let parents =
+            input.parents.iter().filter(|it| !self.is_paired || !RenderOptions::is_paired(it));
         let mut fleet = Fleet {
-            renderings: self.sources.predict(&context, &input)?,
+            renderings: self.sources.predict(&context, parents.cloned().collect())?,
             makers: makers.collect(),
             surroundings: self.toolbox.surroundings(self.files),
             by_hand: Vec::new(),
@@ -222,7 +229,7 @@ impl Evaluation<'_> {
         left_out: &LeftOut,
         claims: &Claims,
         rendered: &output::Merged,
-    ) -> (Input, Vec<Manifest>) {
+    ) -> Result<(Input, Vec<Manifest>)> {
         let (mut all, mut undeployed) = (Vec::new(), Vec::new());
         for (file, contents) in self.files.contents.iter().enumerate() {
             let mut manifests = Vec::new();
@@ -252,7 +259,7 @@ impl Evaluation<'_> {
         all.extend(rendered.contents.iter().cloned());
         let mut pipelines = self.files.pipelines.clone();
         pipelines.retain(|pipeline| !claims.covers(&pipeline.directory));
-        (Input::of(all, pipelines), undeployed)
+        Ok((Input::of(all, pipelines, self.sources.server()?), undeployed))
     }
 
     /// For each Application, the object in the files from which it descends.

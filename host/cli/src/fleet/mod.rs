@@ -71,9 +71,17 @@ impl Fleet {
         let git = sources.git(checkouts(sources)?)?;
         let (earlier, live) = (None, LiveParents::IfFilesHaveNone);
         let mut claims = Claims::default();
-        let fleet =
-            Evaluation { sources, toolbox: &toolbox, files: &files, git, purpose, earlier, live }
-                .follow(&mut claims)?;
+        let fleet = Evaluation {
+            sources,
+            toolbox: &toolbox,
+            files: &files,
+            git,
+            purpose,
+            earlier,
+            live,
+            is_paired: false,
+        }
+        .follow(&mut claims)?;
         fleet.remark(sources);
         Self::check_roots(options, &[&fleet])?;
         fleet.input.all_broken().for_each(|diagnostic| diagnostic.print());

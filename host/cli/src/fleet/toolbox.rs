@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use strew_applicationset::Surroundings;
 use strew_engine::Object;
 use strew_manifests::{Downloads, Reach, Renderer, Search};
 use strew_sources::http::Http;
-use strew_sources::tools::Programs;
+use strew_sources::tools::{POLICY_GENERATOR, Programs};
 
 use crate::apis::parent_kinds;
 use crate::engine::Limiting;
@@ -39,6 +39,10 @@ pub struct ManifestOptions {
     #[arg(long, value_name = "PATH")]
     kustomize: Option<PathBuf>,
 
+    /// Have Kustomize run the PolicyGenerator: this program, or else the plugin that is installed
+    #[arg(long, value_name = "PATH", num_args = 0..=1, require_equals = true)]
+    pub policy_generator: Option<Option<PathBuf>>,
+
     /// The version of Kubernetes, for clusters whose own is not known [default: Helm's]
     #[arg(long, value_name = "VERSION", value_parser = strew_manifests::kube_version)]
     kube_version: Option<String>,
@@ -64,6 +68,7 @@ impl Toolbox {
         let programs = Programs {
             helm: options.helm.clone().unwrap_or(usual.helm),
             kustomize: options.kustomize.clone().unwrap_or(usual.kustomize),
+            policy_generator: options.policy_generator.clone().map(find_generator).transpose()?,
         };
         let http = Arc::new(Http::new(output_limit));
         let downloads = |reach| Arc::new(Downloads::new(reach, &cache, http.clone()));
@@ -88,6 +93,7 @@ impl Toolbox {
                 objects,
             )
             .into(),
+            runs_policy_generator: self.options.policy_generator.is_some(),
             registry_logins: |host| {
                 login::to_registry(host).inspect_err(|error| tracing::warn!("{error:#}")).ok()?
             },
@@ -105,6 +111,23 @@ impl ManifestOptions {
     pub(super) fn names(&self, object: &Object) -> bool {
         self.roots.iter().any(|name| is_called(object, name))
     }
+}
+
+/// The program that was named, or else the one where Kustomize would look.
+fn find_generator(named: Option<PathBuf>) -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let settings =
+        || variable("XDG_CONFIG_HOME").or_else(|| Some(dirs::home_dir()?.join(".config")));
+    let plugins =
+        || variable("KUSTOMIZE_PLUGIN_HOME").or_else(|| Some(settings()?.join("kustomize/plugin")));
+    let path = named.unwrap_or_else(|| plugins().unwrap_or_default().join(POLICY_GENERATOR));
+    let lack = || {
+        format!(
+            "--policy-generator: there is no {}: install it there, or give its path after =",
+            path.display()
+        )
+    };
+    path.canonicalize().ok().filter(|real| real.is_file()).with_context(lack)
 }
 
 /// `name` is `NAME` or `NAMESPACE/NAME`.

@@ -1,6 +1,5 @@
 //! Turns one file into objects, as the API server would store them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::*;
@@ -8,7 +7,7 @@ use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::file::mentions_secret;
-use super::{File, Pipeline, Place};
+use super::{File, Place};
 use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind};
 use crate::diagnostic::Diagnostic;
 
@@ -25,7 +24,6 @@ pub struct Contents {
     pub broken_parents: Vec<Diagnostic>,
     pub broken_applications: Vec<Diagnostic>,
     pub broken: Vec<Diagnostic>,
-    pub(super) pipeline: Option<Pipeline>,
     /// How many of its documents SOPS has encrypted.
     pub(super) encrypted: usize,
 }
@@ -47,15 +45,7 @@ impl Contents {
     /// A file in which only these objects count.
     pub fn holding(file: Arc<File>, manifests: Vec<Manifest>) -> Self {
         let (broken_parents, broken_applications, broken) = Default::default();
-        Self {
-            file,
-            manifests,
-            broken_parents,
-            broken_applications,
-            broken,
-            pipeline: None,
-            encrypted: 0,
-        }
+        Self { file, manifests, broken_parents, broken_applications, broken, encrypted: 0 }
     }
 
     pub(super) fn is_unrelated(&self) -> bool {
@@ -85,9 +75,8 @@ impl Contents {
                     Place { pointer: format!("{}/items/{index}", place.pointer), ..place.clone() };
                 self.add(item, place, namespace);
             }
-        } else if let Some(command) = APIS.iter().find_map(|api| api.build_command(&kind)) {
-            let directory = Path::new(&place.file.name).parent().unwrap_or(Path::new("."));
-            self.pipeline = Some(Pipeline::new(command, directory));
+        } else if APIS.iter().any(|api| api.generator_inputs(&value).is_some()) {
+            // The walk has taken note of it.
         } else if let Some(name) = name_or_guess(&kind, &value) {
             match object(&kind, value, namespace) {
                 Ok(object) => self.manifests.push(Manifest { object, place }),
@@ -213,7 +202,12 @@ fn object(
         }
     }
     match &*kind.name {
-        "Secret" if *kind == Kind::SECRET => encode(&mut value, "data")?,
+        "Secret" if *kind == Kind::SECRET => {
+            encode(&mut value, "data")?;
+            if value["type"].as_str().is_none_or(str::is_empty) {
+                value["type"] = "Opaque".into();
+            }
+        }
         "ConfigMap" if *kind == Kind::CONFIG_MAP => encode(&mut value, "binaryData")?,
         _ => {}
     }

@@ -1,7 +1,9 @@
 //! Reads the objects in the files, directories and pipes that a user names.
 
 mod file;
+mod generator;
 mod manifest;
+mod schemas;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};
@@ -12,7 +14,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::Args;
 use rayon::prelude::*;
-use strew_engine::{Key, Kind, Object};
+use strew_engine::{ApiServer, Key, Kind, Object};
 
 pub use self::file::{File, Origin, Place, SNAPSHOT_HEADER};
 pub use self::manifest::{Contents, Manifest};
@@ -88,7 +90,7 @@ pub struct Input {
 impl InputOptions {
     pub fn read(&self) -> Result<Input> {
         let Files { contents, pipelines, .. } = self.files(None, None)?;
-        Ok(Input::of(contents, pipelines))
+        Ok(Input::of(contents, pipelines, None))
     }
 
     pub fn files(&self, relocation: Option<&Relocation>, more: Option<File>) -> Result<Files> {
@@ -104,6 +106,7 @@ impl InputOptions {
             |path: &Path| relocation.and_then(|it| it.original_of(path)).or_else(|| real(path));
         let has_directory = self.directories_win && self.paths.iter().any(|path| path.is_dir());
         let contents = |file| Contents::of(Arc::new(file), self.namespace.as_deref());
+        let generators = generator::take_from(&mut walk, &original);
         let files = walk.files.par_iter().map(|(path, is_named)| {
             let (name, bytes) = if path.as_os_str() == "-" {
                 let mut bytes = Vec::new();
@@ -130,7 +133,8 @@ impl InputOptions {
         walk.skipped.report();
 
         let mut pipelines = walk.pipelines;
-        pipelines.extend(all.iter_mut().filter_map(|contents| contents.pipeline.take()));
+        pipelines.retain(|it| !generators.iter().any(|generator| generator.covers(&it.directory)));
+        pipelines.extend(generators);
         pipelines.sort();
         pipelines.dedup();
         let folder_of = |file: &PathBuf| Some(original(file)?.parent()?.to_owned());
@@ -156,13 +160,24 @@ pub fn real(file: &Path) -> Option<PathBuf> {
     Some(folder.join(file.file_name()?)).filter(|_| file.as_os_str() != "-")
 }
 
+/// A JSON pointer as people write a field's path.
+pub fn dotted(pointer: &str) -> String {
+    pointer.trim_start_matches('/').replace('/', ".").replace("~1", "/").replace("~0", "~")
+}
+
 pub fn identity(object: &Object) -> Identity {
     (object.kind.clone(), object.key())
 }
 
 impl Input {
     /// Of two definitions the later counts, but any file wins over a snapshot.
-    pub fn of(mut all: Vec<Contents>, pipelines: Vec<Pipeline>) -> Self {
+    /// `server` is asked for its CRDs.
+    pub fn of(
+        mut all: Vec<Contents>,
+        pipelines: Vec<Pipeline>,
+        server: Option<&ApiServer>,
+    ) -> Self {
+        schemas::conform(&mut all, server);
         all.sort_by_key(|contents| !contents.file.yields());
         let (mut input, mut definitions) = (Self { pipelines, ..Self::default() }, BTreeMap::new());
         for contents in all {
@@ -190,9 +205,21 @@ impl Input {
     }
 
     fn define(&mut self, identity: Identity, mut manifests: Vec<Manifest>) {
-        let Some(Manifest { object, place }) = manifests.pop() else { return };
+        let Some(Manifest { mut object, place }) = manifests.pop() else { return };
         if !place.file.yields() && manifests.iter().any(|other| other.place.file.yields()) {
             self.superseded.insert(identity.clone());
+            for Manifest { object: exported, .. } in
+                manifests.iter().filter(|it| it.place.file.yields())
+            {
+                object.inherit_status(exported);
+                let mut labels = exported.metadata.labels.iter();
+                if let Some((key, _)) = labels.find(|(key, _)| object.label(key).is_none()) {
+                    tracing::info!(
+                        "a file's {} wins over a snapshot's, so a label that only that has, such as {key}, does not count",
+                        object.kind
+                    );
+                }
+            }
             manifests.retain(|other| other.place.file.origin != Origin::Snapshot);
         }
         if is_parent(&object) && !manifests.is_empty() {

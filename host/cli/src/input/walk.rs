@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
+use strew_manifests::KUSTOMIZATIONS;
 
 use crate::apis::parent_kinds;
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// What a kustomization can do without changing its resources.
 const HARMLESS: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
 
@@ -30,13 +30,23 @@ pub struct Walk {
 pub struct Pipeline {
     pub command: String,
     pub directory: PathBuf,
+    /// Whether the tool is a generator that strew can be asked to run.
+    pub is_generator: bool,
+    /// The real path of each file and folder that the tool is known to read. They may lie elsewhere.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Pipeline {
     pub fn new(tool: &str, directory: &Path) -> Self {
         let real = Path::new(".").join(directory).canonicalize();
         let command = format!("{tool} {}", shell_word(directory));
-        Self { command, directory: real.unwrap_or_else(|_| directory.to_owned()) }
+        let directory = real.unwrap_or_else(|_| directory.to_owned());
+        Self { command, directory, is_generator: false, inputs: Vec::new() }
+    }
+
+    /// Whether a folder is this one's, or among its inputs.
+    pub fn covers(&self, folder: &Path) -> bool {
+        self.directory == folder || self.inputs.iter().any(|input| folder.starts_with(input))
     }
 }
 
@@ -44,6 +54,7 @@ impl Pipeline {
 pub struct Skipped {
     chart_templates: usize,
     patches: usize,
+    pub generator_inputs: usize,
     pub encrypted: usize,
     pub unrelated: usize,
 }
@@ -165,6 +176,7 @@ impl Skipped {
         let counts = [
             (self.chart_templates, "chart template", "s"),
             (self.patches, "Kustomize patch", "es"),
+            (self.generator_inputs, "generator input", "s"),
             (self.encrypted, "encrypted document", "s"),
             (self.unrelated, "unrelated file", "s"),
         ];

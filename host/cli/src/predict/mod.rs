@@ -1,23 +1,28 @@
 //! Evaluates parents without writing anything. Every command but `run` comes here.
 
+mod pairs;
 mod problems;
 mod target;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use strew_engine::{
-    ApiError, ApiServer, Engine, Filter, MODULE_LABEL, Object, Purpose, Recorder, Rendering,
-    Source, Store,
+    ApiError, ApiServer, Engine, Filter, Forecast, MODULE_LABEL, Object, Purpose, Recorder,
+    Rendering, Source, Store,
 };
+use strew_policy::Clusters;
 use strew_sources::git::{self, Checkout, Git, User};
 use tokio::runtime::Runtime;
 
-pub use self::problems::{children_of, report_input, report_nothing, report_problems};
+pub use self::problems::{
+    children_of, report_forecasts, report_input, report_nothing, report_problems,
+    report_problems_of,
+};
 pub use self::target::Target;
 use crate::apis::{APIS, RenderContext, RenderOptions, parent_kinds};
 use crate::arguments::Remembered;
@@ -51,6 +56,12 @@ pub struct Sources {
     pub apis: Remembered<RenderOptions>,
     #[command(flatten)]
     pub engine: EngineOptions,
+
+    #[arg(skip)]
+    pub clusters: Clusters,
+    /// With `--live`, once it has been connected to.
+    #[arg(skip)]
+    server: Arc<OnceLock<ApiServer>>,
 }
 
 impl Sources {
@@ -60,24 +71,33 @@ impl Sources {
         self.input.files(None, None)
     }
 
-    /// Builds the engine of a render, over the objects that it takes from the input.
+    /// With `--live`, the cluster.
+    pub fn server(&self) -> Result<Option<&ApiServer>> {
+        ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
+        if self.live && self.server.get().is_none() {
+            self.server.set(connect(&self.connection)?).ok();
+        }
+        Ok(self.server.get())
+    }
+
+    /// Builds the engine of a render, over the objects that it takes from the input. `earlier` has
+    /// the forecasts before a change.
     pub fn render_context(
         &self,
         input: &mut Input,
         git: Arc<Git>,
         purpose: Purpose,
         recorder: Option<Arc<Recorder>>,
+        earlier: &[Forecast],
     ) -> Result<RenderContext> {
-        ensure!(self.live || !self.connection.is_given(), "--kubeconfig and --context need --live");
         let namespace = self.namespace_of(&input.objects);
         let modules: Vec<_> =
             input.objects.iter().filter(|it| it.label(MODULE_LABEL).is_some()).cloned().collect();
 
-        let server = self.live.then(|| connect(&self.connection)).transpose()?;
         let store = Store::of_changed_files(
             std::mem::take(&mut input.objects),
             input.deleted.clone(),
-            server,
+            self.server()?.cloned(),
         );
         let setting = Setting {
             git: Some(git),
@@ -92,7 +112,9 @@ impl Sources {
                  --tenant-modules"
             );
         }
-        Ok(RenderContext { engine, namespace, clusters: Vec::new() })
+        let forecasts =
+            on_deep_stack(|| APIS.iter().flat_map(|api| api.forecast(&engine, earlier)).collect())?;
+        Ok(RenderContext { engine, namespace, forecasts, clusters: self.clusters.clone() })
     }
 
     /// Argo CD's namespace: the one that was named, or else the one that some objects suggest.
@@ -130,21 +152,25 @@ impl Sources {
         recorder: Option<Arc<Recorder>>,
     ) -> Result<Option<(Input, RenderContext)>> {
         let Files { contents, pipelines, .. } = self.files()?;
-        let mut input = Input::of(contents, pipelines);
+        let mut input = Input::of(contents, pipelines, self.server()?);
         if !report_input(&input, self.live) {
             return Ok(None);
         }
         let context =
-            self.render_context(&mut input, self.git(self.checkouts()?)?, purpose, recorder)?;
+            self.render_context(&mut input, self.git(self.checkouts()?)?, purpose, recorder, &[])?;
         if input.parents.is_empty() && input.broken_parents.is_empty() {
             input.parents = self.live_parents(&context.engine)?;
         }
         Ok(Some((input, context)))
     }
 
-    /// Renders the input's parents, and then the parents that they make.
-    pub fn predict(&self, context: &RenderContext, input: &Input) -> Result<Vec<Rendering>> {
-        follow_chains(input.parents.clone(), self.apis.value.clone(), context)
+    /// Renders some parents, and then the parents that they make.
+    pub fn predict(
+        &self,
+        context: &RenderContext,
+        parents: Vec<Arc<Object>>,
+    ) -> Result<Vec<Rendering>> {
+        follow_chains(parents, self.apis.value.clone(), context)
     }
 
     /// Renders these parents as the cluster has them, over nothing but the cluster. Those that it
@@ -163,6 +189,7 @@ impl Sources {
             self.git(self.checkouts()?)?,
             Purpose::Make,
             None,
+            &[],
         )?;
         let sources: HashSet<_> =
             parents.iter().map(|it| Source::new(it.kind.clone(), Some(it.namespace()))).collect();

@@ -1,6 +1,7 @@
 //! Tells the user what is wrong with the files, and with what came of them.
 
-use strew_engine::{Kind, Object, Rendering};
+use strew_engine::{Forecast, Kind, Object, Outlook, Rendering};
+use strew_sandbox::Error;
 
 use crate::apis::parent_kinds;
 use crate::diagnostic::Diagnostic;
@@ -42,18 +43,51 @@ pub fn report_problems<'a>(
     input: &Input,
 ) -> bool {
     let mut has_any = false;
-    for Rendering { parent, problems, .. } in renderings {
+    for rendering in renderings {
+        let problems: Vec<_> = rendering.all_problems().collect();
         has_any |= !problems.is_empty();
-        for problem in problems.iter().take(PROBLEMS_SHOWN) {
-            let pointer = problem.pointer.as_deref().unwrap_or_default();
-            about(parent, &problem.message, pointer, problem.position, input).print();
-        }
-        if problems.len() > PROBLEMS_SHOWN {
-            Diagnostic::new(format!("{parent}: and {} more", problems.len() - PROBLEMS_SHOWN))
-                .print();
-        }
+        report_problems_of(&rendering.parent, &problems, input);
     }
     has_any
+}
+
+pub fn report_problems_of(parent: &Object, problems: &[Error], input: &Input) {
+    for problem in problems.iter().take(PROBLEMS_SHOWN) {
+        let pointer = problem.pointer.as_deref().unwrap_or_default();
+        about(parent, &problem.message, pointer, problem.position, input).print();
+    }
+    if let more @ 1.. = problems.len().saturating_sub(PROBLEMS_SHOWN) {
+        Diagnostic::new(format!("{parent}: and {more} more")).print();
+    }
+}
+
+/// Says how far the forecasts hold, and whether one that the user's own files define has failed.
+pub fn report_forecasts(forecasts: &[Forecast], input: &Input) -> bool {
+    let mut has_failed = false;
+    for Forecast { subject, outlook, assumptions, warnings, .. } in forecasts {
+        assumptions.iter().for_each(|assumption| tracing::info!("{assumption}"));
+        let is_own = input.place_of(subject).is_some_and(|place| !place.file.yields());
+        warnings.iter().filter(|_| is_own).for_each(|it| tracing::warn!("{subject}: {it}"));
+        let failure = match outlook {
+            Outlook::Misconfigured(cause) => {
+                format!("it is misconfigured, so what it places would be removed: {cause}")
+            }
+            Outlook::Unknown(cause) => format!("its decisions cannot be predicted: {cause}"),
+            Outlook::Estimate => {
+                tracing::info!(
+                    "{subject} takes only some clusters, so its decisions are an estimate"
+                );
+                continue;
+            }
+            Outlook::Exact | Outlook::Skipped(_) | Outlook::NoFleet => continue,
+        };
+        has_failed |= is_own;
+        match is_own {
+            true => about(subject, &failure, "/spec", None, input).print(),
+            false => tracing::warn!("{subject}: {failure}"),
+        }
+    }
+    has_failed
 }
 
 /// Every object, sorted, and an error for each that two parents want. Only one can own it.

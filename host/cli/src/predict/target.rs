@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use strew_engine::Object;
+use strew_engine::{Key, Kind, Object};
 
 use crate::apis::all_kinds;
 
@@ -19,9 +19,14 @@ impl Target {
     pub const CLUSTER: &str = "Cluster";
 
     pub fn is(&self, object: &Object) -> bool {
-        object.kind.name == self.kind
-            && object.name() == self.name
-            && self.namespace.iter().all(|namespace| namespace == object.namespace())
+        object.name() == self.name && self.names(&object.kind, &object.key())
+    }
+
+    /// The kind may be named as a URL names it.
+    pub fn names(&self, kind: &Kind, key: &Key) -> bool {
+        kind.names(&Kind::new(&kind.api_version, self.kind))
+            && *key.name == self.name
+            && self.namespace.iter().all(|namespace| **namespace == *key.namespace)
     }
 
     /// The one that is meant, if any. `object` gives each candidate's object.
@@ -45,7 +50,10 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if let Some(("cluster" | "clusters" | Self::CLUSTER, name)) = text.split_once('/') {
+        let is_cluster = |kind: &str| {
+            matches!(kind.to_lowercase().trim_end_matches('s'), "cluster" | "managedcluster")
+        };
+        if let Some((_, name)) = text.split_once('/').filter(|(kind, _)| is_cluster(kind)) {
             return Ok(Self { kind: Self::CLUSTER, namespace: None, name: name.to_owned() });
         }
         let (kind, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {

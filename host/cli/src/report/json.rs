@@ -55,6 +55,7 @@ pub fn report(comparison: &Comparison) -> Value {
         "roots": roots,
         "tools": tools,
         "renders": renders,
+        "evaluations": comparison.evaluations,
     })
 }
 

@@ -15,7 +15,7 @@ const BRAKE: &str = "deletion-brake";
 /// A rule may refuse thousands of replicas, and the status has to fit.
 const REFUSALS_SHOWN: usize = 10;
 
-/// Why transforms refused replicas, by root and cluster.
+/// Why replicas are not written, by root and cluster: a transform refuses, or a template fails.
 #[derive(Default)]
 pub struct Refusals(Mutex<HashMap<Key, BTreeMap<String, String>>>);
 

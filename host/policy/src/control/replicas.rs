@@ -12,6 +12,7 @@ use strew_sandbox::{Error, ErrorKind};
 use super::{Context, Distribution, Operator, keys};
 use crate::cache::{self, Digest, any_state};
 use crate::cipher::{Cipher, ClusterKey, Vector};
+use crate::lookups::Secrets;
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, root_of};
 use crate::replica::{Order, Replica, brief};
 use crate::{POLICY, plan};
@@ -157,7 +158,14 @@ fn evaluate(
         Ok::<_, Error>(Cipher::Aes(cluster_key, vector))
     });
     let cipher = cipher.transpose()?;
-    let order = Order { root, cluster, enforcement: enforcement.as_deref(), vector, cipher };
+    let order = Order {
+        root,
+        cluster,
+        enforcement: enforcement.as_deref(),
+        vector,
+        cipher,
+        secrets: Secrets::Real,
+    };
 
     let describe = |fault: &Error| {
         format!("Failed to resolve templates for cluster {cluster}: {}", brief(fault))
@@ -166,11 +174,18 @@ fn evaluate(
         ReconcileError::from(Error { message: describe(&error), ..error }).because(REASON)
     });
     let Replica { object, result, fault, .. } = replica?;
-    note_refusal(context, &root.policy, &result);
+    let kept = plan::last_good(root, &operator.replicator.options, fault.as_ref(), live.as_ref());
+    let notice = match &result {
+        TransformResult::Dropped => None,
+        TransformResult::Refused(refusal) => Some(refusal),
+        TransformResult::Kept | TransformResult::Changed => kept.as_ref().map(|(_, why)| why),
+    };
+    give_notice(context, &root.policy, notice);
+    let change = || kept.map_or_else(|| plan::change(object, live), |(live, _)| Change::Keep(live));
     let delivery = match result {
         TransformResult::Dropped => Delivery::Dropped,
         TransformResult::Refused(_) => Delivery::Refused,
-        TransformResult::Kept | TransformResult::Changed => match plan::change(object, live) {
+        TransformResult::Kept | TransformResult::Changed => match change() {
             Change::Keep(live) => Delivery::Written(Arc::new(Digest::of_live(&live).into())),
             change => {
                 if let Some(message) = fault.as_ref().map(describe) {
@@ -188,10 +203,9 @@ fn evaluate(
     Ok(Evaluated { revision: root.revision, enforcement, key_fingerprint, delivery })
 }
 
-/// Keeps the root's status up to date with what transforms refuse.
-fn note_refusal(context: &Context, root: &Object, result: &TransformResult) {
+/// Keeps the root's status up to date with why a replica is not written.
+fn give_notice(context: &Context, root: &Object, refusal: Option<&Error>) {
     let (operator, cluster) = (context.operator, &context.key.namespace);
-    let refusal = if let TransformResult::Refused(refusal) = result { Some(refusal) } else { None };
     if refusal.is_some_and(|refusal| refusal.kind == ErrorKind::Unavailable) {
         context.retry();
     }

@@ -3,18 +3,32 @@
 
 mod identity;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Display;
 use std::sync::Arc;
 
 use go_labels::Selector;
 use parking_lot::Mutex;
 use strew_engine::{
-    ApiError, Kind, Object, Predicate, ReadError, Reader, Source, Store, StringMap,
+    ApiError, Fact, Key, Kind, Object, Predicate, Read, ReadError, Reader, Source, Store, StringMap,
 };
-use strew_sandbox::{Error, Query};
+use strew_sandbox::{Error, ErrorKind, Query};
 
 pub use self::identity::{Identities, Identity};
 use crate::{CLUSTER, CLUSTER_SCOPED, cache};
+
+/// Marks a Secret that the template module is to fill with stand-in values.
+const STAND_IN_ANNOTATION: &str = "strew.dev/stand-in";
+
+/// What templates get for a Secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    Real,
+    /// A preview has a stand-in for one that it cannot know.
+    RealIfKnown,
+    /// Always a stand-in, so that the replica owes nothing to any.
+    StandIns,
+}
 
 pub struct Lookups {
     /// Asked only which kinds exist, which is no secret.
@@ -23,6 +37,9 @@ pub struct Lookups {
     /// Without a ServiceAccount: the one namespace that may be read, besides the cluster itself.
     confinement: Option<String>,
     cluster: String,
+    secrets: Secrets,
+    /// What has gone wrong without failing a template.
+    warnings: Mutex<BTreeSet<String>>,
     /// A template that asks twice gets one answer, and is woken once.
     answers: Mutex<HashMap<Source, Vec<Arc<Object>>>>,
 }
@@ -33,9 +50,11 @@ impl Lookups {
         identity: Arc<Identity>,
         confinement: Option<String>,
         cluster: &str,
+        secrets: Secrets,
     ) -> Self {
         let cluster = cluster.to_owned();
-        Self { discovery, identity, confinement, cluster, answers: Mutex::default() }
+        let (warnings, answers) = Default::default();
+        Self { discovery, identity, confinement, cluster, secrets, warnings, answers }
     }
 
     /// The object of that name, or without one, those that the selector matches.
@@ -79,9 +98,55 @@ impl Lookups {
             reader.expect(&Source::new(source.kind.clone(), None), complaint)?;
         }
         // Templates copy a resourceVersion to restart workloads, so even that counts.
-        self.read(reader, source, is_namespaced, |old, new| {
+        let found = self.read(reader, source.clone(), is_namespaced, |old, new| {
             old.metadata.resource_version == new.metadata.resource_version
-        })
+        });
+        let found = match self.secrets != Secrets::Real && source.kind.names(&Kind::SECRET) {
+            true => self.with_stand_ins(reader, &source, found)?,
+            false => found?,
+        };
+        if found.is_empty() {
+            // What was asked for may have been made from a Secret.
+            let asked: &dyn Display =
+                if reader.has_read_secrets() { &source.kind } else { &source };
+            self.warn(format!("a lookup of {asked} finds nothing"));
+        }
+        Ok(found)
+    }
+
+    fn with_stand_ins(
+        &self,
+        reader: &Reader,
+        source: &Source,
+        found: Result<Vec<Arc<Object>>, Error>,
+    ) -> Result<Vec<Arc<Object>>, Error> {
+        let asked = source.namespace.as_ref().zip(source.name.as_ref());
+        let asked = asked.map(|(namespace, name)| Key::new(namespace, name));
+        let was_deleted = |key: &Key| self.discovery.deleted(&Kind::SECRET).contains(key);
+        let (key, lack) = match (found, asked) {
+            (Ok(found), Some(key))
+                if found.is_empty() && reader.is_offline() && !was_deleted(&key) =>
+            {
+                (key, "is not in the files")
+            }
+            (Err(error), Some(key)) if error.kind == ErrorKind::Denied => (key, "may not be read"),
+            (Ok(found), _) if self.secrets == Secrets::StandIns => {
+                return Ok(found.iter().map(|secret| stand_in(&secret.key())).collect());
+            }
+            (found, _) => return found,
+        };
+        let named =
+            if reader.has_read_secrets() { "a Secret".into() } else { format!("Secret {key}") };
+        self.warn(format!("{named} {lack}, so templates get a stand-in for it"));
+        Ok(vec![stand_in(&key)])
+    }
+
+    pub fn warn(&self, warning: String) {
+        self.warnings.lock().insert(warning);
+    }
+
+    pub fn take_warnings(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.warnings.lock())
     }
 
     pub fn cluster_labels(&self, reader: &Reader) -> Result<StringMap, Error> {
@@ -91,6 +156,8 @@ impl Lookups {
         let cluster = found?.pop().ok_or_else(|| {
             Error::unavailable(format_args!("there is no ManagedCluster {}", self.cluster))
         })?;
+        let (kind, key) = (CLUSTER, cluster.key());
+        reader.note(|| Fact::Read(Read { kind, key, exists: true, child: None }));
         Ok(cluster.metadata.labels.clone())
     }
 
@@ -115,6 +182,12 @@ impl Lookups {
         self.answers.lock().insert(source, found.clone());
         Ok(found)
     }
+}
+
+fn stand_in(key: &Key) -> Arc<Object> {
+    let mut secret = Object::blank(Kind::SECRET, &key.namespace, &key.name);
+    secret.metadata.annotations.insert(STAND_IN_ANNOTATION, "true");
+    Arc::new(secret)
 }
 
 /// The error for a refusal that waiting is unlikely to cure.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde::Deserialize;
-use strew_engine::{ApiError, Engine, Filter, Index, Key, Kind, Object, Purpose, Reader};
+use strew_engine::{ApiError, Engine, Fact, Filter, Index, Key, Kind, Object, Read, Reader};
 use strew_sandbox::Error;
 
 use crate::cache::{any_state, everywhere, same_status};
@@ -85,6 +85,12 @@ impl Binding {
         Ok(Some(parsed).filter(|own| own.placement.is(&PLACEMENT) || own.placement.is(&RULE)))
     }
 
+    /// Its Placement or PlacementRule.
+    pub fn target(&self) -> (Kind, Key) {
+        let kind = if self.placement.is(&RULE) { RULE } else { PLACEMENT };
+        (kind, Key::new(&self.key.namespace, &self.placement.name))
+    }
+
     /// The bindings that have a subject of this kind and key.
     pub fn naming(kind: &Kind, subject: &Key) -> Filter {
         // It is lenient, so that a binding with a broken field is found, and reported.
@@ -112,27 +118,22 @@ impl Decisions<'_> {
                 placement.map(|name| format!("{}/{name}", decision.namespace())).collect()
             },
         };
-        let key = Key::new(&binding.key.namespace, &binding.placement.name);
-        if self.reader.purpose() == Purpose::Compare {
-            let kind = if binding.placement.is(&RULE) { RULE } else { DECISION };
-            let complaint = format!("a policy is bound to {key}, but the files hold no {kind}");
-            self.reader.expect(&everywhere(kind), complaint)?;
-        }
-        let deciders = if binding.placement.is(&RULE) {
-            let Some(rule) = self.rule(key)? else { return Ok(None) };
-            vec![rule]
+        let (kind, key) = binding.target();
+        let deciders = if kind == RULE {
+            self.rule(key.clone())?.map(|rule| vec![rule])
         } else if self.reader.get(&everywhere(PLACEMENT), key.clone(), any_state)?.is_some() {
             let own = Filter::Indexed(&BY_PLACEMENT, key.to_string());
-            self.reader.list(&everywhere(DECISION), own, same_status)?
+            Some(self.reader.list(&everywhere(DECISION), own, same_status)?)
         } else {
-            return Ok(None);
+            None
         };
+        self.reader
+            .note(|| Fact::Read(Read { kind, key, exists: deciders.is_some(), child: None }));
+        let Some(deciders) = deciders else { return Ok(None) };
         let mut clusters = BTreeSet::new();
         for decider in deciders {
-            let Decided { decisions } = decider.status()?;
-            clusters.extend(decisions.into_iter().flatten().map(|each| each.cluster_name));
+            clusters.extend(decided(&decider)?);
         }
-        clusters.remove("");
         Ok(Some(clusters))
     }
 
@@ -147,6 +148,12 @@ impl Decisions<'_> {
         let reader = self.engine.untracked_reader(Instant::now());
         Ok(reader.get(&source, key, any_state)?)
     }
+}
+
+/// The clusters in the status of a PlacementDecision or a PlacementRule.
+pub fn decided(decider: &Object) -> Result<impl Iterator<Item = String> + use<>, Error> {
+    let Decided { decisions } = decider.status()?;
+    Ok(decisions.into_iter().flatten().map(|each| each.cluster_name).filter(|it| !it.is_empty()))
 }
 
 pub fn malformed(object: &Object, cause: &serde_json::Error) -> Error {

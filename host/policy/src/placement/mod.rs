@@ -5,10 +5,10 @@ mod binding;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{Fact, Filter, Index, Key, Purpose, Reader};
+use strew_engine::{Fact, Filter, Index, Key, Kind, Purpose, Reader};
 use strew_sandbox::{DroppedRow, Error};
 
-pub use self::binding::{Binding, Decisions, Rules};
+pub use self::binding::{Binding, Decisions, Rules, decided};
 use crate::cache::{everywhere, same_spec};
 use crate::root::Root;
 use crate::set::SetSpec;
@@ -20,6 +20,8 @@ pub struct Placed {
     pub routes: Vec<Route>,
     /// Every cluster that a binding decided on, even one that gets no replica.
     pub clusters: BTreeMap<Box<str>, Target>,
+    /// What each binding that places it leads to, whether that exists or not.
+    pub placements: Vec<(Kind, Key)>,
 }
 
 #[derive(Default)]
@@ -81,7 +83,8 @@ impl Placed {
     fn combine(all: Vec<Bound>) -> Self {
         let (restricted, open): (Vec<_>, Vec<_>) =
             all.iter().partition(|bound| bound.binding.is_restricted);
-        let mut placed = Self::default();
+        let placements = open.iter().map(|bound| bound.binding.target()).collect();
+        let mut placed = Self { placements, ..Self::default() };
         for bound in open.iter().chain(&restricted) {
             for cluster in &bound.clusters {
                 let target = placed.clusters.entry(cluster.as_str().into()).or_default();

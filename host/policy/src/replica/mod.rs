@@ -3,6 +3,7 @@
 mod scopes;
 mod templates;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use strew_engine::{
 use strew_sandbox::{Candidate, Error, Verdict};
 
 use crate::cipher::Cipher;
-use crate::lookups::Identities;
+use crate::lookups::{Identities, Secrets};
 use crate::names::{INITIALIZATION_VECTOR, ROOT_LABEL};
 use crate::root::Root;
 use crate::{Options, POLICY};
@@ -33,6 +34,7 @@ pub struct Order<'a> {
     pub vector: Option<&'a str>,
     /// There is one if the root [needs a key](Root::needs_key).
     pub cipher: Option<Cipher>,
+    pub secrets: Secrets,
 }
 
 pub struct Replica {
@@ -41,8 +43,8 @@ pub struct Replica {
     pub result: TransformResult,
     /// Why a template was left unfilled. The replica is still delivered, and says so too.
     pub fault: Option<Error>,
-    /// Whether a template read a Secret while encryption was off.
-    pub may_expose_secret: bool,
+    /// What its templates have got away with, such as a lookup that finds nothing.
+    pub warnings: BTreeSet<String>,
 }
 
 /// A replica whose templates are being filled.
@@ -76,15 +78,13 @@ impl Replicator {
             draft.metadata.annotations.insert(INITIALIZATION_VECTOR, vector);
         }
         let filled = templates::fill(self, reader, order, &mut draft)?;
-        let mut object = Object::new(POLICY, draft.metadata);
-        object.set("spec", &draft.spec);
-        let (object, result) = self.transform(reader, order, object)?;
-        Ok(Replica {
-            object,
-            result,
-            fault: filled.fault,
-            may_expose_secret: filled.may_expose_secret,
-        })
+        let (object, result) = self.transform(reader, order, draft.into_object())?;
+        Ok(Replica { object, result, fault: filled.fault, warnings: filled.warnings })
+    }
+
+    /// The replica before its templates and transforms.
+    pub fn unfilled(&self, reader: &Arc<Reader>, order: &Order) -> Result<Object, Error> {
+        self.copy(reader, order).map(Draft::into_object)
     }
 
     /// After the templates, so that none can bring in what a transform has not seen.
@@ -115,6 +115,14 @@ impl Replicator {
             Some(Verdict::Change(json)) => serde_json::from_str(&json).map_err(Error::invalid),
             _ => Err(Error::invalid("the replica module made no replica")),
         }
+    }
+}
+
+impl Draft {
+    fn into_object(self) -> Object {
+        let mut object = Object::new(POLICY, self.metadata);
+        object.set("spec", &self.spec);
+        object
     }
 }
 

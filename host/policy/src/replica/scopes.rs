@@ -69,6 +69,13 @@ impl Scope for Templates {
         found.iter().map(|object| show(object, data)).collect()
     }
 
+    fn warn(&self, module: &str, message: &str) {
+        match module {
+            "template" => self.lookups.warn(message.to_owned()),
+            _ => tracing::warn!(module, "{message}"),
+        }
+    }
+
     fn protect(&self, plain: &[u8]) -> Result<String, Error> {
         let cipher = self.cipher.as_ref();
         cipher.ok_or_else(|| Error::denied("the policy has no encryption key"))?.protect(plain)

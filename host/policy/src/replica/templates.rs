@@ -1,5 +1,6 @@
 //! Fills a replica's hub templates, one object definition after another.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -13,11 +14,13 @@ use crate::names::{INITIALIZATION_VECTOR, TEMPLATE_ERROR, TRIGGER_UPDATE};
 use crate::root::{Definition, Root};
 
 const ACCOUNT: Kind = Kind::known("v1", "ServiceAccount");
+/// What Go prints for a field or a key that is absent.
+const NO_VALUE: &str = "<no value>";
 
 #[derive(Default)]
 pub struct Filled {
     pub fault: Option<Error>,
-    pub may_expose_secret: bool,
+    pub warnings: BTreeSet<String>,
 }
 
 pub fn fill(
@@ -44,7 +47,13 @@ pub fn fill(
 
     let confinement = root.account.is_none().then(|| root.policy.namespace().to_owned());
     let engine = &replicator.engine;
-    let lookups = Lookups::new(engine.store.clone(), identity, confinement.clone(), order.cluster);
+    let lookups = Lookups::new(
+        engine.store.clone(),
+        identity,
+        confinement.clone(),
+        order.cluster,
+        order.secrets,
+    );
     let lookups = Arc::new(lookups);
     let scope = scopes::Templates { lookups: lookups.clone(), cipher: order.cipher.clone() };
     let evaluation = Evaluation::new(engine, reader, &root.policy, scope);
@@ -68,9 +77,20 @@ pub fn fill(
         let outcome = labels.and_then(|labels| {
             let row = context(order, draft, labels.as_ref());
             let json = evaluation.render_one(dialect, definition.json.clone(), row)?;
+            if json.contains(NO_VALUE) && !definition.json.contains(NO_VALUE) {
+                let index = definition.index;
+                lookups
+                    .warn(format!("a hub template in policy-templates[{index}] gives {NO_VALUE}"));
+            }
             serde_json::from_str(&json).map_err(Error::invalid)
         });
-        filled.may_expose_secret |= !encrypts && lookups.has_read_secret();
+        // If it has failed, the fault says more.
+        filled.warnings.extend(lookups.take_warnings().into_iter().filter(|_| outcome.is_ok()));
+        if !encrypts && lookups.has_read_secret() {
+            let warning = "it reads a Secret without encryption, so its replicas may hold the values \
+                           in clear: end the action with `| protect`";
+            filled.warnings.insert(warning.into());
+        }
 
         let target = draft.definition(definition)?;
         match outcome {

@@ -5,12 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::compare::Comparison;
+use crate::diagnostic::Diagnostic;
 use crate::finding::{Class, Finding, Inputs};
 use crate::fleet::{Fleet, is_definition};
 use crate::input::{Contents, Files, Input, Pipeline};
 
 /// The endings of files that are likely to be deployed somehow.
 const MANIFEST_ENDINGS: [&str; 6] = ["yaml", "yml", "json", "jsonnet", "libsonnet", "tpl"];
+
+const GENERATED: &str =
+    "its Policies are made by a PolicyGenerator, which strew runs only if asked";
 
 /// The changed files that nothing has been found to read.
 pub struct Unread {
@@ -52,13 +56,39 @@ impl Unread {
         }
     }
 
-    /// Notes the folders whose parents a tool has to build.
-    pub fn check_pipelines(&mut self, pipelines: &[Pipeline]) {
-        for Pipeline { command, directory } in pipelines {
-            let inputs = self.take_below(directory).into();
-            let cause = "it holds parents that a tool has to build, and no root renders it";
-            let remedy = format!("add --build {}", shlex::try_quote(command).unwrap_or_default());
-            self.findings.push(Finding::not_checked(self.name(directory), cause, remedy, inputs));
+    /// Notes the folders whose parents a tool has to build, before the change and after it.
+    /// `build` is the user's command. Unless it is one that strew suggests, it is taken to build all.
+    pub fn check_pipelines(&mut self, [before, after]: [&[Pipeline]; 2], build: Option<&str>) {
+        let builds = |it: &Pipeline| build.is_some_and(|build| build.contains(&it.command));
+        let builds_all = build.is_some() && !after.iter().any(builds);
+        let mut folders = BTreeMap::new();
+        for pipeline in before.iter().filter(|it| it.is_generator).chain(after) {
+            let mut paths = pipeline.inputs.iter().chain([&pipeline.directory]);
+            let has_changed = paths.any(|path| self.files.iter().any(|it| it.starts_with(path)));
+            let (latest, any_changed) =
+                folders.entry(&pipeline.directory).or_insert((pipeline, false));
+            (*latest, *any_changed) = (pipeline, *any_changed || has_changed);
+        }
+        for Pipeline { directory, inputs, .. } in
+            before.iter().filter(|it| it.is_generator).chain(after)
+        {
+            inputs.iter().chain([directory]).for_each(|path| _ = self.take_below(path));
+        }
+        for (pipeline, has_changed) in
+            folders.into_values().filter(|it| !builds_all && !builds(it.0))
+        {
+            let option =
+                format!("--build {}", shlex::try_quote(&pipeline.command).unwrap_or_default());
+            let (cause, remedy) = match pipeline.is_generator {
+                false => (
+                    "it holds parents that a tool has to build, and no root renders it",
+                    format!("add {option}"),
+                ),
+                true if has_changed => (GENERATED, format!("add --policy-generator, or {option}")),
+                true => (GENERATED, "add --policy-generator".into()),
+            };
+            let name = self.name(&pipeline.directory);
+            self.findings.push(Finding::not_checked(name, cause, remedy, has_changed.into()));
         }
     }
 
@@ -76,40 +106,30 @@ impl Unread {
 
     /// Lists the files that could not be read, if the change has not broken them. Says whether it has.
     pub fn check_broken(&mut self, before: &Input, after: &Input) -> bool {
-        let paths = |input: &Input| -> BTreeSet<_> {
-            input.all_broken().filter_map(|it| Some(it.file()?.1.to_owned())).collect()
+        let paths = |it: &Diagnostic| Vec::from_iter(it.files().into_keys().map(Path::to_owned));
+        let [old, new] = [before, after].map(|input| {
+            BTreeSet::from_iter(input.all_broken().map(paths).filter(|paths| !paths.is_empty()))
+        });
+        let finding = |class, diagnostic: &Diagnostic, inputs| {
+            let names = Vec::from_iter(diagnostic.files().into_values()).join(" and ");
+            let subject = if names.is_empty() { "the earlier files" } else { &names };
+            let remedy = diagnostic.advice().map(str::to_owned);
+            Finding { remedy, ..Finding::new(class, subject, diagnostic.message(), inputs) }
         };
-        let ([old, new], mut is_broken) = ([before, after].map(paths), false);
-        for diagnostic in after.all_broken() {
-            match diagnostic.file().filter(|(_, path)| old.contains(*path)) {
-                Some((name, path)) => {
-                    let inputs =
-                        if self.files.contains(path) { Inputs::Changed } else { Inputs::Unknown };
-                    self.findings.push(Finding::new(
-                        Class::AlreadyFailing,
-                        name,
-                        diagnostic.message(),
-                        inputs,
-                    ));
-                }
-                None => {
-                    diagnostic.print();
-                    is_broken = true;
-                }
-            }
+        let (known, fresh): (Vec<_>, Vec<_>) =
+            after.all_broken().partition(|it| old.contains(&paths(it)));
+        fresh.iter().for_each(|diagnostic| diagnostic.print());
+        let mut read = Vec::new();
+        for diagnostic in known {
+            let has_changed = paths(diagnostic).iter().any(|path| self.files.contains(path));
+            let inputs = if has_changed { Inputs::Changed } else { Inputs::Unknown };
+            self.findings.push(finding(Class::AlreadyFailing, diagnostic, inputs));
+            read.extend(paths(diagnostic));
         }
-        for diagnostic in
-            before.all_broken().filter(|it| it.file().is_none_or(|(_, path)| !new.contains(path)))
-        {
-            let name = diagnostic.file().map_or("the earlier files", |(name, _)| name);
-            self.findings.push(Finding::new(
-                Class::Mended,
-                name,
-                diagnostic.message(),
-                Inputs::Changed,
-            ));
-        }
-        is_broken
+        self.files.retain(|file| !read.contains(file));
+        let mended = before.all_broken().filter(|it| !new.contains(&paths(it)));
+        self.findings.extend(mended.map(|it| finding(Class::Mended, it, Inputs::Changed)));
+        !fresh.is_empty()
     }
 
     /// Adds its findings. If any file is left, it may be an input of whatever could not be checked.

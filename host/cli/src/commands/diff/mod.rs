@@ -25,7 +25,7 @@ use crate::fleet::{
 use crate::input::{File, Files, Origin};
 use crate::logging::remarks;
 use crate::output;
-use crate::predict::{Sources, children_of, list_all, report_problems};
+use crate::predict::{Sources, children_of, list_all, report_problems, report_problems_of};
 use crate::report::Format;
 
 #[derive(Args)]
@@ -125,10 +125,11 @@ impl Diff {
             purpose,
             earlier: None,
             live,
+            is_paired: true,
         };
         let mut claims = Claims::default();
         // The later side may claim more of the files, and then the earlier one has to yield them too.
-        let fleets = loop {
+        let mut fleets = loop {
             let before = old.follow(&mut claims)?;
             let new = Evaluation {
                 sources: &self.sources,
@@ -142,6 +143,7 @@ impl Diff {
                 break [before, after];
             }
         };
+        self.sources.predict_pairs(&mut fleets)?;
         let (changed_files, unversioned_modules) =
             (base.changed_files()?, base.unversioned_modules.clone());
         Ok(Sides { fleets, files: [old_files, files], changed_files, unversioned_modules })
@@ -160,6 +162,7 @@ impl Diff {
             purpose: Purpose::Compare,
             earlier: None,
             live,
+            is_paired: false,
         };
         let after = new.follow(&mut Claims::default())?;
 
@@ -193,7 +196,9 @@ impl Diff {
             return Ok(None);
         }
         Fleet::check_roots(&self.rendering, &fleets)?;
-        if before.is_empty() && after.is_empty() {
+        let has_generators =
+            fleets.iter().flat_map(|it| &it.input.pipelines).any(|it| it.is_generator);
+        if before.is_empty() && after.is_empty() && !has_generators {
             after.input.all_broken().for_each(Diagnostic::print);
             after.report_emptiness();
             return Ok(None);
@@ -213,9 +218,15 @@ impl Diff {
             after.renderings.iter().filter(|it| earlier.is_broken_by(it)),
             &after.input,
         );
+        for rendering in after.renderings.iter().filter(|it| !earlier.is_broken_by(it)) {
+            let problems = later.new_failures(&earlier, rendering);
+            report_problems_of(&rendering.parent, &problems, &after.input);
+        }
         let mut comparison = Comparison::of(&earlier, &later, &after.removed);
         comparison.findings.extend(contests(before, after));
         comparison.add_definitions(before, after, &live_definitions);
+        comparison.add_forecasts(&before.context.forecasts, &after.context.forecasts);
+        comparison.add_prunes();
 
         sides.files.iter().zip(fleets).for_each(|(files, fleet)| unread.account_for(files, fleet));
         let depth = if self.renders() { Depth::Manifests } else { Depth::Applications };
@@ -231,10 +242,7 @@ impl Diff {
         for path in engine.modules.iter().map(|(_, path)| path).chain(&engine.modules_dir) {
             path.canonicalize().into_iter().for_each(|path| _ = unread.take_below(&path));
         }
-        for pipeline in after.input.pipelines.iter().filter(|_| self.build.is_some()) {
-            unread.take_below(&pipeline.directory);
-        }
-        unread.check_pipelines(if self.build.is_some() { &[] } else { &after.input.pipelines });
+        unread.check_pipelines(fleets.map(|fleet| &*fleet.input.pipelines), self.build.as_deref());
         unread.check_remotes(&remote_paths);
         unread.report(&mut comparison);
 

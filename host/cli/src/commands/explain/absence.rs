@@ -19,7 +19,7 @@ impl Answer<'_> {
             );
         }
         let mut guesses = Vec::new();
-        for Rendering { parent, facts, problems, .. } in &fleet.renderings {
+        for rendering @ Rendering { parent, facts, .. } in &fleet.renderings {
             for fact in facts {
                 match fact {
                     Fact::Transformed { before, account, .. } if target.is(before) => {
@@ -44,7 +44,10 @@ impl Answer<'_> {
                 }
             }
             guesses.extend(
-                problems.first().map(|problem| format!("{parent} fails: {}", problem.message)),
+                rendering
+                    .all_problems()
+                    .next()
+                    .map(|problem| format!("{parent} fails: {}", problem.message)),
             );
         }
         guesses.extend(

@@ -7,6 +7,7 @@ use strew_applicationset::is_application;
 use strew_engine::{Fact, Object, Rendering};
 
 use super::Answer;
+use super::reads::follows;
 use crate::apis::APIS;
 use crate::fleet::{nearest, title};
 
@@ -118,7 +119,11 @@ impl<'a> Answer<'a> {
             share.objects.extend(
                 rendering.objects.iter().filter(|it| keys.contains(&it.key()) || is_there(it)),
             );
+            let placements =
+                self.fleet.context.forecasts.iter().filter(|it| follows(rendering, it));
+            share.reasons.extend(placements.filter_map(|forecast| forecast.why_not(cluster)));
             let failure = rendering.problems.first().filter(|_| share.reasons.is_empty());
+            let failure = rendering.failing.get(cluster).or(failure);
             share.reasons.extend(failure.map(|problem| format!("it fails: {}", problem.message)));
         }
         share

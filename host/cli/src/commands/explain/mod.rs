@@ -4,6 +4,7 @@ mod absence;
 mod chain;
 mod cluster;
 mod field;
+mod reads;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,23 +13,25 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde_json::Value;
 use strew_applicationset::is_application;
-use strew_engine::{Fact, Key, Object, Purpose, Rendering};
+use strew_engine::{Fact, Key, Kind, Object, Purpose, Rendering};
 use strew_manifests::{Reach, Renderer};
+use strew_policy::Clusters;
 use strew_sandbox::Row;
 use strew_sources::git::redact_within;
 
 use crate::compare::{Mask, leaves};
 use crate::escape;
 use crate::fleet::{Fleet, ManifestOptions};
+use crate::input::dotted;
 use crate::output;
-use crate::predict::{Sources, Target, report_problems};
+use crate::predict::{Sources, Target, report_forecasts, report_problems};
 
 /// More of one parent's objects, or of its dropped rows, than this are counted.
 const ROWS_SHOWN: usize = 20;
 
 #[derive(Args)]
 pub struct Explain {
-    /// An object, its parent or a cluster, such as application/web-prod, appset/web or cluster/prod
+    /// An object, a parent, a cluster or an input, such as app/web-prod, cluster/prod or configmap/sizes
     #[arg(value_name = "KIND/NAME")]
     target: Target,
 
@@ -36,7 +39,7 @@ pub struct Explain {
     #[arg(long, value_name = "PATH")]
     field: Option<String>,
 
-    /// For a parent: what this cluster gets, or why it gets nothing
+    /// For a parent or a placement: what this cluster gets, or why it gets nothing
     #[arg(long, value_name = "NAME", conflicts_with = "field")]
     cluster: Option<String>,
 
@@ -72,6 +75,10 @@ impl Explain {
         if self.sources.input.paths.is_empty() && !self.sources.live {
             self.sources.input.paths.push(".".into());
         }
+        let asked = (self.target.kind == Target::CLUSTER).then_some(&self.target.name);
+        if let Some(cluster) = asked.or(self.cluster.as_ref()) {
+            self.sources.clusters = Clusters::IfPlaced(cluster.clone());
+        }
         let reach = if self.manifests { Reach::Network } else { Reach::Local };
         let Some((fleet, toolbox)) =
             Fleet::open(&self.sources, &self.rendering, reach, Purpose::Explain)?
@@ -79,6 +86,7 @@ impl Explain {
             return Ok(ExitCode::from(2));
         };
         fleet.findings.iter().for_each(|it| tracing::warn!("{}: {}", it.subject, it.cause));
+        report_forecasts(&fleet.context.forecasts, &fleet.input);
         let renderer = self.manifests.then_some(&toolbox.renderer);
         let mut answer = Answer { fleet: &fleet, renderer, lines: Vec::new(), is_found: true };
         self.ask(&mut answer)?;
@@ -99,6 +107,15 @@ impl Explain {
                 "--field and --cluster are for an object"
             );
             answer.cluster(&target.name);
+            return Ok(());
+        }
+        if let Some(forecast) = target.among(&*fleet.context.forecasts, |it| &it.subject)? {
+            ensure!(self.field.is_none(), "--field is for an object that a parent makes");
+            answer.forecast(forecast, self.cluster.as_deref());
+            return Ok(());
+        } else if [Kind::CONFIG_MAP, Kind::SECRET].iter().any(|kind| kind.name == target.kind) {
+            ensure!(self.field.is_none(), "--field is for an object that a parent makes");
+            answer.readers(target);
             return Ok(());
         }
         let children =
@@ -173,6 +190,7 @@ impl Answer<'_> {
                 }
                 verdicts(rendering, &object.key())
                     .for_each(|(.., account)| self.say("verdict", account));
+                self.reads_of(rendering, object);
             }
         }
         self.citations(rendering);
@@ -267,8 +285,4 @@ fn parameters(rendering: &Rendering, row: &Row) -> Vec<(String, String)> {
     let mut values = serde_json::from_str::<Value>(&row.parameters).unwrap_or_default();
     Mask::of(&[rendering]).apply_to(&mut values);
     leaves(&values).into_iter().map(|(path, value)| (path, value.to_string())).collect()
-}
-
-fn dotted(pointer: &str) -> String {
-    pointer.trim_start_matches('/').replace('/', ".").replace("~1", "/").replace("~0", "~")
 }

@@ -10,13 +10,13 @@ use clap::Args;
 use strew_engine::{Purpose, Rendering};
 use strew_manifests::Reach;
 
-use crate::apis::{Clusters, RenderContext};
+use crate::apis::{ClusterOptions, RenderContext};
 use crate::diagnostic::Diagnostic;
 use crate::finding::Class;
 use crate::fleet::{Fleet, ManifestOptions, deploys};
 use crate::input::Input;
 use crate::output::{self, Child, Format};
-use crate::predict::{Sources, children_of, report_problems};
+use crate::predict::{Sources, children_of, report_forecasts, report_problems};
 
 #[derive(Args)]
 pub struct Render {
@@ -44,19 +44,20 @@ pub struct Render {
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
-    clusters: Clusters,
+    clusters: ClusterOptions,
 }
 
 impl Render {
     pub fn run(mut self) -> Result<ExitCode> {
-        if self.manifests.is_none() && self.rendering.roots.is_empty() {
+        self.sources.clusters = std::mem::take(&mut self.clusters).into();
+        let ManifestOptions { roots, policy_generator, .. } = &self.rendering;
+        if self.manifests.is_none() && roots.is_empty() && policy_generator.is_none() {
             ensure!(
                 self.rendering == ManifestOptions::default(),
-                "flags about manifests need --manifests or --root"
+                "flags about manifests need --manifests, --root or --policy-generator"
             );
             return self.print_children();
         }
-        ensure!(self.clusters.clusters.is_empty(), "--cluster cannot be used with --root");
         // The flag takes any number of names, so it also takes a PATH that comes after it.
         if let Some(names) = self.manifests.as_mut().filter(|_| self.sources.input.paths.is_empty())
         {
@@ -70,7 +71,8 @@ impl Render {
         else {
             return Ok(ExitCode::from(2));
         };
-        let (mut children, mut has_failed) = checked_children(&fleet.renderings, &fleet.input);
+        let (mut children, mut has_failed) =
+            checked_children(&fleet.renderings, &fleet.context, &fleet.input);
         let mut findings = fleet.findings.clone();
         if let Some(names) = &self.manifests {
             let destination = self.out_dir.as_deref();
@@ -80,7 +82,11 @@ impl Render {
                 .retain(|unfollowed| !failures.iter().any(|it| it.subject == unfollowed.subject));
             findings.extend(failures);
         } else {
-            let made = fleet.definitions.iter().filter(|(_, object)| deploys(object));
+            // Without --root, what a generator makes is input like any other, and is not printed.
+            let made = fleet
+                .definitions
+                .iter()
+                .filter(|(_, it)| deploys(it) && !self.rendering.roots.is_empty());
             children.extend(made.filter_map(|(identity, object)| {
                 Some(Child { object: object.clone(), parent: fleet.makers.get(identity)?.clone() })
             }));
@@ -105,10 +111,9 @@ impl Render {
         let Some((input, context)) = self.sources.open(Purpose::Make, None)? else {
             return Ok(ExitCode::from(2));
         };
-        let context = RenderContext { clusters: self.clusters.clusters, ..context };
-        let renderings = self.sources.predict(&context, &input)?;
+        let renderings = self.sources.predict(&context, input.parents.clone())?;
         self.sources.remark_on_reads(&context.engine, &input);
-        let (children, has_failed) = checked_children(&renderings, &input);
+        let (children, has_failed) = checked_children(&renderings, &context, &input);
         output::print(|out| self.output.write(&children, out))?;
         // The process is about to end, and freeing a fleet takes a while.
         std::mem::forget((children, renderings));
@@ -117,8 +122,13 @@ impl Render {
 }
 
 /// Also says whether anything is wrong with them, which has then been reported.
-fn checked_children(renderings: &[Rendering], input: &Input) -> (Vec<Child>, bool) {
-    let has_problems = report_problems(renderings, input);
+fn checked_children(
+    renderings: &[Rendering],
+    context: &RenderContext,
+    input: &Input,
+) -> (Vec<Child>, bool) {
+    let has_problems =
+        report_forecasts(&context.forecasts, input) | report_problems(renderings, input);
     let (children, contests) = children_of(renderings, input);
     contests.iter().for_each(Diagnostic::print);
     (children, has_problems || !contests.is_empty())

@@ -1,0 +1,304 @@
+//! One root's rendering, as its replicas are added one by one.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use strew_engine::{
+    Change, Evidence, Fact, Key, Kind, Object, Plan, Purpose, Reader, Rendering, TransformResult,
+};
+use strew_sandbox::{Error, Row};
+
+use super::warnings::Warnings;
+use super::{Clusters, Preview};
+use crate::cache::{self, any_state, everywhere};
+use crate::cipher::{Cipher, ClusterKey, Vector};
+use crate::lookups::Secrets;
+use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
+use crate::placement::{Decisions, Placed, Rules};
+use crate::plan::{self, Propagator, Replicas};
+use crate::replica::{Order, Replica, brief};
+use crate::root::Root;
+use crate::{RULE, validate_new_policy};
+
+pub struct Draft<'a> {
+    pub preview: &'a Preview,
+    pub root: Root,
+    pub placed: Placed,
+    pub reader: Arc<Reader>,
+    pub rendering: Rendering,
+    since: Instant,
+    changes: Vec<Change>,
+    dropped: HashSet<String>,
+    warnings: Warnings,
+    /// While these live, later clusters' lookups can be seen to crowd, and be widened.
+    readers: Vec<Arc<Reader>>,
+}
+
+/// What has come of one root on one cluster.
+pub struct Evaluated {
+    pub cluster: String,
+    pub reader: Arc<Reader>,
+    /// An error if nothing would be written.
+    pub replica: Result<Replica, Error>,
+}
+
+impl<'a> Draft<'a> {
+    /// None for a replica, which an export of a hub holds too.
+    pub fn start(
+        preview: &'a Preview,
+        policy: &Arc<Object>,
+        since: Instant,
+    ) -> Result<Option<Self>, Error> {
+        if policy.label(ROOT_LABEL).is_some() {
+            return Ok(None);
+        }
+        let (root, reader) = (Root::new(policy)?, preview.engine().untracked_reader(since));
+        let placed = place(preview, &root, &reader)?;
+        let (changes, dropped, warnings, readers) = Default::default();
+        let rendering = super::empty(policy);
+        let mut draft = Self {
+            preview,
+            root,
+            placed,
+            reader,
+            rendering,
+            since,
+            changes,
+            dropped,
+            warnings,
+            readers,
+        };
+        draft.rendering.unknown_placement = draft.unknown_placement();
+        Ok(Some(draft))
+    }
+
+    pub fn is_placed(&self) -> bool {
+        self.placed.deliveries().next().is_some()
+    }
+
+    /// Those that get a replica, sorted.
+    pub fn clusters(&self) -> Vec<String> {
+        self.placed.deliveries().map(|(cluster, _)| cluster.to_owned()).collect()
+    }
+
+    /// `earlier` is the replica on the other side of a comparison.
+    pub fn evaluate(&self, cluster: &str, earlier: Option<&Object>) -> Evaluated {
+        let (engine, cluster) = (self.preview.engine(), cluster.to_owned());
+        let (reader, secrets) = match engine.purpose {
+            Purpose::Make => (engine.untracked_reader(self.since), Secrets::Real),
+            Purpose::Explain => (engine.untracked_reader(self.since), Secrets::RealIfKnown),
+            Purpose::Compare => (engine.comparable_reader(self.since), Secrets::RealIfKnown),
+        };
+        let replica = self.replicate(&cluster, earlier, &reader, secrets);
+        Evaluated { cluster, reader, replica }
+    }
+
+    /// Plans the change from `live`, and gives the replica as it would then be.
+    pub fn add(&mut self, evaluated: Evaluated, live: Option<Arc<Object>>) -> Option<Arc<Object>> {
+        self.note(&evaluated);
+        let Evaluated { cluster, reader, replica } = evaluated;
+        let Replica { object, result, fault, warnings } = replica.ok()?;
+        let options = &self.preview.replicator.options;
+        let change =
+            match (result, plan::last_good(&self.root, options, fault.as_ref(), live.as_ref())) {
+                (TransformResult::Refused(_), _) => return None,
+                (TransformResult::Dropped, _) => {
+                    self.dropped.insert(cluster);
+                    return None;
+                }
+                (_, Some((live, notice))) => {
+                    self.rendering.failing.insert(cluster.clone(), notice);
+                    Change::Keep(live)
+                }
+                (_, None) => plan::change(object, live),
+            };
+        let after = change.after().cloned();
+        self.warnings.add(&cluster, warnings);
+        if let Some(replica) = after.as_ref().filter(|_| fault.is_none()) {
+            self.warnings.check_later(&cluster, replica, &reader);
+        }
+        let may_be_shown =
+            reader.purpose() == Purpose::Compare && !matches!(change, Change::Keep(_));
+        if may_be_shown && reader.has_read_secrets() {
+            self.rendering.without_secrets.extend(self.without_secrets(&cluster));
+        }
+        self.changes.push(change);
+        after
+    }
+
+    /// Notes that a cluster was evaluated, and how that failed if it did.
+    pub fn note(&mut self, evaluated: &Evaluated) {
+        let Evaluated { cluster, reader, .. } = evaluated;
+        self.rendering.evaluations += 1;
+        self.rendering.absorb_for(reader, &self.key_on(cluster));
+        self.rendering.failing.extend(evaluated.problem().map(|it| (cluster.clone(), it)));
+        self.readers.push(reader.clone());
+    }
+
+    /// Stands for a replica that could not be evaluated, so that its deletion still counts.
+    pub fn add_unfilled(&mut self, cluster: &str) -> Result<Arc<Object>, Error> {
+        let (root, (enforcement, vector, cipher)) = (&self.root, Default::default());
+        let order =
+            Order { root, cluster, enforcement, vector, cipher, secrets: Secrets::StandIns };
+        let replica = Arc::new(self.preview.replicator.unfilled(&self.reader, &order)?);
+        self.changes.push(Change::Create(replica.clone()));
+        Ok(replica)
+    }
+
+    /// Says what the root itself gives cause to say.
+    pub fn remark_on_root(&self) {
+        let policy = &self.rendering.parent;
+        if let Err(refusal) = validate_new_policy(policy) {
+            tracing::warn!("the hub's webhook would refuse {policy}: {refusal}");
+        }
+        let is_unplaced =
+            !self.is_placed() && !matches!(self.preview.clusters, Clusters::IfPlaced(_));
+        if self.root.is_disabled {
+            tracing::info!("{policy} is disabled, and so has no replicas");
+        } else if is_unplaced {
+            let lack = match (&self.placed.placements[..], &self.rendering.unknown_placement) {
+                ([], _) => "no PlacementBinding names it. Add one, use --live",
+                (_, Some(_)) => "the files are too few. Add a snapshot, use --live",
+                (_, None) => "its placements choose none. Ask `strew explain` why",
+            };
+            tracing::warn!(
+                "no decision places {policy} on a cluster: {lack}, or render it with --cluster NAME"
+            );
+        }
+        if is_unplaced {
+            super::warnings::check_unplaced(self.preview.engine(), &self.root);
+        }
+    }
+
+    pub fn remark_on_replicas(&mut self) {
+        std::mem::take(&mut self.warnings).report(self.preview.engine(), &self.root);
+    }
+
+    /// `live` has the replicas that exist, but for those that are counted as unchanged.
+    pub fn finish(mut self, live: &[Arc<Object>]) -> Result<Rendering, Error> {
+        let replicator = &self.preview.replicator;
+        self.rendering.absorb(&self.reader);
+        let mut pruning = Replicas { root: &self.root, placed: &self.placed, live }.pruning(
+            |cluster| self.dropped.contains(cluster),
+            &self.reader,
+            replicator.options.policy_deletion_brake,
+            Evidence::none(),
+        )?;
+        pruning.size += self.rendering.unchanged;
+        let plan = Plan::of(&self.rendering.parent, &Propagator, self.changes);
+        self.rendering.show(&replicator.engine, Plan { pruning: Some(pruning), ..plan })?;
+        Ok(self.rendering)
+    }
+
+    fn key_on(&self, cluster: &str) -> Key {
+        Key::new(cluster, &replica_name(&self.root.policy.key()))
+    }
+
+    /// The placements of which nothing is known, though the root is bound to them.
+    fn unknown_placement(&self) -> Option<String> {
+        let store = &self.preview.engine().store;
+        let is_unknown = |(kind, key): &&(Kind, Key)| {
+            let mut forecasts = self.preview.forecasts.iter();
+            match forecasts.find(|it| it.subject.kind.is(kind) && it.subject.key() == *key) {
+                Some(forecast) => forecast.is_blind,
+                None if self.reader.purpose() != Purpose::Compare => false,
+                None => {
+                    !self.reader.describes(&everywhere(kind.clone()))
+                        && store.deleted(kind).is_empty()
+                }
+            }
+        };
+        let unknown = self.placed.placements.iter().filter(is_unknown);
+        let names: Vec<_> = unknown.map(|(kind, key)| format!("{kind} {key}")).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
+
+    fn without_secrets(&self, cluster: &str) -> Option<Object> {
+        let reader = self.preview.engine().untracked_reader(self.since);
+        let replica = self.replicate(cluster, None, &reader, Secrets::StandIns).ok()?;
+        // A custom transform reads the real ones all the same.
+        (!reader.has_read_secrets()).then_some(replica.object)
+    }
+
+    fn replicate(
+        &self,
+        cluster: &str,
+        earlier: Option<&Object>,
+        reader: &Arc<Reader>,
+        secrets: Secrets,
+    ) -> Result<Replica, Error> {
+        let (root, key) = (&self.root, self.key_on(cluster));
+        let existing = reader.get(&cache::policies(), key.clone(), any_state)?;
+        let vector =
+            earlier.or(existing.as_deref()).and_then(|it| it.annotation(INITIALIZATION_VECTOR));
+        let cipher = || {
+            let secret = reader.get(&cache::keys(), Key::new(cluster, KEY_SECRET), any_state);
+            let secret =
+                secret.or_else(|error| if error.is_forbidden() { Ok(None) } else { Err(error) });
+            let Some(secret) = secret? else {
+                tracing::info!(
+                    "protected values are masked for clusters without a Secret {KEY_SECRET}"
+                );
+                let compares = reader.purpose() == Purpose::Compare;
+                return Ok(if compares { Cipher::Comparing } else { Cipher::Masking });
+            };
+            let cluster_key = ClusterKey::current(&secret)?;
+            let vector = vector.or(root.policy.annotation(INITIALIZATION_VECTOR));
+            let vector = vector
+                .and_then(Vector::parse)
+                .unwrap_or_else(|| cluster_key.vector_for(&key.to_string()));
+            Ok::<_, Error>(Cipher::Aes(cluster_key, vector))
+        };
+        let enforcement = self.placed.delivery(cluster).and_then(|it| it.enforcement.as_deref());
+        let cipher = root.needs_key().then(cipher).transpose()?;
+        let order = Order { root, cluster, enforcement, vector, cipher, secrets };
+        reader.note(|| {
+            let provenance = vec![format!("cluster {cluster}")];
+            let row = Row { parameters: order.parameters(), typed: Vec::new(), provenance };
+            Fact::Made { object: key, row, generator: None, templates: vec![String::new()] }
+        });
+        self.preview.replicator.replicate(reader, &order)
+    }
+}
+
+impl Evaluated {
+    pub fn problem(&self) -> Option<Error> {
+        let problem = match &self.replica {
+            Ok(Replica { result: TransformResult::Dropped, .. }) => return None,
+            Ok(Replica { result: TransformResult::Refused(problem), .. }) | Err(problem) => problem,
+            Ok(Replica { fault, .. }) => fault.as_ref()?,
+        };
+        Some(Error { message: brief(problem), ..problem.clone() })
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        matches!(self.replica, Ok(Replica { result: TransformResult::Dropped, .. }))
+    }
+}
+
+fn place(preview: &Preview, root: &Root, reader: &Reader) -> Result<Placed, Error> {
+    let engine = preview.engine();
+    if plan::is_cluster(reader, root.policy.namespace())? {
+        let message = "it is in a cluster's namespace, from which the controller would delete it";
+        return Err(Error::invalid(message).at("/metadata/namespace"));
+    }
+    if root.is_disabled {
+        return Ok(Placed::default());
+    }
+    // A hub may lack the kind, which files can make up for.
+    let lacks_rules = engine.store.is_namespaced(&RULE).is_err();
+    let rules = if lacks_rules { Rules::Unwatched } else { Rules::Watched };
+    let mut placed = Placed::of(root, &Decisions { engine, reader, rules })?;
+    match &preview.clusters {
+        Clusters::Placed => {}
+        Clusters::IfPlaced(asked) => placed.clusters.retain(|cluster, _| **cluster == **asked),
+        Clusters::Given(given) => {
+            placed.clusters.retain(|cluster, _| given.iter().any(|it| **it == **cluster));
+            for cluster in given {
+                placed.clusters.entry(cluster.as_str().into()).or_default().gets_replica = true;
+            }
+        }
+    }
+    Ok(placed)
+}
