@@ -142,3 +142,43 @@ fn protected_values_last_through_a_restart_and_follow_a_rotated_key() {
     assert_ne!(value(0), Value::Null);
     assert_eq!(value(1), before[1]);
 }
+
+#[test]
+fn the_last_good_replica_is_kept_for_whoever_asks_and_the_root_says_so() {
+    let (hub, keep) = (Hub::default(), "strew.dev/keep-last-good-replicas");
+    let template = r#"{{hub fromConfigMap "" "c" "size" hub}}"#;
+    let size = |size: &str| hub.home.apply(&[config_map("c", json!({"size": size}))]);
+    let notice = |root: &str| {
+        hub.home.get("Policy", root)["status"]["details"][0]["history"][0]["message"].to_string()
+    };
+    size("1");
+    hub.place(&policy("usual", template));
+    hub.place(&annotated(policy("kept", template), keep, "true"));
+    hub.place(&annotated(policy("overwritten", template), keep, "false"));
+    let controller = hub.start(&["--keep-last-good-replicas"]);
+    let values = |root: &str| [0, 1].map(|cluster| value_of(&hub.replica(cluster, root)));
+    ["usual", "kept", "overwritten"].iter().for_each(|root| becomes(|| values(root), ["1", "1"]));
+    assert!(hub.replica(0, "kept")["metadata"]["annotations"][keep].is_null());
+
+    hub.home.delete("ConfigMap", "c");
+    becomes(|| values("overwritten"), [template, template]);
+    for root in ["usual", "kept"] {
+        becomes(
+            || notice(root).contains(r#"the last good replica is kept, as its templates fail"#),
+            true,
+        );
+        assert_eq!(values(root), ["1", "1"]);
+    }
+
+    // Only the annotation counts now. A replica that is deleted has no good state to come back to.
+    drop(controller);
+    let _controller = hub.start(&[]);
+    becomes(|| values("usual"), [template, template]);
+    becomes(|| notice("usual"), "null");
+    hub.clusters[0].delete("Policy", &hub.replica_name("kept"));
+    becomes(|| values("kept"), [template, "1"]);
+
+    size("2");
+    becomes(|| values("kept"), ["2", "2"]);
+    becomes(|| notice("kept"), "null");
+}

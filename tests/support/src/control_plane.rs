@@ -24,6 +24,7 @@ pub struct ControlPlane {
 }
 
 pub enum Crds {
+    None,
     /// What `strew crds` prints.
     Own,
     /// The replaced controllers' own, from `STREW_UPSTREAM`.
@@ -156,6 +157,7 @@ impl ControlPlane {
     fn install(&self, crds: Crds) {
         let read = |path: &Path| fs::read_to_string(path).unwrap() + "\n---\n";
         let text = match crds {
+            Crds::None => String::new(),
             Crds::Own => succeed(strew().arg("crds")),
             Crds::Upstream => {
                 let root = upstream().expect("STREW_UPSTREAM is not set");

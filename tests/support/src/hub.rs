@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use crate::{ControlPlane, Controller, Namespace, becomes, name_of, strew, with, yaml};
 
 pub const GROUP: &str = "policy.open-cluster-management.io";
+/// The annotation that has the scheduler leave a Placement's decisions alone.
+pub const UNSCHEDULED: &str = "cluster.open-cluster-management.io/experimental-scheduling-disable";
 
 /// A namespace for root Policies, and two clusters. A propagator works across the whole API
 /// server, so there is one hub at a time.
@@ -105,25 +107,38 @@ impl Drop for Hub<'_> {
 }
 
 pub fn decide(namespace: &Namespace, name: &str, clusters: &[&str]) {
-    let [placement, decision] = placement(name, clusters);
-    namespace.apply(&[placement, with(decision.clone(), "status: null")]);
-    namespace.patch(
-        "PlacementDecision",
-        &format!("{name}/status"),
-        &json!({"status": decision["status"]}).to_string(),
-    );
+    namespace.apply_with_status(&placement(name, clusters));
 }
 
-/// A Placement and its decision.
+/// A Placement that is decided by hand, and its decision.
 pub fn placement(name: &str, clusters: &[&str]) -> [Value; 2] {
     let api_version = "cluster.open-cluster-management.io/v1beta1";
     let decisions: Value =
         clusters.iter().map(|name| json!({"clusterName": name, "reason": ""})).collect();
     let labels = json!({"cluster.open-cluster-management.io/placement": name});
     [
-        json!({"apiVersion": api_version, "kind": "Placement", "metadata": {"name": name}, "spec": {}}),
+        json!({"apiVersion": api_version, "kind": "Placement", "metadata": {"name": name, "annotations": {UNSCHEDULED: "true"}}, "spec": {}}),
         json!({"apiVersion": api_version, "kind": "PlacementDecision", "metadata": {"name": name, "labels": labels}, "status": {"decisions": decisions}}),
     ]
+}
+
+/// An object of the scheduler's, whose other fields are given as YAML.
+pub fn scheduling(kind: &str, name: &str, fields: &str) -> Value {
+    let version = match kind {
+        "ManagedCluster" => "v1",
+        "AddOnPlacementScore" => "v1alpha1",
+        "ManagedClusterSet" | "ManagedClusterSetBinding" => "v1beta2",
+        _ => "v1beta1",
+    };
+    let api_version = format!("cluster.open-cluster-management.io/{version}");
+    with(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}), fields)
+}
+
+/// A Placement of the clusters that have these labels, which are given as YAML.
+pub fn selecting(name: &str, labels: &str) -> Value {
+    let predicate =
+        format!("requiredClusterSelector: {{labelSelector: {{matchLabels: {labels}}}}}");
+    scheduling("Placement", name, &format!("spec: {{predicates: [{predicate}]}}"))
 }
 
 /// Ties a subject to the Placement that has the binding's name.

@@ -11,6 +11,7 @@ pub mod hub;
 pub mod kargo;
 mod manifests;
 mod namespace;
+pub mod placements;
 mod process;
 mod registry;
 mod repo_server;

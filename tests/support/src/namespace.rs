@@ -146,6 +146,18 @@ impl<'a> Namespace<'a> {
         }
     }
 
+    /// Also writes each object's status, which applying leaves out.
+    #[track_caller]
+    pub fn apply_with_status(&self, objects: &[Value]) {
+        for object in objects {
+            self.apply(&[crate::with(object.clone(), "status: null")]);
+            if let Some(status) = object.get("status") {
+                let (kind, path) = (object["kind"].as_str().unwrap(), name_of(object) + "/status");
+                self.patch(kind, &path, &json!({"status": status}).to_string());
+            }
+        }
+    }
+
     pub fn try_apply(&self, object: &Value) -> Result<Value, String> {
         let mut object = object.clone();
         let is_kargo_stage =
@@ -315,6 +327,10 @@ impl<'a> Namespace<'a> {
             "Policy" | "PlacementBinding" => "apis/policy.open-cluster-management.io/v1",
             "PolicySet" | "PolicyAutomation" => "apis/policy.open-cluster-management.io/v1beta1",
             "ManagedCluster" => "apis/cluster.open-cluster-management.io/v1",
+            "ManagedClusterSet" | "ManagedClusterSetBinding" => {
+                "apis/cluster.open-cluster-management.io/v1beta2"
+            }
+            "AddOnPlacementScore" => "apis/cluster.open-cluster-management.io/v1alpha1",
             "Placement" | "PlacementDecision" => "apis/cluster.open-cluster-management.io/v1beta1",
             "AnsibleJob" => "apis/tower.ansible.com/v1alpha1",
             "CDPipeline" | "Stage" | "Codebase" | "CodebaseImageStream" | "GitServer" => {
@@ -327,7 +343,7 @@ impl<'a> Namespace<'a> {
         let plural = kind_name
             .strip_suffix('y')
             .map_or(format!("{kind_name}s"), |stem| format!("{stem}ies"));
-        if kind.contains("Cluster")
+        if (kind.contains("Cluster") && kind != "ManagedClusterSetBinding")
             || kind.contains("Webhook")
             || matches!(kind, "Namespace" | "Project")
         {
