@@ -9,7 +9,7 @@ use strew_sandbox::Error;
 
 use crate::root::{Root, Spec};
 
-/// More different warnings about one root than this are counted.
+/// More different warnings about one root than this are counted, unless all concern one cluster.
 const SHOWN: usize = 5;
 /// So many definitions are parsed in one call.
 const BATCH: usize = 64;
@@ -49,14 +49,16 @@ impl Warnings {
         }
         let (policy, mut found) = (&root.policy, Vec::from_iter(self.found));
         found.sort_by_key(|(_, clusters)| std::cmp::Reverse(clusters.len()));
-        for (warning, clusters) in found.iter().take(SHOWN) {
+        let concerned = BTreeSet::from_iter(found.iter().flat_map(|(_, clusters)| clusters));
+        let shown = if concerned.len() > 1 { SHOWN } else { found.len() };
+        for (warning, clusters) in found.iter().take(shown) {
             let others = match clusters.len() - 1 {
                 0 => String::new(),
                 more => format!(" and {more} more"),
             };
             tracing::warn!("{policy} on cluster {}{others}: {warning}", clusters[0]);
         }
-        if let more @ 1.. = found.len().saturating_sub(SHOWN) {
+        if let more @ 1.. = found.len().saturating_sub(shown) {
             tracing::warn!("{policy} has {more} more warnings: render it with --cluster NAME");
         }
     }
