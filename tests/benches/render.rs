@@ -17,7 +17,7 @@ use strew_engine::{
 use strew_sandbox::{Dialect, Limits, Row, Sandbox, TemplateRequest};
 use strew_sources::git::{self, Git, User};
 use strew_sources::http::Http;
-use strew_sources::oci::Registries;
+use strew_sources::registry::ModuleRegistries;
 use strew_test_support::*;
 
 use self::measure::{RUNS, measure};
@@ -246,7 +246,7 @@ fn expected(number: usize, cluster: usize) -> Value {
 fn engine(cache: &Path) -> Arc<Engine> {
     let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
     let (files, tenants, ceiling, required, keys) = Default::default();
-    let registries = Registries { plain_http: Vec::new(), timeout: Duration::ZERO };
+    let registries = ModuleRegistries { plain_http: Vec::new(), timeout: Duration::ZERO };
     let built_in =
         |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
     let settings = ModuleSettings {

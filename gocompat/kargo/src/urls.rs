@@ -42,8 +42,18 @@ impl ImageName {
 
     /// Its path is safe to put in a request.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_as_registries_do(text).filter(Self::has_long_path)
+    }
+
+    /// The same, but a path may have a single letter, which Kargo's library refuses.
+    pub fn parse_as_registries_do(text: &str) -> Option<Self> {
         let is_plain = |part: &str| !matches!(part, "" | "." | "..");
         Self::parse_loosely(text).filter(|name| name.path.split('/').all(is_plain))
+    }
+
+    fn has_long_path(&self) -> bool {
+        let prefix = if self.registry == Self::DOCKER_HUB { "library/" } else { "" };
+        self.path.strip_prefix(prefix).unwrap_or(&self.path).len() > 1
     }
 
     /// This takes `https://host:8443` for a name too, and its port for a tag.
@@ -63,7 +73,7 @@ impl ImageName {
         let has_only = |text: &str, marks: &str| {
             text.chars().all(|it| it.is_ascii_alphanumeric() || marks.contains(it))
         };
-        let is_valid = (2..=255).contains(&path.len())
+        let is_valid = (1..=255).contains(&path.len())
             && has_only(path, "_-./")
             && !path.contains(char::is_uppercase)
             && has_only(registry, "_-.:[]")

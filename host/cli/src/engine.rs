@@ -14,7 +14,7 @@ use strew_engine::{
 use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
 use strew_sources::http::Http;
-use strew_sources::oci::{PublicKey, Registries};
+use strew_sources::registry::{ModuleRegistries, PublicKey};
 
 use crate::arguments::{self, Remembered};
 
@@ -101,6 +101,10 @@ pub struct Limiting {
     #[arg(long, value_name = "N", default_value_t = 100_000, env = "STREW_MAX_OBJECTS")]
     max_objects: u32,
 
+    /// The size of all of one set's Applications, as JSON
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", env = "STREW_MAX_PARENT_SIZE")]
+    max_parent_size: ByteSize,
+
     /// The size of a module, once decompressed
     #[arg(long, value_name = "SIZE", default_value = "64MiB", env = "STREW_MAX_MODULE_SIZE")]
     max_module_size: ByteSize,
@@ -185,7 +189,7 @@ impl EngineOptions {
             ceiling: trust.tenant_grants,
             required: trust.required_transform,
             keys: self.keys,
-            registries: Registries {
+            registries: ModuleRegistries {
                 plain_http: self.plain_http_registries,
                 timeout: limits.deadline,
             },
@@ -233,6 +237,7 @@ impl Limiting {
             output: bytes(self.max_output),
             depth: self.max_depth,
             objects: self.max_objects,
+            parent_size: bytes(self.max_parent_size),
             module_size: bytes(self.max_module_size),
         }
     }

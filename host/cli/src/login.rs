@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, bail};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
-use strew_sources::oci::Login;
+use strew_sources::registry::Login;
 
 pub fn to_registry(host: &str) -> Result<Login> {
     use CredentialRetrievalError::{
         ConfigNotFound, ConfigReadError, HelperFailure, NoCredentialConfigured,
     };
-    let name = strew_sources::oci::login_name(host);
+    let name = strew_sources::registry::login_name(host);
     match docker_credential::get_credential(name) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some((user, password))),
         Ok(DockerCredential::IdentityToken(_)) => {

@@ -24,6 +24,8 @@ pub struct Limits {
     pub depth: u32,
     /// Rows from one generator, and objects from one parent.
     pub objects: u32,
+    /// Bytes of JSON in all the objects that one parent makes at once.
+    pub parent_size: usize,
     /// Bytes in a module, once decompressed.
     pub module_size: usize,
 }
@@ -47,6 +49,7 @@ impl Default for Limits {
             output: 64 << 20,
             depth: 16,
             objects: 100_000,
+            parent_size: 256 << 20,
             module_size: 64 << 20,
         }
     }

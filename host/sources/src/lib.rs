@@ -7,7 +7,6 @@
 pub mod dns;
 pub mod git;
 pub mod http;
-pub mod oci;
 mod rate_limiter;
 mod redact;
 pub mod registry;

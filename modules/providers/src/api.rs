@@ -161,7 +161,7 @@ impl Reply {
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         self.check()?;
-        serde_json::from_slice(&self.response.body).map_err(|error| {
+        serde_json::from_slice(self.body()).map_err(|error| {
             // serde's own message may quote the reply, which is not for every reader of a status.
             self.fault(match error.to_string() {
                 message if message.starts_with("missing field") => format!("has a {message}"),
@@ -172,7 +172,12 @@ impl Reply {
 
     /// The body of a refusal, where the provider explains itself.
     pub fn explanation<T: DeserializeOwned>(&self) -> Option<T> {
-        (self.response.status >= 400).then(|| serde_json::from_slice(&self.response.body).ok())?
+        (self.response.status >= 400).then(|| serde_json::from_slice(self.body()).ok())?
+    }
+
+    /// Azure DevOps may start its JSON with a byte order mark.
+    fn body(&self) -> &[u8] {
+        self.response.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.response.body)
     }
 
     pub fn fault(&self, what: impl Display) -> Error {

@@ -29,15 +29,21 @@ impl Server {
     }
 
     pub fn https(routes: Router) -> Self {
-        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-        let key = PrivateKeyDer::try_from(identity.signing_key.serialize_der()).unwrap();
+        Self::https_as(routes, rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap())
+    }
+
+    /// With a self-signed certificate of this description.
+    pub fn https_as(routes: Router, description: rcgen::CertificateParams) -> Self {
+        let key = rcgen::KeyPair::generate().unwrap();
+        let certificate = description.self_signed(&key).unwrap();
+        let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
         let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into());
         let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let config = config.with_single_cert(vec![identity.cert.der().clone()], key).unwrap();
+        let config = config.with_single_cert(vec![certificate.der().clone()], key).unwrap();
         let (listener, address) = listen();
         let task = RUNTIME
             .spawn(axum::serve(Tls(listener, Arc::new(config).into()), routes).into_future());
-        Self { url: format!("https://{address}"), certificate: identity.cert.pem(), task }
+        Self { url: format!("https://{address}"), certificate: certificate.pem(), task }
     }
 }
 

@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Deserialize;
 use strew_engine::Reader;
 use strew_sandbox::Error;
-use strew_sources::http::{self, Aws, Login, Service, Transport};
+use strew_sources::http::{self, Aws, Login, Proxy, Service, Transport};
 
 use super::{Data, SECRET_TYPE, SetScope, repositories, secret, setting};
 
@@ -108,10 +108,7 @@ pub fn service(
     let opener =
         Opener { scope, providers, reader, access, api: api.map(|api| api.trim_end_matches('/')) };
     let (url, login) = opener.entrance(provider)?;
-    let proxy = providers
-        .scm_proxy_url
-        .clone()
-        .map(|url| (url, providers.scm_no_proxy.clone().unwrap_or_default()));
+    let proxy = Proxy::of(providers.scm_proxy_url.clone(), providers.scm_no_proxy.clone());
     let authorities =
         if matches!(provider, "gitlab" | "bitbucketServer") { opener.authorities()? } else { None };
     let metrics = scope.settings.github_metrics.as_ref().filter(|_| provider == "github");
@@ -153,10 +150,7 @@ impl Opener<'_> {
         let required =
             || self.api.ok_or_else(|| Error::invalid(format_args!("{provider} needs an api")));
         Ok(match provider {
-            "github" => (
-                self.api.map_or("https://api.github.com".into(), github_root),
-                self.github_login()?,
-            ),
+            "github" => self.github()?,
             "gitlab" => (
                 ending_in(self.api.unwrap_or("https://gitlab.com"), "/api/v4"),
                 Login::token(
@@ -189,23 +183,26 @@ impl Opener<'_> {
         })
     }
 
-    fn github_login(&self) -> Result<Login, Error> {
+    fn github(&self) -> Result<(String, Login), Error> {
+        const PUBLIC: &str = "https://api.github.com";
         let Access { app_secret_name: name, organization, .. } = self.access;
+        let root = |api: Option<&str>| api.map_or(PUBLIC.into(), github_root);
         if name.is_empty() {
-            return Ok(Login::bearer(
-                &self.token_or_variable("GITHUB_TOKEN", "https://api.github.com")?,
-            ));
+            let token = self.token_or_variable("GITHUB_TOKEN", PUBLIC)?;
+            return Ok((root(self.api), Login::bearer(&token)));
         }
         let namespace = &self.scope.settings.namespace;
-        let app = match secret(self.reader, namespace, name)? {
-            Some(secret) => repositories::github_app(&Data::of(&secret), organization)?,
-            None => None,
-        };
-        app.map(Login::GitHubApp).ok_or_else(|| {
+        let missing = || {
             Error::invalid(format_args!(
                 "there is no Secret {namespace}/{name} that holds a GitHub App"
             ))
-        })
+        };
+        let data = Data::of(&*secret(self.reader, namespace, name)?.ok_or_else(missing)?);
+        let app = repositories::github_app(&data, organization)?.ok_or_else(missing)?;
+        // An enterprise App's proof must not be sent to the public service.
+        let own = data.given("githubAppEnterpriseBaseUrl");
+        let own = own.as_deref().map(|url| url.trim_end_matches('/'));
+        Ok((root(self.api.or(own)), Login::GitHubApp(app)))
     }
 
     fn bitbucket_login(&self) -> Result<Login, Error> {

@@ -93,7 +93,7 @@ impl Repository {
             let api =
                 data.given("githubAppEnterpriseBaseUrl").unwrap_or("https://api.github.com".into());
             let Credentials { authorities, insecure, proxy, no_proxy, .. } = route.clone();
-            let proxy = proxy.map(|proxy| (proxy, no_proxy.unwrap_or_default()));
+            let proxy = strew_sources::http::Proxy::of(proxy, no_proxy);
             let transport = Transport { authorities, insecure, proxy, ..Transport::default() };
             let service =
                 Service { url: api.trim_end_matches('/').into(), transport, ..Service::default() };

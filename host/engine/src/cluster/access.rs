@@ -2,13 +2,15 @@
 
 use k8s_openapi::api::authentication::v1::{TokenReview, TokenReviewSpec, UserInfo};
 use k8s_openapi::api::authorization::v1::{
-    NonResourceAttributes, ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec,
+    NonResourceAttributes, ResourceAttributes, SelfSubjectAccessReview,
+    SelfSubjectAccessReviewSpec, SubjectAccessReview, SubjectAccessReviewSpec,
 };
 
 use super::{ApiError, ApiServer};
 
 const TOKEN_REVIEWS: &str = "/apis/authentication.k8s.io/v1/tokenreviews";
 const ACCESS_REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+const OWN_ACCESS_REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 
 impl ApiServer {
     /// The user whom a bearer token stands for, if it is valid.
@@ -34,6 +36,14 @@ impl ApiServer {
     ) -> Result<bool, ApiError> {
         let spec = SubjectAccessReviewSpec { resource_attributes: Some(action), ..about(user) };
         self.authorize(spec).await
+    }
+
+    /// Whether this client itself may do something to a resource.
+    pub(super) async fn may(&self, action: ResourceAttributes) -> Result<bool, ApiError> {
+        let spec =
+            SelfSubjectAccessReviewSpec { resource_attributes: Some(action), ..Default::default() };
+        let review = SelfSubjectAccessReview { spec, ..Default::default() };
+        Ok(self.post(OWN_ACCESS_REVIEWS, &review).await?.status.is_some_and(|it| it.allowed))
     }
 
     async fn authorize(&self, spec: SubjectAccessReviewSpec) -> Result<bool, ApiError> {

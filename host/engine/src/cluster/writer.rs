@@ -177,6 +177,11 @@ impl Writer {
         self.api.runtime().block_on(self.api.permits(user, action))
     }
 
+    /// Whether RBAC lets this writer do something to a resource.
+    pub fn may(&self, action: ResourceAttributes) -> Result<bool, ApiError> {
+        self.api.runtime().block_on(self.api.may(action))
+    }
+
     /// Fails unless the API server answers, and accepts the login.
     pub fn reach(&self) -> Result<(), ApiError> {
         self.api.runtime().block_on(self.api.send(Method::GET, "/api", "")).map(drop)

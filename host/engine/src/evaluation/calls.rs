@@ -43,6 +43,19 @@ impl Evaluating {
         Ok(self.engine.modules.named(&self.reader, &self.parent.namespace, name)?)
     }
 
+    /// A step that no module provides is most likely a misspelt built-in.
+    pub(super) fn custom_step(&self, name: &str) -> Result<Arc<Loaded>, Error> {
+        let modules = &self.engine.modules;
+        modules.named(&self.reader, &self.parent.namespace, name).map_err(|error| {
+            let is_missing = matches!(error, crate::modules::ModuleError::Missing { .. });
+            match modules.built_in_step_like(name).filter(|_| is_missing) {
+                Some(nearest) => Error::from(error)
+                    .context(format_args!("the nearest built-in step is {nearest}")),
+                None => error.into(),
+            }
+        })
+    }
+
     pub(super) fn run_generator(
         &self,
         call: &Call,

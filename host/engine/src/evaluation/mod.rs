@@ -263,7 +263,7 @@ impl Evaluation {
         let loaded = match self.host.engine.modules.is_built_in_step(&request.uses) {
             true => (self.host.replacement(&self.call, &request.uses)?)
                 .map_or_else(|| self.host.engine.modules.built_in("steps"), Ok)?,
-            false => self.host.named(&request.uses)?,
+            false => self.host.custom_step(&request.uses)?,
         };
         self.complete(
             self.host.invoke(&loaded, request, |module| module.perform(&self.call, request))?,

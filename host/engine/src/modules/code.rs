@@ -9,7 +9,7 @@ use docker_credential::DockerCredential;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
-use strew_sources::oci::{Image, Login};
+use strew_sources::registry::{Login, ModuleImage, login_name};
 
 use super::error::LoadFailure;
 use super::loader::Loader;
@@ -47,7 +47,7 @@ pub(super) fn fetch(
     code.map_err(|source| LoadFailure::Pull { image: image.to_string(), source })
 }
 
-fn login(loader: &Loader, secret: Source, image: &Image) -> Result<Login, LoadFailure> {
+fn login(loader: &Loader, secret: Source, image: &ModuleImage) -> Result<Login, LoadFailure> {
     let deadline = Instant::now() + loader.settings.registries.timeout;
     let waker = Waker::new(Arc::new(|| {}));
     let (found, _) = loader.store.open(&secret).read(Filter::All, |_, _| true, waker, deadline);
@@ -56,7 +56,7 @@ fn login(loader: &Loader, secret: Source, image: &Image) -> Result<Login, LoadFa
     let config = config.ok_or_else(|| LoadFailure::NoPullSecret(secret.to_string()))?;
     match docker_credential::get_credential_from_reader(
         &*without_helpers(&config),
-        image.login_name(),
+        login_name(image.host()),
     ) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some((user, password))),
         _ => Err(LoadFailure::NoLogin { secret: secret.to_string(), host: image.host().into() }),

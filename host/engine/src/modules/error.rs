@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use strew_sandbox::{Error, LoadError, World};
-use strew_sources::oci;
+use strew_sources::registry;
 
 use super::MODULE_LABEL;
 use super::code::FILE_NAME;
@@ -61,7 +61,7 @@ pub enum LoadFailure {
     #[error("{secret} has no name and password for {host}")]
     NoLogin { secret: String, host: String },
     #[error("cannot pull {image}: {source}")]
-    Pull { image: String, source: oci::Error },
+    Pull { image: String, source: registry::ModuleError },
     #[error(transparent)]
     Code(#[from] LoadError),
     #[error("strew tried, and it panicked")]

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strew_sandbox::{Outline, World};
 
+use super::manifest::Hints;
 use super::{MODULE_LABEL, Manifest, manifest};
 use crate::store::Feed;
 use crate::supervisor::Restart;
@@ -22,11 +23,12 @@ use crate::{Informer, Kind, Metadata, Object, Source, StringMap, supervisor};
 const MODULE_FILE: Kind = Kind::known("strew.dev/internal", "module file");
 /// Polling is surer than inotify, since the kubelet updates a mount by swapping links.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const CODE_ENDINGS: [&str; 3] = [".wasm", ".wasm.gz", ".wasm.zst"];
 
 /// Where the operator keeps modules on disk.
 #[derive(Clone, Default)]
 pub struct ModuleFiles {
-    /// Holds `NAME.wasm` files, and mounted module ConfigMaps in folders named for them.
+    /// Holds `NAME.wasm` and `NAME.yaml` files, and mounted module ConfigMaps in folders named for them.
     pub directory: Option<PathBuf>,
     /// These win over the directory's.
     pub named: Vec<(String, PathBuf)>,
@@ -99,15 +101,32 @@ impl ModuleFiles {
 fn recognise(path: &Path) -> Option<(String, PathBuf)> {
     let name_of = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());
     let name = name_of(path).filter(|name| !name.starts_with('.'))?;
-    if name == "module.wasm" || name == manifest::FILE_NAME {
+    if ["module.wasm", manifest::FILE_NAME, "module.yml"].contains(&name.as_str()) {
         // The directory is itself a mounted ConfigMap.
         let folder = std::path::absolute(path.parent()?).ok()?;
         return Some((name_of(&folder)?, folder));
     }
-    match [".wasm", ".wasm.gz", ".wasm.zst"].iter().find_map(|ending| name.strip_suffix(ending)) {
-        Some(stem) => Some((stem.to_owned(), path.to_owned())),
-        None => (path.is_dir() && ModuleFile::at(path).exists()).then(|| (name, path.to_owned())),
+    if let Some(stem) = CODE_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)) {
+        return Some((stem.to_owned(), path.to_owned()));
     }
+    if path.is_dir() {
+        return ModuleFile::at(path).exists().then(|| (name, path.to_owned()));
+    }
+    // A guard rail may be nothing but its manifest. Other YAML is left alone.
+    let stem = name.strip_suffix(".yaml").or(name.strip_suffix(".yml"))?;
+    let has_code =
+        CODE_ENDINGS.iter().any(|it| path.with_file_name(format!("{stem}{it}")).exists());
+    let may_be_guard = |text: Vec<u8>| {
+        let hints = Hints::of_text(&text, None);
+        hints.is_transform || hints.may_replace || text.trim_ascii().is_empty()
+    };
+    (!has_code && fs::read(path).map_or(true, may_be_guard)).then(|| (stem.into(), path.into()))
+}
+
+/// Of `NAME.yaml` and `NAME.yml`, the one that is there.
+fn either_ending(yaml: PathBuf) -> PathBuf {
+    let yml = yaml.with_extension("yml");
+    if yml.exists() && !yaml.exists() { yml } else { yaml }
 }
 
 impl ModuleFile {
@@ -116,15 +135,15 @@ impl ModuleFile {
         if path.is_dir() {
             return Self {
                 wasm: path.join("module.wasm"),
-                manifest: path.join(manifest::FILE_NAME),
+                manifest: either_ending(path.join(manifest::FILE_NAME)),
             };
-        } else if path.extension().is_some_and(|ending| ending == "yaml") {
+        } else if path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") {
             return Self { wasm: path.with_extension("wasm"), manifest: path.to_owned() };
         }
         let is_compressed =
             path.extension().is_some_and(|ending| ending == "gz" || ending == "zst");
         let plain = if is_compressed { path.with_extension("") } else { path.to_owned() };
-        Self { wasm: path.to_owned(), manifest: plain.with_extension("yaml") }
+        Self { wasm: path.to_owned(), manifest: either_ending(plain.with_extension("yaml")) }
     }
 
     pub fn exists(&self) -> bool {
@@ -141,6 +160,11 @@ impl ModuleFile {
 
     /// Empty if there is none.
     pub fn read_manifest(&self) -> io::Result<Vec<u8>> {
+        let [yaml, yml] = ["yaml", "yml"].map(|ending| self.manifest.with_extension(ending));
+        if yaml.exists() && yml.exists() {
+            let clash = format!("{} lies beside it, and only one could count", yml.display());
+            return Err(naming(&yaml)(io::Error::other(clash)));
+        }
         match fs::read(&self.manifest) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             read => read.map_err(naming(&self.manifest)),
@@ -173,8 +197,10 @@ impl ModuleFile {
             kind.or(builtin.map(|_| World::Transform))
         };
         let world = of_code.or_else(of_manifest).map(World::name);
-        let world =
-            world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(World::Generator.name());
+        // With neither code nor settings it may be a guard rail, which must not be passed over.
+        let is_blank = !self.wasm.exists() && go_yaml::documents(&text).next().is_none();
+        let in_doubt = if is_blank { World::Transform } else { World::Generator };
+        let world = world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(in_doubt.name());
 
         let labels = StringMap::from_iter([(MODULE_LABEL, world)]);
         let metadata = Metadata { name: name.into(), labels, ..Metadata::default() };

@@ -268,7 +268,7 @@ fn complaint(error: &ModuleError, has_last_good: bool) -> String {
 mod tests {
     use serde_json::json;
     use strew_sandbox::Limits;
-    use strew_sources::oci::Registries;
+    use strew_sources::registry::ModuleRegistries;
 
     use super::*;
     use crate::reads::Waker;
@@ -293,7 +293,7 @@ mod tests {
             ceiling: Default::default(),
             required: Vec::new(),
             keys: Vec::new(),
-            registries: Registries { plain_http: Vec::new(), timeout: Duration::ZERO },
+            registries: ModuleRegistries { plain_http: Vec::new(), timeout: Duration::ZERO },
         };
         // No cache can be made there, and none is needed.
         let sandbox =

@@ -4,7 +4,7 @@ use go_labels::{LabelSelector, Selector};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use strew_sandbox::{Grants, Parent, World};
-use strew_sources::oci::Image;
+use strew_sources::registry::ModuleImage;
 
 use super::MODULE_LABEL;
 use crate::{Object, StringMap};
@@ -18,7 +18,7 @@ pub struct Manifest {
     pub kind: Option<World>,
     pub(crate) grants: Option<Grants>,
     #[serde(deserialize_with = "pinned")]
-    pub image: Option<Image>,
+    pub image: Option<ModuleImage>,
     pub(crate) pull_secret: Option<String>,
     /// The built-in whose code it uses.
     pub builtin: Option<String>,
@@ -116,20 +116,23 @@ impl Mode {
 
 impl Hints {
     pub(super) fn of(definition: &Object) -> Self {
-        let text = text_of(definition);
-        let value = go_yaml::from_slice(&text).ok();
+        Self::of_text(&text_of(definition), definition.label(MODULE_LABEL))
+    }
+
+    pub(super) fn of_text(text: &[u8], label: Option<&str>) -> Self {
+        let value = go_yaml::from_slice(text).ok();
         let has = |key: &str| match &value {
             Some(value) => value.get(key).is_some(),
-            None => String::from_utf8_lossy(&text)
-                .lines()
-                .any(|line| line.trim_start().starts_with(key)),
+            None => {
+                String::from_utf8_lossy(text).lines().any(|line| line.trim_start().starts_with(key))
+            }
         };
         let field = |key| value.as_ref()?.get(key)?.as_str();
-        let world = World::ALL
-            .into_iter()
-            .find(|world| definition.label(MODULE_LABEL) == Some(world.name()));
+        let world = World::ALL.into_iter().find(|world| label == Some(world.name()));
+        // A packed ConfigMap may have been saved where its manifest belongs.
+        let packed = value.as_ref().and_then(|it| it["metadata"]["labels"][MODULE_LABEL].as_str());
         let is_transform = world == Some(World::Transform)
-            || field("kind") == Some(World::Transform.name())
+            || [field("kind"), packed].contains(&Some(World::Transform.name()))
             || ["match", "mode", "builtin"].into_iter().any(has);
         Self {
             world,
@@ -147,8 +150,9 @@ pub(super) fn text_of(definition: &Object) -> Vec<u8> {
     text.or_else(|| definition.decoded("binaryData").remove(FILE_NAME)).unwrap_or_default()
 }
 
-fn pinned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Image>, D::Error> {
-    let image: Image = String::deserialize(deserializer)?.parse().map_err(de::Error::custom)?;
+fn pinned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ModuleImage>, D::Error> {
+    let image: ModuleImage =
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)?;
     match image.is_pinned() {
         true => Ok(Some(image)),
         false => Err(de::Error::custom("a tag can move: end it with @sha256: and its digest")),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use go_labels::{Condition, Selector};
 use strew_sandbox::{Grants, Limits, Sandbox, World};
-use strew_sources::oci::{PublicKey, Registries};
+use strew_sources::registry::{ModuleRegistries, PublicKey};
 
 pub use self::built_in::BuiltInModule;
 pub use self::code::module_config_map;
@@ -67,7 +67,7 @@ pub struct ModuleSettings {
     pub required: Vec<String>,
     /// If there are any, a ConfigMap's code must be an image that one of them signed.
     pub keys: Vec<PublicKey>,
-    pub registries: Registries,
+    pub registries: ModuleRegistries,
 }
 
 pub struct Modules {
@@ -123,6 +123,13 @@ impl Modules {
 
     pub(crate) fn is_built_in_step(&self, name: &str) -> bool {
         self.loader.settings.built_in_steps.contains(&name)
+    }
+
+    /// The built-in step whose name is a few slips of the keyboard from this one.
+    pub(crate) fn built_in_step_like(&self, name: &str) -> Option<&'static str> {
+        let distance = |step: &&str| strsim::damerau_levenshtein(name, step);
+        let steps = self.loader.settings.built_in_steps.iter().copied();
+        steps.min_by_key(distance).filter(|nearest| distance(nearest) <= 3)
     }
 
     pub fn limits(&self) -> &Limits {

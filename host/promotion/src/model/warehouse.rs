@@ -65,6 +65,8 @@ go_structs! {
         common: CommonFields,
         image_selection_strategy: ImageStrategy,
         constraint: String,
+        /// The old name of `constraint`. It is refused, since ignoring it would admit any version.
+        semver_constraint: String,
         platform: String,
         cache_by_tag: bool,
     }

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use strew_sandbox::step::RequestOptions;
 use strew_sandbox::{Error, HttpRequest, HttpResponse};
 use strew_sources::Window;
-use strew_sources::http::{self, Request, Response, Transport};
+use strew_sources::http::{self, Proxy, Request, Response, Transport};
 use url::Url;
 
 use super::{StepHost, about};
@@ -26,7 +26,7 @@ impl StepHost {
                     .map(|login| ("Authorization".to_owned(), login)),
             );
         }
-        let proxy = options.proxy.clone().map(|url| (url, String::new()));
+        let proxy = options.proxy.clone().map_or(Proxy::Environment, Proxy::Always);
         let transport = Transport {
             insecure: options.insecure,
             proxy,
@@ -41,8 +41,15 @@ impl StepHost {
             self.sanitize(error)
                 .context(format_args!("a request to {} failed", http::origin(&request.url)))
         };
-        let incoming =
-            self.services.engine.http.open(&transport, &request, None, window).map_err(failed)?;
+        let client = &self.services.engine.http;
+        let incoming = match (&options.as_repository, &options.save_to) {
+            // The step's own expressions say what each reply means, and whether to ask again.
+            (None, None) => client.open_once(&transport, &request, window),
+            (repository, _) => {
+                client.open(&transport, (&self.project, repository), &request, None, window)
+            }
+        };
+        let incoming = incoming.map_err(failed)?;
         let response =
             match options.save_to.as_ref().filter(|_| (200..300).contains(&incoming.head.status)) {
                 Some(path) => {

@@ -7,7 +7,7 @@ use go_kargo::go_structs;
 use serde_json::{Map, Value, json};
 use strew_sandbox::Error;
 use strew_sandbox::step::{Platform, Release, Tools, Workspace};
-use strew_sources::registry::Repository;
+use strew_sources::registry::{Repository, login_name};
 use strew_sources::tools::{
     self, Capabilities, Confinement, HelmLogins, HelmTemplate, KustomizeBuild, Network, Override,
     Programs, ReleaseName, Runner,
@@ -68,7 +68,7 @@ impl Tools for StepHost {
                     .is_plain_http(&repository, self.reader.window())
                     .map_err(|error| self.sanitize(error))?;
                 let auth = repository.login.map(|(user, password)| json!({"auth": BASE64_STANDARD.encode(format!("{user}:{password}"))}));
-                logins.extend(auth.map(|auth| (repository.registry, auth)));
+                logins.extend(auth.map(|auth| (login_name(&repository.registry).to_owned(), auth)));
             } else if url.starts_with("http") {
                 let (username, password) =
                     self.keyring().password(Use::Helm, url)?.unwrap_or_default();

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use go_kargo::{DiscoveredCharts, DiscoveredImage, DiscoveredImages, urls::ImageName};
 use go_semver::Version;
 use strew_sandbox::Error;
-use strew_sources::registry::{self, Freshness, Image, Platform};
+use strew_sources::registry::{Freshness, Image, Platform};
 
 use super::tags::{TagFilter, Versions};
 use crate::credentials::{Keyring, Use};
@@ -26,6 +26,9 @@ pub fn check_image(subscription: &ImageSubscription, settings: &Settings) -> Res
         return Err(Error::invalid(
             "repoURL must be a valid image repository URL, with no scheme, tag or digest",
         ));
+    }
+    if !subscription.semver_constraint.is_empty() {
+        return Err(Error::invalid("an image's semverConstraint is now called constraint"));
     }
     let freshness = match (strategy, settings.cache_by_tag_policy, subscription.cache_by_tag) {
         (ImageStrategy::Digest, ..) if constraint.is_empty() => {
@@ -75,24 +78,23 @@ pub fn images(keyring: Keyring, subscription: &ImageSubscription) -> Result<Disc
         .collect();
     filter.tags.sort(&mut tags, |tag| tag);
 
-    let described = tags.into_iter().filter_map(|tag| {
-        match client.image(&repository, tag, filter.freshness, window) {
-            Err(registry::Error::Refused { status: 404, .. })
-                if *strategy == ImageStrategy::Digest =>
-            {
-                None
-            }
-            Err(error) => Some(Err(Error::unavailable(error).context(format_args!("tag {tag:?}")))),
-            Ok(image) => {
-                filter.describe(tag, &image).map(|described| Ok((image.created, described)))
-            }
+    let wanted = if *strategy == ImageStrategy::NewestBuild { usize::MAX } else { common.limit() };
+    let (mut found, mut rest) = (Vec::new(), &tags[..]);
+    while found.len() < wanted && !rest.is_empty() {
+        let batch;
+        (batch, rest) = rest.split_at(rest.len().min(wanted - found.len()));
+        let images = client.images(&repository, batch, filter.freshness, window);
+        for (tag, image) in batch.iter().zip(images.map_err(Error::unavailable)?) {
+            let Some(image) = image else {
+                tracing::info!("{} has no image for the tag {tag:?}", common.repo_url);
+                continue;
+            };
+            // Images that inherit one label from their base are told apart by when they were built.
+            found.extend(filter.describe(tag, &image).map(|it| ((image.created, image.built), it)));
         }
-    });
-    let mut found: Vec<_> = described
-        .take(if *strategy == ImageStrategy::NewestBuild { usize::MAX } else { common.limit() })
-        .collect::<Result<_>>()?;
+    }
     if *strategy == ImageStrategy::NewestBuild {
-        found.sort_by_key(|(created, _)| Reverse(*created));
+        found.sort_by_key(|(age, _)| Reverse(*age));
     }
     let references =
         found.into_iter().take(common.limit()).map(|(_, described)| described).collect();

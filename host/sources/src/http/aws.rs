@@ -1,4 +1,7 @@
 //! Signs requests to AWS with the process's own identity, found where the AWS SDKs look for it.
+//!
+//! AWS's own crates are not used: their credential chain is asynchronous and brings an HTTP client
+//! of its own, which would not keep to the policy here.
 
 use aws_lc_rs::hmac;
 use jiff::Timestamp;
@@ -6,7 +9,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{Error, Http, Request, Service};
+use super::{Error, Http, Request, variable};
 use crate::{Fingerprint, Window};
 
 const MOMENT: &str = "%Y%m%dT%H%M%SZ";
@@ -31,6 +34,13 @@ pub(super) struct Keys {
     expiration: Option<String>,
 }
 
+impl Keys {
+    /// Whether an `Authorization` header was made with them.
+    pub(super) fn have_signed(&self, header: &str) -> bool {
+        header.contains(&format!("Credential={}/", self.access_key_id))
+    }
+}
+
 impl Aws {
     /// Without a region, it is the environment's.
     pub fn new(
@@ -52,8 +62,10 @@ impl Aws {
     pub fn endpoint(&self) -> String {
         let domain =
             if self.region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
+        // A PrivateLink endpoint answers only to this name of ECR's.
+        let host = if self.service == "ecr" { "api.ecr" } else { self.service };
         variable("AWS_ENDPOINT_URL")
-            .unwrap_or_else(|| format!("https://{}.{}.{domain}", self.service, self.region))
+            .unwrap_or_else(|| format!("https://{host}.{}.{domain}", self.region))
     }
 
     /// Signature Version 4, for a request with no query.
@@ -157,7 +169,7 @@ impl Http {
         let endpoint = Url::parse(&sts.endpoint())
             .map_err(|error| Error::Malformed(format!("AWS_ENDPOINT_URL: {error}")))?;
         // The proof ends with its keys, so kept ones that have little time left would cut it short.
-        self.aws_keys.0.remove(&Fingerprint::of((&sts.region, &sts.role)));
+        self.aws_keys.forget(Fingerprint::of((&sts.region, &sts.role)));
         Ok(sts.identity_url(&endpoint, header, &self.aws_keys(sts, window)?, Timestamp::now()))
     }
 
@@ -242,17 +254,7 @@ impl Http {
     }
 
     fn ask(&self, request: &Request, window: Window) -> Result<String, Error> {
-        let service =
-            Service { timeout: Some(std::time::Duration::from_secs(10)), ..Service::default() };
-        let failed = |what| {
-            Error::Login(format!("{} gave no AWS credentials: {what}", super::origin(&request.url)))
-        };
-        match self.exchange(&service, request, window).map_err(|error| failed(error.to_string()))? {
-            response if response.status == 200 => {
-                Ok(String::from_utf8_lossy(&response.body).into())
-            }
-            response => Err(failed(format!("it replied {}", response.status))),
-        }
+        Ok(String::from_utf8_lossy(&self.ask_for_login(request, window)?).into())
     }
 }
 
@@ -286,10 +288,6 @@ fn no_keys() -> Error {
     Error::Login("AWS's reply holds no credentials".into())
 }
 
-pub(super) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -301,6 +299,12 @@ mod tests {
             token: token.map(str::to_owned),
             expiration: None,
         }
+    }
+
+    #[test]
+    fn ecr_is_asked_at_the_name_that_privatelink_serves() {
+        let ecr = Aws { service: "ecr", region: "eu-west-1".into(), role: None, key: None };
+        assert_eq!(ecr.endpoint(), "https://api.ecr.eu-west-1.amazonaws.com");
     }
 
     #[test]

@@ -1,4 +1,7 @@
-//! Passwords for the registries of AWS, Google and Azure, which last for an hour or more.
+//! Passwords for the registries of AWS, Google and Azure.
+//!
+//! Each is one or two requests. The clouds' own crates would each bring another HTTP client, which
+//! would not keep to the policy here.
 
 use std::fs;
 use std::time::Duration;
@@ -6,16 +9,17 @@ use std::time::Duration;
 use base64::prelude::*;
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use super::aws::variable;
-use super::{Aws, Error, Http, Login, Request, Service, jwt, origin};
+use super::leases::Lease;
+use super::{Aws, Error, Http, Login, Request, Service, jwt, origin, variable};
 use crate::{Fingerprint, Window};
 
 const GOOGLE_USER: &str = "oauth2accesstoken";
 const AZURE_USER: &str = "00000000-0000-0000-0000-000000000000";
-/// No service's tokens last less.
-const LIFETIME: Duration = Duration::from_secs(45 * 60);
+/// How long a token is kept if its reply does not say. ACR's last three hours.
+const UNSTATED_LIFETIME: Duration = Duration::from_secs(45 * 60);
 
 /// Who to be, at a registry.
 #[derive(Hash)]
@@ -39,6 +43,39 @@ struct GoogleKey {
     client_email: String,
     private_key: String,
     token_uri: Option<String>,
+}
+
+/// OAuth's reply, or that of Google's IAM in its own words.
+#[derive(Deserialize)]
+struct Token {
+    #[serde(alias = "accessToken", alias = "refresh_token")]
+    access_token: String,
+    expires_in: Option<u32>,
+    #[serde(rename = "expireTime")]
+    expire_time: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EcrReply {
+    authorization_data: [EcrToken; 1],
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EcrToken {
+    authorization_token: String,
+    /// In seconds since 1970.
+    expires_at: Option<f64>,
+}
+
+impl Token {
+    fn as_password_of(&self, user: &str) -> Lease<(String, String)> {
+        let lifetime = self.expires_in.map(|seconds| Duration::from_secs(seconds.into()));
+        let end = self.expire_time.as_ref().and_then(|text| text.parse().ok());
+        let end = end.unwrap_or_else(|| Timestamp::now() + lifetime.unwrap_or(UNSTATED_LIFETIME));
+        ((user.into(), self.access_token.clone()), end)
+    }
 }
 
 impl CloudIdentity {
@@ -67,47 +104,42 @@ impl Http {
         identity: &CloudIdentity,
         window: Window,
     ) -> Result<(String, String), Error> {
-        self.registry_logins.get(Fingerprint::of(identity), window, || {
-            let login = match identity {
-                CloudIdentity::Aws(aws) => self.ecr(aws, window)?,
-                CloudIdentity::AwsRole { region, role } => {
-                    let own = Aws::new("ecr", Some(region.clone()), None)?;
-                    let role = Some(format!(
-                        "arn:aws:iam::{}:role/{role}",
-                        self.aws_account(&own, window)?
-                    ));
-                    self.ecr(&Aws { role, ..own.clone() }, window)
-                        .or_else(|_| self.ecr(&own, window))?
+        self.registry_logins.get(Fingerprint::of(identity), window, || match identity {
+            CloudIdentity::Aws(aws) => self.ecr(aws, window),
+            CloudIdentity::AwsRole { region, role } => {
+                let own = Aws::new("ecr", Some(region.clone()), None)?;
+                let role = format!("arn:aws:iam::{}:role/{role}", self.aws_account(&own, window)?);
+                // An outage must not lend a Project the controller's rights.
+                match self.ecr(&Aws { role: Some(role), ..own.clone() }, window) {
+                    Err(Error::LoginDenied(_)) => self.ecr(&own, window),
+                    outcome => outcome,
                 }
-                CloudIdentity::GoogleKey(file) => {
-                    (GOOGLE_USER.into(), self.google_by_key(file, window)?)
-                }
-                CloudIdentity::GoogleAccount(name) => {
-                    (GOOGLE_USER.into(), self.google_as(name, window)?)
-                }
-                CloudIdentity::Azure(registry) => {
-                    (AZURE_USER.into(), self.azure(registry, window)?)
-                }
-            };
-            Ok((login, Timestamp::now() + LIFETIME))
+            }
+            CloudIdentity::GoogleKey(file) => {
+                Ok(self.google_by_key(file, window)?.as_password_of(GOOGLE_USER))
+            }
+            CloudIdentity::GoogleAccount(name) => {
+                Ok(self.google_as(name, window)?.as_password_of(GOOGLE_USER))
+            }
+            CloudIdentity::Azure(registry) => {
+                Ok(self.azure(registry, window)?.as_password_of(AZURE_USER))
+            }
         })
     }
 
-    fn ecr(&self, aws: &Aws, window: Window) -> Result<(String, String), Error> {
+    fn ecr(&self, aws: &Aws, window: Window) -> Result<Lease<(String, String)>, Error> {
         let request = Request { body: b"{}".into(), ..Request::new("POST", aws.endpoint()) }
             .with("content-type", "application/x-amz-json-1.1")
             .with("x-amz-target", "AmazonEC2ContainerRegistry_V20150921.GetAuthorizationToken");
         let request =
             self.authorize(&Login::Aws(aws.clone()), &Service::default(), request, window)?;
-        let token = BASE64_STANDARD.decode(self.field(
-            &request,
-            "/authorizationData/0/authorizationToken",
-            window,
-        )?);
+        let EcrReply { authorization_data: [reply] } = self.ask_json(&request, window)?;
+        let token = BASE64_STANDARD.decode(reply.authorization_token);
         let pair = String::from_utf8(token.unwrap_or_default()).unwrap_or_default();
         let (user, password) =
             pair.split_once(':').ok_or_else(|| Error::Login("ECR's token is malformed".into()))?;
-        Ok((user.into(), password.into()))
+        let end = reply.expires_at.and_then(|end| Timestamp::from_second(end as i64).ok());
+        Ok(((user.into(), password.into()), end.unwrap_or(Timestamp::now() + UNSTATED_LIFETIME)))
     }
 
     fn aws_account(&self, own: &Aws, window: Window) -> Result<String, Error> {
@@ -116,10 +148,12 @@ impl Http {
             form(sts.endpoint(), &[("Action", "GetCallerIdentity"), ("Version", "2011-06-15")])
                 .with("accept", "application/json");
         let request = self.authorize(&Login::Aws(sts), &Service::default(), request, window)?;
-        self.field(&request, "/GetCallerIdentityResponse/GetCallerIdentityResult/Account", window)
+        let reply: serde_json::Value = self.ask_json(&request, window)?;
+        let account = &reply["GetCallerIdentityResponse"]["GetCallerIdentityResult"]["Account"];
+        account.as_str().map(Into::into).ok_or_else(|| Error::Login("STS names no account".into()))
     }
 
-    fn google_by_key(&self, file: &[u8], window: Window) -> Result<String, Error> {
+    fn google_by_key(&self, file: &[u8], window: Window) -> Result<Token, Error> {
         let unusable =
             || Error::Login("gcpServiceAccountKey is not a service account's key file".into());
         let key: GoogleKey = serde_json::from_slice(file).map_err(|_| unusable())?;
@@ -134,21 +168,19 @@ impl Http {
             ("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"),
             ("assertion", &assertion),
         ];
-        self.field(&form(url, &grant), "/access_token", window)
+        self.ask_json(&form(url, &grant), window)
     }
 
-    fn google_as(&self, name: &str, window: Window) -> Result<String, Error> {
+    fn google_as(&self, name: &str, window: Window) -> Result<Token, Error> {
         let host = variable("GCE_METADATA_HOST").unwrap_or("metadata.google.internal".into());
         let metadata = |path| {
             Request::new("GET", format!("http://{host}/computeMetadata/v1/{path}"))
                 .with("metadata-flavor", "Google")
         };
-        let own = self.field(
-            &metadata("instance/service-accounts/default/token"),
-            "/access_token",
-            window,
-        )?;
-        let project = self.field(&metadata("project/?recursive=true"), "/projectId", window)?;
+        let own: Token =
+            self.ask_json(&metadata("instance/service-accounts/default/token"), window)?;
+        let project = self.ask_for_login(&metadata("project/project-id"), window)?;
+        let project = String::from_utf8_lossy(project.trim_ascii());
         let url = format!(
             "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/{name}@{project}.iam.gserviceaccount.com:generateAccessToken"
         );
@@ -156,12 +188,12 @@ impl Http {
             json!({"scope": ["https://www.googleapis.com/auth/cloud-platform"]}).to_string().into();
         let request =
             Request { body, ..Request::new("POST", url) }.with("content-type", "application/json");
-        Ok(self
-            .field(&request.with("authorization", &format!("Bearer {own}")), "/accessToken", window)
-            .unwrap_or(own))
+        let request = request.with("authorization", &format!("Bearer {}", own.access_token));
+        // As in Kargo, the machine's own account stands in whatever has gone wrong.
+        Ok(self.ask_json(&request, window).unwrap_or(own))
     }
 
-    fn azure(&self, registry: &str, window: Window) -> Result<String, Error> {
+    fn azure(&self, registry: &str, window: Window) -> Result<Token, Error> {
         let setting =
             |name| variable(name).ok_or_else(|| Error::Login(format!("{name} is not set")));
         let assertion = fs::read_to_string(setting("AZURE_FEDERATED_TOKEN_FILE")?);
@@ -181,28 +213,34 @@ impl Http {
             ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"),
             ("client_assertion", assertion.trim()),
         ];
-        let token = self.field(&form(url, &grant), "/access_token", window)?;
+        let Token { access_token: token, .. } = self.ask_json(&form(url, &grant), window)?;
         let service = registry.rsplit('/').next().unwrap_or_default();
         let exchange =
             [("grant_type", "access_token"), ("service", service), ("access_token", &token)];
-        self.field(
-            &form(format!("{registry}/oauth2/exchange"), &exchange),
-            "/refresh_token",
-            window,
-        )
+        self.ask_json(&form(format!("{registry}/oauth2/exchange"), &exchange), window)
     }
 
-    /// The string at a pointer into a JSON reply.
-    fn field(&self, request: &Request, pointer: &str, window: Window) -> Result<String, Error> {
-        let response = self.exchange(
-            &Service { timeout: Some(Duration::from_secs(30)), ..Service::default() },
-            request,
-            window,
-        )?;
-        let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        let refused =
-            || Error::Login(format!("{} replied {}", origin(&request.url), response.status));
-        body.pointer(pointer).and_then(Value::as_str).map(Into::into).ok_or_else(refused)
+    fn ask_json<T: DeserializeOwned>(&self, request: &Request, window: Window) -> Result<T, Error> {
+        serde_json::from_slice(&self.ask_for_login(request, window)?).map_err(|_| {
+            Error::Login(format!("the reply of {} is malformed", origin(&request.url)))
+        })
+    }
+
+    /// The body of a successful reply from a cloud's token service.
+    pub(super) fn ask_for_login(
+        &self,
+        request: &Request,
+        window: Window,
+    ) -> Result<Vec<u8>, Error> {
+        let service = Service { timeout: Some(Duration::from_secs(30)), ..Service::default() };
+        let server = origin(&request.url);
+        let failed = |error| Error::Login(format!("{server} gave no credentials: {error}"));
+        let response = self.exchange(&service, request, window).map_err(failed)?;
+        match response.status {
+            200 => Ok(response.body),
+            403 => Err(Error::LoginDenied(server)),
+            status => Err(Error::Login(format!("{server} replied {status}"))),
+        }
     }
 }
 
@@ -211,4 +249,18 @@ fn form(url: String, fields: &[(&str, &str)]) -> Request {
         url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish().into();
     Request { body, ..Request::new("POST", url) }
         .with("content-type", "application/x-www-form-urlencoded")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_kept_for_as_long_as_its_reply_says() {
+        let end = |json| serde_json::from_str::<Token>(json).unwrap().as_password_of("user").1;
+        let soon = end(r#"{"access_token": "a", "expires_in": 299, "token_type": "Bearer"}"#);
+        assert!(soon < Timestamp::now() + Duration::from_secs(300));
+        let dated = end(r#"{"accessToken": "a", "expireTime": "2020-04-07T15:01:23.045123456Z"}"#);
+        assert_eq!(dated.as_second(), 1586271683);
+    }
 }

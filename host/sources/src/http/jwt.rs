@@ -1,3 +1,6 @@
+//! Signs JSON Web Tokens with RS256. The crates for them are mostly about verifying, which strew
+//! never does, so these few lines stand in for one.
+
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use base64::prelude::*;

@@ -4,7 +4,9 @@ use std::net::{IpAddr, SocketAddr};
 
 use reqwest::dns::{Name, Resolve, Resolving};
 
-pub(super) const REFUSAL: &str = "connections to link-local addresses are not permitted";
+use super::Error;
+
+const REFUSAL: &str = "connections to link-local addresses are not permitted";
 
 /// The addresses that it lets through are the ones connected to, so a name cannot change between.
 pub(super) struct Resolver;
@@ -24,8 +26,12 @@ impl Resolve for Resolver {
     }
 }
 
-/// An address that is written out is never resolved.
-pub(super) fn is_named_by(url: &str) -> bool {
+/// Checks a URL whose address is written out, and so is never resolved.
+pub(super) fn refuse(url: &str) -> Result<(), Error> {
+    if is_named_by(url) { Err(Error::Malformed(REFUSAL.into())) } else { Ok(()) }
+}
+
+fn is_named_by(url: &str) -> bool {
     match url::Url::parse(url).as_ref().map(url::Url::host) {
         Ok(Some(url::Host::Ipv4(address))) => is_link_local(address.into()),
         Ok(Some(url::Host::Ipv6(address))) => is_link_local(address.into()),

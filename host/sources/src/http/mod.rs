@@ -1,4 +1,5 @@
-//! HTTP requests. Redirects are left to the caller, who must validate each origin.
+//! HTTP requests, under one policy for retries, rate limits, proxies and trust. Redirects are left
+//! to the caller, who must validate each origin.
 //!
 //! Equal requests with equal credentials share an answer, and one that has aged is asked for again
 //! on condition that it has changed.
@@ -7,22 +8,30 @@ mod aws;
 mod cloud;
 mod github_app;
 mod jwt;
+mod leases;
 mod link_local;
-mod throttle;
+mod proxy;
+mod retry;
 mod transport;
+mod trust;
 
+use std::fs::File;
+use std::hash::Hash;
+use std::io::Seek;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::prelude::*;
 use parking_lot::Mutex;
 use quick_cache::Weighter;
-use quick_cache::sync::{Cache, GuardResult};
+use quick_cache::sync::Cache;
 
 pub use self::aws::Aws;
 pub use self::cloud::CloudIdentity;
 pub use self::github_app::GitHubApp;
-use self::throttle::Throttle;
+use self::leases::Leases;
+pub use self::proxy::Proxy;
+use self::retry::Retries;
 use self::transport::Clients;
 pub use self::transport::{Incoming, Transport};
 use crate::{Fingerprint, Redactor, Window};
@@ -57,7 +66,7 @@ pub struct Service {
     pub observer: Option<Box<Observer>>,
 }
 
-/// Is shown each request that reaches the network, its reply if it got one, and how long it took.
+/// Is shown each request that reaches the network, the head of its reply if it got one, and how long it took.
 pub type Observer = dyn Fn(&Request, Option<&Response>, Duration) + Send + Sync;
 
 /// It has no `Debug`, on purpose.
@@ -83,6 +92,8 @@ pub enum Error {
     Throttled,
     #[error("cannot log in: {0}")]
     Login(String),
+    #[error("cannot log in: {0} replied 403")]
+    LoginDenied(String),
     #[error("the reply is longer than {0} bytes (--max-output)")]
     TooLong(usize),
     #[error("the reply exceeds the limit of {0} bytes")]
@@ -91,7 +102,8 @@ pub enum Error {
 
 pub struct Http {
     clients: Clients,
-    throttle: Throttle,
+    retries: Retries,
+    body_limit: usize,
     answers: Cache<Fingerprint, Answer, BySize>,
     /// Held while a request is under way, so that those who come meanwhile share its answer.
     locks: Cache<Fingerprint, Arc<Mutex<()>>>,
@@ -118,8 +130,9 @@ impl Weighter<Fingerprint, Answer> for BySize {
 impl Http {
     pub fn new(body_limit: usize) -> Self {
         Self {
-            clients: Clients::new(body_limit),
-            throttle: Throttle::default(),
+            clients: Clients::new(),
+            retries: Retries::default(),
+            body_limit,
             answers: Cache::with_weighter(1024, KEPT_BYTES, BySize),
             locks: Cache::new(1024),
             github_tokens: Leases::new(),
@@ -153,14 +166,18 @@ impl Http {
         if let Some(tag) = earlier.as_ref().and_then(|earlier| earlier.header("etag")) {
             request.headers.push(("if-none-match".into(), tag.into()));
         }
-        let account = Fingerprint::of((login, origin(&request.url)));
-        let response = self.throttle.within_limit(account, window, || {
+        let ask = || {
             self.exchange(
                 service,
                 &self.authorize(login, service, request.clone(), window)?,
                 window,
             )
-        })?;
+        };
+        let mut response = ask()?;
+        // A token may be revoked before its time.
+        if response.status == 401 && matches!(login, Login::GitHubApp(_)) {
+            response = ask()?;
+        }
         let response = match (response.status, earlier) {
             (304, Some(earlier)) => Arc::new(earlier.renewed_by(response)),
             (status @ 500.., _) => return Err(Error::Unavailable(status)),
@@ -170,15 +187,55 @@ impl Http {
         Ok(response)
     }
 
-    /// One request that is shared with nobody, and whose body may be a file.
+    /// One request that is shared with nobody, and whose body may be a file. `account` tells apart
+    /// those whose rate limits are separate.
     pub fn open(
         &self,
         transport: &Transport,
+        account: impl Hash,
         request: &Request,
-        upload: Option<std::fs::File>,
+        upload: Option<&File>,
         window: Window,
     ) -> Result<Incoming, Error> {
-        self.clients.open(transport, request, upload, window)
+        self.persist(account, request, window, || {
+            let from_start = |mut file: &File| file.rewind().and_then(|()| file.try_clone());
+            let upload = upload.map(from_start).transpose();
+            let upload = upload.map_err(|error| Error::Transport(error.to_string()))?;
+            self.clients.open(transport, request, upload, window)
+        })
+    }
+
+    /// One request that is sent exactly once, for a caller who judges every reply.
+    pub fn open_once(
+        &self,
+        transport: &Transport,
+        request: &Request,
+        window: Window,
+    ) -> Result<Incoming, Error> {
+        self.clients.open(transport, request, None, window)
+    }
+
+    /// Forgets the borrowed credential that a server has refused in this `Authorization` header.
+    fn forget_login(&self, header: &str) {
+        let is_basic = |(user, password): &(String, String)| header == basic(user, password);
+        self.github_tokens.forget_where(|token| header.ends_with(token));
+        self.aws_keys.forget_where(|keys| keys.have_signed(header));
+        self.registry_logins.forget_where(is_basic);
+    }
+
+    fn persist(
+        &self,
+        account: impl Hash,
+        request: &Request,
+        window: Window,
+        send: impl Fn() -> Result<Incoming, Error>,
+    ) -> Result<Incoming, Error> {
+        let account = Fingerprint::of((account, origin(&request.url)));
+        let reply = self.retries.send(account, request, window, send)?;
+        if let Some(header) = request.header("authorization").filter(|_| reply.head.status == 401) {
+            self.forget_login(header);
+        }
+        Ok(reply)
     }
 
     fn authorize(
@@ -207,14 +264,21 @@ impl Http {
         request: &Request,
         mut window: Window,
     ) -> Result<Response, Error> {
-        let started = Instant::now();
-        window.deadline = (service.timeout.and_then(|timeout| started.checked_add(timeout)))
+        window.deadline = (service.timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
             .map_or(window.deadline, |own| own.min(window.deadline));
-        let response = self.clients.exchange(&service.transport, request, window);
-        if let Some(observe) = &service.observer {
-            observe(request, response.as_ref().ok(), started.elapsed());
+        let send = || {
+            let started = Instant::now();
+            let reply = self.clients.open(&service.transport, request, None, window);
+            if let Some(observe) = &service.observer {
+                observe(request, reply.as_ref().ok().map(|it| &it.head), started.elapsed());
+            }
+            reply
+        };
+        match self.persist(&service.login, request, window, send)?.read(self.body_limit as u64) {
+            Ok(response) => Ok(response.without_credentials_of(request)),
+            Err(Error::Oversize(_)) => Err(Error::TooLong(self.body_limit)),
+            Err(other) => Err(other),
         }
-        response.map(|response| response.without_credentials_of(request))
     }
 }
 
@@ -226,6 +290,11 @@ impl Request {
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.into(), value.into()));
         self
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        let found = self.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.as_str())
     }
 }
 
@@ -272,8 +341,7 @@ impl Login {
     }
 
     pub fn basic(user: &str, password: &str) -> Self {
-        let pair = format!("{user}:{}", password.trim_end_matches(['\r', '\n']));
-        Self::token("authorization", "Basic ", &BASE64_STANDARD.encode(pair))
+        Self::Header("authorization", basic(user, password))
     }
 }
 
@@ -293,30 +361,13 @@ fn too_slow() -> Error {
     Error::Transport("the reply took too long".into())
 }
 
-/// Credentials that a server lends for a while.
-struct Leases<T>(Cache<Fingerprint, (T, jiff::Timestamp)>);
+/// The `Authorization` header for a name and password.
+pub(crate) fn basic(user: &str, password: &str) -> String {
+    let pair = format!("{user}:{}", password.trim_end_matches(['\r', '\n']));
+    format!("Basic {}", BASE64_STANDARD.encode(pair))
+}
 
-impl<T: Clone> Leases<T> {
-    /// One is renewed this long before it ends, so that it outlasts the read that it is for.
-    const MARGIN: Duration = Duration::from_secs(300);
-
-    fn new() -> Self {
-        Self(Cache::new(1024))
-    }
-
-    fn get(
-        &self,
-        key: Fingerprint,
-        window: Window,
-        renew: impl FnOnce() -> Result<(T, jiff::Timestamp), Error>,
-    ) -> Result<T, Error> {
-        self.0.remove_if(&key, |(_, end)| *end < jiff::Timestamp::now() + Self::MARGIN);
-        match self.0.get_value_or_guard(&key, Some(window.remaining())) {
-            GuardResult::Value((kept, _)) => Ok(kept),
-            GuardResult::Guard(place) => {
-                renew().inspect(|lease| drop(place.insert(lease.clone()))).map(|(new, _)| new)
-            }
-            GuardResult::Timeout => Err(too_slow()),
-        }
-    }
+/// An environment variable, unless it is empty.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,26 +1,14 @@
 //! Chart repositories that are an `index.yaml`.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
 
-use go_yaml::{Body, Node};
-
-use super::{Client, Error, session};
+use super::chart_index::{self, ChartRelease};
+use super::{Client, Error};
 use crate::Window;
-use crate::http::Request;
+use crate::http::{self, Request};
 
 const MAX_INDEX: u64 = 128 << 20;
-
-/// Each chart's releases.
-pub(super) type Index = BTreeMap<String, Vec<ChartRelease>>;
-
-#[derive(Clone)]
-pub struct ChartRelease {
-    pub version: String,
-    /// Where its archive is. It may be relative to the repository.
-    pub url: Box<str>,
-}
 
 impl Client {
     pub fn chart_releases(
@@ -34,10 +22,11 @@ impl Client {
         let url = format!("{}/index.yaml", url.trim_end_matches('/'));
         let index = self.indexes.since((&url, login, insecure), window.not_before, || {
             let mut yaml = Vec::new();
-            self.copy_url(&url, login, insecure, &mut yaml, MAX_INDEX, window)?;
-            parse(&yaml)
-                .map(Arc::new)
-                .ok_or(Error::Unusable("the reply is not a chart index".into()))
+            let reply = self.get_url(Request::new("GET", url.clone()), login, insecure, window)?;
+            reply.copy_to(&mut yaml, MAX_INDEX)?;
+            chart_index::parse(&yaml).map(Arc::new).map_err(|cause| {
+                Error::Unusable(format!("the reply is not a chart index: {cause}"))
+            })
         })?;
         Ok(index.get(chart).cloned().unwrap_or_default())
     }
@@ -52,31 +41,26 @@ impl Client {
         limit: u64,
         window: Window,
     ) -> Result<(), Error> {
-        let request = login.into_iter().fold(Request::new("GET", url.to_owned()), |request, it| {
-            request.with("authorization", &session::basic(it))
-        });
-        let reply = self.follow(request, insecure, None, window)?;
-        if reply.head.status != 200 {
-            let file = url.split('?').next().and_then(|path| path.rsplit('/').next());
-            let subject = file.unwrap_or_default().to_owned();
-            return Err(Error::Refused { status: reply.head.status, subject });
-        }
-        Ok(reply.copy_to(sink, limit).map(drop)?)
+        // Some servers call an archive's own compression its encoding, and it must stay packed.
+        let request = Request::new("GET", url.to_owned()).with("accept-encoding", "identity");
+        Ok(self.get_url(request, login, insecure, window)?.copy_to(sink, limit).map(drop)?)
     }
-}
 
-fn parse(yaml: &[u8]) -> Option<Index> {
-    let root = Node::parse(str::from_utf8(yaml).ok()?).ok()?;
-    let Body::Map(charts) = &root.get("entries")?.body else { return Some(Index::new()) };
-    let release = |entry: &Node| {
-        let url = entry.get("urls").and_then(|urls| items(urls).first()?.text());
-        let version = entry.get("version")?.text()?.to_owned();
-        Some(ChartRelease { version, url: url.unwrap_or_default().into() })
-    };
-    let releases = |entries: &Node| items(entries).iter().filter_map(release).collect();
-    charts.iter().map(|(name, all)| Some((name.text()?.to_owned(), releases(all)))).collect()
-}
-
-fn items(list: &Node) -> &[Node] {
-    if let Body::List(items) = &list.body { items } else { &[] }
+    fn get_url(
+        &self,
+        mut request: Request,
+        login: Option<&(String, String)>,
+        insecure: bool,
+        window: Window,
+    ) -> Result<http::Incoming, Error> {
+        let file = request.url.split('?').next().and_then(|path| path.rsplit('/').next());
+        let subject = file.unwrap_or_default().to_owned();
+        let basic = login.map(|(user, password)| http::basic(user, password));
+        request.headers.extend(basic.map(|it| ("authorization".into(), it)));
+        let reply = self.follow(request, login, insecure, None, window)?;
+        match reply.head.status {
+            200 => Ok(reply),
+            status => Err(Error::Refused { status, subject }),
+        }
+    }
 }

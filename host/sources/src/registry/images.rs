@@ -1,6 +1,8 @@
 //! What a tag stands for.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::thread;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -10,13 +12,18 @@ use super::{Client, Error, Repository, parse};
 use crate::Window;
 use crate::http::Request;
 
+/// How many tags are looked at at once.
+const CONCURRENCY: usize = 8;
 const CREATION_KEYS: [&str; 2] =
     ["org.opencontainers.image.created", "org.label-schema.build-date"];
 
+#[derive(Default)]
 pub struct Image {
     pub digest: String,
     /// Of an index, that of its newest image.
     pub created: Option<Timestamp>,
+    /// When its last layer was made. `created` may be a label that its base image gave it.
+    pub built: Option<Timestamp>,
     pub annotations: Annotations,
     /// What it runs on, with the annotations that an index has for each.
     pub platforms: Vec<(Platform, Annotations)>,
@@ -52,7 +59,33 @@ struct Container {
 }
 
 impl Client {
-    pub fn image(
+    /// What each tag stands for, or None if it is not there. If time runs out, the images that were
+    /// read are remembered, so that the next try gets further.
+    pub fn images(
+        &self,
+        repository: &Repository,
+        tags: &[&String],
+        freshness: Freshness,
+        window: Window,
+    ) -> Result<Vec<Option<Arc<Image>>>, Error> {
+        let read = |tag: &&String| match self.image(repository, tag, freshness, window) {
+            Ok(image) => Ok(Some(image)),
+            Err(Error::Refused { status: 404, .. }) => Ok(None),
+            Err(error) => Err(Error::Tag((*tag).clone(), error.into())),
+        };
+        thread::scope(|scope| {
+            let shares = tags.chunks(tags.len().div_ceil(CONCURRENCY).max(1));
+            let start = |share| scope.spawn(move || <[_]>::iter(share).map(read).collect());
+            let mut all = Vec::new();
+            for reader in Vec::from_iter(shares.map(start)) {
+                let share: Result<Vec<_>, _> = reader.join().unwrap_or_else(|it| resume_unwind(it));
+                all.extend(share?);
+            }
+            Ok(all)
+        })
+    }
+
+    fn image(
         &self,
         repository: &Repository,
         tag: &str,
@@ -88,8 +121,7 @@ impl Client {
         self.images.once((repository, digest), || {
             let Manifest { config, manifests, annotations, .. } =
                 self.reading(repository, window).manifest(digest)?;
-            let mut image =
-                Image { digest: digest.into(), created: None, annotations, platforms: Vec::new() };
+            let mut image = Image { digest: digest.into(), annotations, ..Image::default() };
             match config {
                 Some(config) => self.describe(&mut image, repository, &config, window)?,
                 None => self.describe_index(&mut image, repository, manifests, window)?,
@@ -113,8 +145,8 @@ impl Client {
         let claimed = [&image.annotations, &labels]
             .into_iter()
             .flat_map(|all| CREATION_KEYS.map(|key| all.get(key)));
-        image.created =
-            claimed.chain([created.as_ref()]).flatten().find_map(|text| text.parse().ok());
+        image.built = created.as_deref().and_then(rfc_3339);
+        image.created = claimed.flatten().find_map(|text| rfc_3339(text)).or(image.built);
         image.platforms.push((platform, Annotations::new()));
         Ok(())
     }
@@ -134,7 +166,9 @@ impl Client {
         };
         for Descriptor { digest, platform, annotations, .. } in members.into_iter().filter(is_real)
         {
-            index.created = index.created.max(self.image_at(repository, &digest, window)?.created);
+            let member = self.image_at(repository, &digest, window)?;
+            index.created = index.created.max(member.created);
+            index.built = index.built.max(member.built);
             index.platforms.push((platform, annotations));
         }
         match index.platforms.is_empty() {
@@ -144,4 +178,10 @@ impl Client {
             false => Ok(()),
         }
     }
+}
+
+/// Go takes no other form of a time, though jiff would.
+fn rfc_3339(text: &str) -> Option<Timestamp> {
+    let with_offset = text.strip_suffix('Z').map_or(text.into(), |utc| format!("{utc}+00:00"));
+    Timestamp::strptime("%Y-%m-%dT%H:%M:%S%.f%:z", with_offset).ok()
 }

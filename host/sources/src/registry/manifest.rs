@@ -1,3 +1,5 @@
+//! Manifests, and the digests that tie them to what they name.
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -6,10 +8,11 @@ use sha2::{Digest, Sha256};
 use super::session::Access;
 use super::{Error, parse};
 
+pub(super) const OCI_MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 pub(super) const MEDIA_TYPES: [&str; 4] = [
     "application/vnd.oci.image.index.v1+json",
     "application/vnd.docker.distribution.manifest.list.v2+json",
-    "application/vnd.oci.image.manifest.v1+json",
+    OCI_MANIFEST,
     "application/vnd.docker.distribution.manifest.v2+json",
 ];
 

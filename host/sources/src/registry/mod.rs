@@ -1,11 +1,15 @@
-//! Registries of images and charts, as Warehouses poll them and steps copy between them.
+//! Registries of images and charts, as Warehouses poll them and steps copy between them, and of
+//! modules.
 //!
 //! Every answer is shared among those who have the same credentials for the same repository.
 
+mod chart_index;
 mod charts;
 mod images;
 mod manifest;
+mod modules;
 mod session;
+mod signatures;
 mod transfer;
 
 use std::collections::HashMap;
@@ -13,10 +17,13 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-pub use self::charts::ChartRelease;
+pub use self::chart_index::ChartRelease;
 pub use self::images::{Freshness, Image, Platform};
+pub use self::modules::{ModuleError, ModuleImage, ModuleRegistries};
 use self::session::Session;
+pub use self::signatures::PublicKey;
 pub use self::transfer::Artifact;
 use crate::http::{self, Http};
 use crate::shared::Shared;
@@ -24,13 +31,16 @@ use crate::{RateLimiter, Window};
 
 const MAX_TAG_PAGES: usize = 10_000;
 
+/// A user's name and password.
+pub type Login = Option<(String, String)>;
+
 /// It has no `Debug`, on purpose.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Repository {
     /// A host and perhaps a port.
     pub registry: String,
     pub path: String,
-    pub login: Option<(String, String)>,
+    pub login: Login,
     /// Accept any certificate.
     pub insecure: bool,
 }
@@ -43,10 +53,20 @@ pub enum Error {
     Refused { status: u16, subject: String },
     #[error("{0}")]
     Unusable(String),
+    #[error("tag {0:?}: {1}")]
+    Tag(String, Box<Error>),
+}
+
+/// Which registries may be spoken to without TLS.
+enum PlainHttp {
+    /// Those on this machine or a private network, if TLS fails.
+    Nearby,
+    Only(Vec<String>),
 }
 
 pub struct Client {
     http: Arc<Http>,
+    plain_http: PlainHttp,
     requests_per_second: f64,
     /// By registry.
     limiters: Mutex<HashMap<String, Option<RateLimiter>>>,
@@ -54,7 +74,7 @@ pub struct Client {
     tags: Shared<Arc<[String]>, Error>,
     /// By tag, and by digest.
     images: Shared<Arc<Image>, Error>,
-    indexes: Shared<Arc<charts::Index>, Error>,
+    indexes: Shared<Arc<chart_index::Index>, Error>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +88,7 @@ impl Client {
         let (sessions, tags, indexes) = (Shared::new(1024), Shared::new(4096), Shared::new(256));
         Self {
             http,
+            plain_http: PlainHttp::Nearby,
             requests_per_second,
             limiters: Mutex::default(),
             sessions,
@@ -101,7 +122,15 @@ impl Client {
     }
 }
 
-fn parse<'a, T: Deserialize<'a>>(json: &'a [u8], what: &str) -> Result<T, Error> {
-    serde_json::from_slice(json)
+/// What Docker and Helm file their logins to a registry under.
+pub fn login_name(registry: &str) -> &str {
+    let is_docker_hub =
+        matches!(registry, "docker.io" | "index.docker.io" | "registry-1.docker.io");
+    if is_docker_hub { "https://index.docker.io/v1/" } else { registry }
+}
+
+/// Registries and the tools that fill them are written in Go, and so is what reads them elsewhere.
+fn parse<T: DeserializeOwned>(json: &[u8], what: &str) -> Result<T, Error> {
+    go_json::from_slice(json)
         .map_err(|_| Error::Unusable(format!("the server's reply is not {what}")))
 }

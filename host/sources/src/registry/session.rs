@@ -4,11 +4,10 @@ use std::fs::File;
 use std::net::Ipv4Addr;
 use std::time::{Duration, Instant};
 
-use base64::prelude::*;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Client, Error, Repository, manifest, parse};
+use super::{Client, Error, PlainHttp, Repository, manifest, parse};
 use crate::http::{self, Incoming, Request, Response, Transport};
 use crate::{RateLimiter, Window};
 
@@ -25,10 +24,11 @@ pub(super) struct Session {
     authorization: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Token {
-    token: Option<String>,
-    access_token: Option<String>,
+    token: String,
+    access_token: String,
 }
 
 /// One piece of work's use of one repository.
@@ -52,13 +52,14 @@ impl Client {
     pub(super) fn follow(
         &self,
         mut request: Request,
+        login: Option<&(String, String)>,
         insecure: bool,
-        mut upload: Option<File>,
+        upload: Option<&File>,
         window: Window,
     ) -> Result<Incoming, Error> {
         let transport = Transport { insecure, avoid_link_local: true, ..Transport::default() };
         for _ in 0..REDIRECTS {
-            let reply = self.http.open(&transport, &request, upload.take(), window)?;
+            let reply = self.http.open(&transport, login, &request, upload, window)?;
             let location =
                 reply.head.header("location").filter(|_| (300..400).contains(&reply.head.status));
             let Some(location) = location.filter(|_| matches!(&*request.method, "GET" | "HEAD"))
@@ -83,7 +84,11 @@ impl Access<'_> {
     }
 
     /// Any status but 2xx is an error.
-    pub(super) fn expect(&self, request: Request, upload: Option<File>) -> Result<Incoming, Error> {
+    pub(super) fn expect(
+        &self,
+        request: Request,
+        upload: Option<&File>,
+    ) -> Result<Incoming, Error> {
         let subject = request.url.split('?').next().unwrap_or_default().to_owned();
         let reply = self.send(request, upload)?;
         match reply.head.status {
@@ -92,26 +97,37 @@ impl Access<'_> {
         }
     }
 
-    pub(super) fn send(
+    /// A registry may want a token only for some requests, or another scope for them, as ACR does
+    /// for a list of tags. So a challenge is answered once.
+    pub(super) fn send(&self, request: Request, upload: Option<&File>) -> Result<Incoming, Error> {
+        let session = self.session()?;
+        let reply = self.send_in(&session, request.clone(), upload)?;
+        // Whoever a blob's download is redirected to has no claim to the login.
+        let is_own = reply.origin == http::origin(session.root.as_str());
+        let challenge =
+            bearer_challenge(&reply.head).filter(|_| reply.head.status == 401 && is_own);
+        let Some(challenge) = challenge else { return Ok(reply) };
+        let is_newer = |_, kept: &Result<Session, _>| {
+            kept.as_ref().is_ok_and(|kept| kept.authorization != session.authorization)
+        };
+        let answer = || self.answer(session.root.clone(), challenge);
+        let renewed =
+            self.client.sessions.get((self.repository, self.actions), is_newer, answer)?;
+        self.send_in(&renewed, request, upload)
+    }
+
+    fn send_in(
         &self,
+        Session { root, authorization }: &Session,
         mut request: Request,
-        upload: Option<File>,
+        upload: Option<&File>,
     ) -> Result<Incoming, Error> {
-        let Session { root, authorization } = self.session()?;
         let url = root.join(&request.url).map_err(malformed)?;
-        request.headers.extend(
-            authorization
-                .filter(|_| url.origin() == root.origin())
-                .map(|it| ("authorization".into(), it)),
-        );
+        let authorization = authorization.clone().filter(|_| url.origin() == root.origin());
+        request.headers.extend(authorization.map(|it| ("authorization".into(), it)));
         request.url = url.into();
         self.wait_for_turn();
-        self.client.follow(
-            request.with("accept", &manifest::MEDIA_TYPES.join(",")),
-            self.repository.insecure,
-            upload,
-            self.window,
-        )
+        self.follow(request.with("accept", &manifest::MEDIA_TYPES.join(",")), upload)
     }
 
     pub(super) fn is_plain_http(&self) -> Result<bool, Error> {
@@ -125,49 +141,60 @@ impl Access<'_> {
     }
 
     fn log_in(&self) -> Result<Session, Error> {
-        let Repository { registry, path, login, .. } = self.repository;
+        let Repository { registry, path, .. } = self.repository;
         let greet = |scheme| {
             self.ask(Request::new("GET", format!("{scheme}://{registry}/v2/")))
                 .map(|reply| (scheme, reply))
         };
-        let (scheme, greeting) = greet("https")
-            .or_else(|error| if is_nearby(registry) { greet("http") } else { Err(error) })?;
+        let (scheme, greeting) = match &self.client.plain_http {
+            PlainHttp::Only(hosts) if hosts.contains(registry) => greet("http"),
+            PlainHttp::Nearby if is_nearby(registry) => greet("https").or_else(|_| greet("http")),
+            _ => greet("https"),
+        }?;
         let root = Url::parse(&format!("{scheme}://{registry}/v2/{path}/")).map_err(malformed)?;
-        let basic = login.as_ref().map(basic);
-        let challenge = greeting.header("www-authenticate").unwrap_or_default();
-        if !challenge.to_lowercase().starts_with("bearer") {
-            return Ok(Session { root, authorization: basic });
+        match bearer_challenge(&greeting) {
+            Some(challenge) => self.answer(root, challenge),
+            None => Ok(Session { root, authorization: self.basic() }),
         }
+    }
+
+    /// Gets a token for the repository, and for whatever else the challenge names.
+    fn answer(&self, root: Url, challenge: &str) -> Result<Session, Error> {
         let parameter =
             |name| Some(challenge.split_once(&format!("{name}=\""))?.1.split_once('"')?.0);
         let mut realm = Url::parse(parameter("realm").unwrap_or_default()).map_err(malformed)?;
-        if realm.scheme() != "https" && scheme == "https" {
+        if realm.scheme() != "https" && root.scheme() == "https" {
             return Err(Error::Unusable("the registry wants a login without TLS".into()));
         }
-        let scope = format!("repository:{path}:{}", self.actions);
+        let own = format!("repository:{}:{}", self.repository.path, self.actions);
+        let asked = parameter("scope").unwrap_or_default().split_whitespace();
+        let scopes = asked.filter(|scope| *scope != own).chain([own.as_str()]);
         realm
             .query_pairs_mut()
-            .append_pair("scope", &scope)
+            .extend_pairs(scopes.map(|scope| ("scope", scope)))
             .extend_pairs(parameter("service").map(|name| ("service", name)));
-        let reply =
-            self.ask(basic.iter().fold(Request::new("GET", realm.into()), |request, it| {
-                request.with("authorization", it)
-            }))?;
+        let mut request = Request::new("GET", realm.into());
+        request.headers.extend(self.basic().map(|it| ("authorization".into(), it)));
+        let reply = self.ask(request)?;
         if reply.status != 200 {
             return Err(Error::Refused { status: reply.status, subject: "a token".into() });
         }
         let Token { token, access_token } = parse(&reply.body, "a token")?;
-        Ok(Session {
-            root,
-            authorization: token.or(access_token).map(|token| format!("Bearer {token}")),
-        })
+        let token = [token, access_token].into_iter().find(|token| !token.is_empty());
+        Ok(Session { root, authorization: token.map(|token| format!("Bearer {token}")) })
+    }
+
+    fn basic(&self) -> Option<String> {
+        self.repository.login.as_ref().map(|(user, password)| http::basic(user, password))
     }
 
     fn ask(&self, request: Request) -> Result<Response, Error> {
-        Ok(self
-            .client
-            .follow(request, self.repository.insecure, None, self.window)?
-            .read(MAX_DOCUMENT)?)
+        Ok(self.follow(request, None)?.read(MAX_DOCUMENT)?)
+    }
+
+    fn follow(&self, request: Request, upload: Option<&File>) -> Result<Incoming, Error> {
+        let Repository { login, insecure, .. } = self.repository;
+        self.client.follow(request, login.as_ref(), *insecure, upload, self.window)
     }
 
     fn wait_for_turn(&self) {
@@ -184,11 +211,8 @@ impl Access<'_> {
     }
 }
 
-pub(super) fn basic((user, password): &(String, String)) -> String {
-    format!(
-        "Basic {}",
-        BASE64_STANDARD.encode(format!("{user}:{}", password.trim_end_matches(['\r', '\n'])))
-    )
+fn bearer_challenge(reply: &Response) -> Option<&str> {
+    reply.header("www-authenticate").filter(|it| it.to_lowercase().starts_with("bearer"))
 }
 
 /// As in Kargo, only such a registry may do without TLS.

@@ -98,14 +98,17 @@ impl Client {
                     "compressed artifact size {size} exceeds maximum allowed size of {limit} bytes"
                 )));
             }
-            blobs.into_iter().try_for_each(|blob| writing.receive(blob, &reading))?;
+            blobs.into_iter().try_for_each(|blob| writing.receive(blob, || reading.blob(blob)))?;
         }
         let mut stored = Vec::new();
         for member in &members {
             let bytes = revised(member, annotations, &[])?;
-            stored.push((writing.store(member, &manifest::digest(&bytes), &bytes)?, bytes.len()));
+            stored.push((
+                writing.store(&member.media_type, &manifest::digest(&bytes), &bytes)?,
+                bytes.len(),
+            ));
         }
-        writing.store(&top, tag, &revised(&top, annotations, &stored)?)
+        writing.store(&top.media_type, tag, &revised(&top, annotations, &stored)?)
     }
 
     /// Whether the registry does without TLS, which Helm has to be told.
@@ -115,9 +118,11 @@ impl Client {
 }
 
 impl Access<'_> {
-    fn blob(&self, blob: &Descriptor) -> Result<File, Error> {
-        let reply =
-            self.expect(Request::new("GET", manifest::place("blobs", &blob.digest)?), None)?;
+    /// It is checked against its digest, and fetched by that alone: a descriptor can name other
+    /// servers to ask.
+    pub(super) fn blob(&self, blob: &Descriptor) -> Result<File, Error> {
+        let request = Request::new("GET", manifest::place("blobs", &blob.digest)?);
+        let reply = self.expect(request.with("accept-encoding", "identity"), None)?;
         let mut file = Hashing(tempfile::tempfile().map_err(unusable)?, Sha256::new());
         reply.copy_to(&mut file, blob.size)?;
         let Hashing(mut file, hash) = file;
@@ -125,16 +130,18 @@ impl Access<'_> {
         file.rewind().map(|()| file).map_err(unusable)
     }
 
-    fn receive(&self, blob: &Descriptor, source: &Self) -> Result<(), Error> {
-        if self
-            .send(Request::new("HEAD", manifest::place("blobs", &blob.digest)?), None)?
-            .head
-            .status
-            == 200
-        {
+    /// Uploads a blob, unless the repository has it.
+    pub(super) fn receive(
+        &self,
+        blob: &Descriptor,
+        content: impl FnOnce() -> Result<File, Error>,
+    ) -> Result<(), Error> {
+        let known =
+            self.send(Request::new("HEAD", manifest::place("blobs", &blob.digest)?), None)?;
+        if known.head.status == 200 {
             return Ok(());
         }
-        let file = source.blob(blob)?;
+        let file = content()?;
         let opened = self.expect(Request::new("POST", "blobs/uploads/".into()), None)?;
         let place = opened
             .head
@@ -144,19 +151,23 @@ impl Access<'_> {
             format!("{place}{}digest={}", if place.contains('?') { '&' } else { '?' }, blob.digest);
         self.expect(
             Request::new("PUT", url).with("content-type", "application/octet-stream"),
-            Some(file),
+            Some(&file),
         )
         .map(drop)
     }
 
     /// Gives its digest.
-    fn store(&self, original: &Manifest, version: &str, bytes: &[u8]) -> Result<String, Error> {
+    pub(super) fn store(
+        &self,
+        media_type: &str,
+        version: &str,
+        bytes: &[u8],
+    ) -> Result<String, Error> {
         let request = Request {
             body: bytes.into(),
             ..Request::new("PUT", manifest::place("manifests", version)?)
         };
-        self.expect(request.with("content-type", &original.media_type), None)
-            .map(|_| manifest::digest(bytes))
+        self.expect(request.with("content-type", media_type), None).map(|_| manifest::digest(bytes))
     }
 }
 
@@ -196,6 +207,6 @@ impl Write for Hashing {
     }
 }
 
-fn unusable(error: io::Error) -> Error {
+pub(super) fn unusable(error: io::Error) -> Error {
     Error::Unusable(format!("cannot keep a blob: {error}"))
 }

@@ -38,7 +38,7 @@ impl Forge {
         Self::on(Server::https)
     }
 
-    fn on(serve: fn(Router) -> Server) -> Self {
+    pub fn on(serve: impl FnOnce(Router) -> Server) -> Self {
         let world = Arc::new(Mutex::new(World::default()));
         let shared = world.clone();
         let handle = move |method: Method, uri: Uri, headers: HeaderMap, body: String| async move {

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use strew_engine::{ModuleFile, module_config_map};
 use strew_sandbox::{Outline, WIT_VERSION};
-use strew_sources::oci::{Image, Registries};
+use strew_sources::registry::{ModuleImage, ModuleRegistries};
 
 use super::{Located, Parts, built_code};
 use crate::{login, output};
@@ -32,13 +32,13 @@ pub struct Pack {
 
     /// Name this image, as `push` printed it, in place of the code
     #[arg(long, value_name = "IMAGE")]
-    image: Option<Image>,
+    image: Option<ModuleImage>,
 }
 
 #[derive(Args)]
 pub struct Push {
     /// Where to, such as oci://registry.example.com/team/shards:v1. Docker's logins are used
-    image: Image,
+    image: ModuleImage,
 
     #[command(flatten)]
     module: Located,
@@ -109,10 +109,10 @@ impl Push {
     pub fn run(self) -> Result<()> {
         let (wasm, _) = built_code(&ModuleFile::at(&self.module.path))?;
         let plain_http = Vec::from_iter(self.plain_http.then(|| self.image.host().to_owned()));
-        let pushed = Registries { plain_http, timeout: PUSH_TIME }.push(
+        let pushed = ModuleRegistries { plain_http, timeout: PUSH_TIME }.push(
             &self.image,
-            login::to_registry(self.image.registry())?,
-            wasm,
+            login::to_registry(self.image.host())?,
+            &wasm,
         );
         let pushed = pushed.with_context(|| format!("cannot push {}", self.image))?;
         output::print(|out| writeln!(out, "{pushed}"))

@@ -2,20 +2,20 @@
 
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1, ParsedPublicKey};
 use base64::prelude::*;
-use oci_client::Reference;
-use oci_client::manifest::OciDescriptor;
 use rustls_pki_types::SubjectPublicKeyInfoDer;
 use rustls_pki_types::pem::PemObject;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Error, Session};
+use super::Error;
+use super::manifest::{self, Descriptor};
+use super::session::Access;
 
 const SIGNATURE: &str = "dev.cosignproject.cosign/signature";
 const BUNDLE: &str = "application/vnd.dev.sigstore.bundle";
 /// Tells a signature from an attestation, such as a list of an image's flaws, by the same key.
 const SIGNING: &str = "https://sigstore.dev/cosign/sign/v1";
-const SIGNATURE_BYTES: usize = 1 << 20;
+const SIGNATURE_BYTES: u64 = 1 << 20;
 
 /// A key of `cosign generate-key-pair`.
 #[derive(Clone)]
@@ -48,40 +48,48 @@ impl PublicKey {
     }
 }
 
-pub(super) async fn verify(
-    session: &Session,
-    image: &Reference,
-    digest: &str,
-    keys: &[PublicKey],
-) -> Result<(), Error> {
-    let (registry, repository) = (image.registry().to_owned(), image.repository().to_owned());
-    let tagged = Reference::with_tag(registry, repository, digest.replace(':', "-") + ".sig");
-    let referrers = session.client.pull_referrers(image, None).await.map(|index| index.manifests);
-    let referrers =
-        referrers.into_iter().flatten().map(|each| image.clone_with_digest(each.digest));
-    for holder in referrers.chain([tagged]) {
-        // One that cannot be read signs nothing, and another may yet.
-        let Ok((manifest, _)) = session.manifest(&holder).await else { continue };
-        for layer in manifest.layers.iter().filter(|layer| holds_signature(layer)) {
-            let content = session.blob(image, layer, SIGNATURE_BYTES).await?;
-            if signed_digest(layer, &content, keys).is_some_and(|signed| signed == digest) {
-                return Ok(());
+/// Whether one of the keys has signed the image that has this manifest.
+pub(super) fn is_signed(reading: &Access, image: &[u8], keys: &[PublicKey]) -> Result<bool, Error> {
+    let digest = manifest::digest(image);
+    let tag = digest.replace(':', "-");
+    // A registry that cannot list an image's referrers has them in an index under this tag.
+    let listed = if_any(reading.get(&manifest::place("referrers", &digest)?))?;
+    let referrers = match listed {
+        Some(reply) => Some(super::parse(&reply.body, "a list of referrers")?),
+        None => if_any(reading.manifest(&tag))?,
+    };
+    let referrers = referrers.unwrap_or_default().manifests.into_iter().map(|it| it.digest);
+    for holder in referrers.chain([tag + ".sig"]) {
+        let layers = if_any(reading.manifest(&holder))?.and_then(|holder| holder.layers);
+        for layer in layers.iter().flatten().filter(|layer| holds_signature(layer)) {
+            let signed = signed_digest(layer, &reading.blob_in_memory(layer)?, keys);
+            if signed.is_some_and(|signed| signed == digest) {
+                return Ok(true);
             }
         }
     }
-    Err(Error::Unsigned)
+    Ok(false)
 }
 
-fn holds_signature(layer: &OciDescriptor) -> bool {
-    layer.media_type.starts_with(BUNDLE) || detached(layer).is_some()
+/// What is absent or unreadable signs nothing, and another may yet. An outage is no such answer.
+fn if_any<T>(answer: Result<T, Error>) -> Result<Option<T>, Error> {
+    match answer {
+        Err(Error::Refused { status: 400..500, .. } | Error::Unusable(_)) => Ok(None),
+        answer => answer.map(Some),
+    }
 }
 
-fn detached(layer: &OciDescriptor) -> Option<&String> {
-    layer.annotations.as_ref()?.get(SIGNATURE)
+fn holds_signature(layer: &Descriptor) -> bool {
+    let has_form = layer.media_type.starts_with(BUNDLE) || detached(layer).is_some();
+    has_form && layer.size <= SIGNATURE_BYTES
+}
+
+fn detached(layer: &Descriptor) -> Option<&String> {
+    layer.annotations.get(SIGNATURE)
 }
 
 /// The image that one of the keys vouches for in this layer.
-fn signed_digest(layer: &OciDescriptor, content: &[u8], keys: &[PublicKey]) -> Option<String> {
+fn signed_digest(layer: &Descriptor, content: &[u8], keys: &[PublicKey]) -> Option<String> {
     let is_signed = |message: &[u8], signature: &str| {
         let signature = BASE64_STANDARD.decode(signature).unwrap_or_default();
         keys.iter().any(|key| key.0.verify_sig(message, &signature).is_ok())
