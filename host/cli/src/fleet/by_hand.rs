@@ -26,11 +26,12 @@ pub fn checkouts(sources: &Sources) -> Result<Vec<Checkout>> {
         let Ok(real) = path.canonicalize() else { continue };
         let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
         if !roots.iter().any(|root| folder.starts_with(root)) {
-            roots.extend(git::root_of_checkout(folder).or(real.is_dir().then(|| real.clone())));
+            roots.extend(git::root_of_checkout(folder)?.or(real.is_dir().then(|| real.clone())));
         }
     }
     let (mut checkouts, named) = (sources.checkouts()?, sources.repositories.len());
-    checkouts.splice(named..named, roots.iter().flat_map(|root| git::remotes_of_checkout(root)));
+    let remotes = roots.iter().map(|root| git::remotes_of_checkout(root));
+    checkouts.splice(named..named, remotes.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
     let own = |(index, root): (usize, PathBuf)| match index {
         0 => Checkout::new(OWN_FILES.into(), root),
         _ => Checkout::new(format!("{OWN_FILES} {}", index + 1), root),

@@ -136,7 +136,7 @@ impl Sources {
             );
             checkouts.push(Checkout::new(url.clone(), directory.clone()));
         }
-        checkouts.extend(git::remotes_of_checkout(Path::new(".")));
+        checkouts.extend(git::remotes_of_checkout(Path::new("."))?);
         Ok(checkouts)
     }
 

@@ -27,7 +27,19 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    /// Runs git on the repository whose top `directory` is, be it a checkout or bare. git is told
+    /// where that is, or it would take an enclosing repository in the place of a damaged one.
     pub fn new(directory: &Path, arguments: &[&str]) -> Self {
+        let mut git = Self::within(directory, arguments);
+        match directory.join(".git").exists() {
+            true => git.env("GIT_DIR", ".git").env("GIT_WORK_TREE", "."),
+            false => git.env("GIT_DIR", "."),
+        };
+        git
+    }
+
+    /// Has git look for the checkout that `directory` is in.
+    pub(super) fn within(directory: &Path, arguments: &[&str]) -> Self {
         let mut command = Command::new("git");
         command.arg("-C").arg(directory).args(arguments);
         command.env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");

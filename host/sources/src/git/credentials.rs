@@ -102,6 +102,8 @@ fn over_http(
     credentials: &Credentials,
     files: &Path,
 ) -> Result<(), Error> {
+    // A transfer that has stalled for two minutes would otherwise hold its worker to the deadline.
+    git.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "120");
     let mut authorize = |value: String| {
         // git would send the header on to wherever it is redirected.
         git.config("http.followRedirects", "false");

@@ -42,29 +42,23 @@ impl History {
         skip: usize,
         limit: usize,
     ) -> Result<Vec<Entry>, Error> {
-        self.mirror.fetch_whole(
-            &format!(
-                "{reference}:refs/strew/{}",
-                hex::encode(&crate::Fingerprint::of(reference).0[..16])
-            ),
-            tip,
-            self.window,
-        )?;
+        let kept = hex::encode(&crate::Fingerprint::of(reference).0[..16]);
+        let refspec = format!("{reference}:refs/strew/{kept}");
         let format = "--format=%H%x00%cI%x00%an <%ae>%x00%cn <%ce>%x00%s";
         let mut options = vec![format!("--skip={skip}"), format!("--max-count={limit}")];
         options.extend(since.map(|since| format!("--since={since}")));
         let options: Vec<_> = options.iter().map(String::as_str).collect();
-        Ok(entries(&self.read(
-            &[&["log", "--first-parent", format], &options[..], &[tip, "--"]].concat(),
-            "",
-        )?))
+        let arguments = [&["log", "--first-parent", format], &options[..], &[tip, "--"]].concat();
+        self.mirror.healing(self.window, || {
+            self.mirror.fetch_whole(&refspec, tip, self.window)?;
+            Ok(entries(&self.read(&arguments, "")?))
+        })
     }
 
     /// The newest first.
     pub fn tags(&self, references: &Refs) -> Result<Vec<Entry>, Error> {
         let state: Vec<_> =
             references.0.iter().filter(|(name, _)| name.starts_with("refs/tags/")).collect();
-        self.mirror.fetch_whole("refs/tags/*:refs/tags/*", &state, self.window)?;
         let of = |commit: &str| {
             format!(
                 "%({commit}objectname)%00%(creatordate:iso-strict)%00%({commit}authorname) %({commit}authoremail)%00\
@@ -78,7 +72,10 @@ impl History {
             of("")
         );
         let list = || self.run(&["for-each-ref", "--sort=-creatordate", &format, "refs/tags"], "");
-        Ok(entries(&self.mirror.answers.once(&state, list)?))
+        self.mirror.healing(self.window, || {
+            self.mirror.fetch_whole("refs/tags/*:refs/tags/*", &state, self.window)?;
+            Ok(entries(&self.mirror.answers.once(&state, list)?))
+        })
     }
 
     /// What each of these commits changed in its first parent.
@@ -97,7 +94,8 @@ impl History {
             "-z",
             "--format=/%H",
         ];
-        let text = self.read(&arguments, &(commits.join("\n") + "\n"))?;
+        let input = commits.join("\n") + "\n";
+        let text = self.mirror.healing(self.window, || self.read(&arguments, &input))?;
         let (mut all, mut commit) = (BTreeMap::<_, Vec<_>>::new(), "");
         // No path starts with a slash.
         for word in text

@@ -31,24 +31,42 @@ struct History {
 }
 
 /// The checkout that `directory` is in, once for each of its remotes' URLs.
-pub fn remotes_of_checkout(directory: &Path) -> Vec<Checkout> {
-    let urls =
-        ask(directory, &["config", "--local", "--null", "--get-regexp", r"^remote\..*\.url$"]);
-    let Some(root) = urls.as_ref().and_then(|_| root_of_checkout(directory)) else {
-        return Vec::new();
-    };
-    let urls = urls.iter().flat_map(|urls| urls.split('\0'));
-    let urls = urls.filter_map(|setting| Some(setting.split_once('\n')?.1));
-    urls.map(|url| Checkout::new(url.into(), root.clone())).collect()
+pub fn remotes_of_checkout(directory: &Path) -> Result<Vec<Checkout>, Error> {
+    let Some(root) = root_of_checkout(directory)? else { return Ok(Vec::new()) };
+    let settings = ["config", "--local", "--null", "--list"];
+    let settings = Invocation::new(&root, &settings).text(a_moment())?;
+    let settings = settings.split('\0').filter_map(|setting| setting.split_once('\n'));
+    let urls = settings.filter(|(key, _)| key.starts_with("remote.") && key.ends_with(".url"));
+    Ok(urls.map(|(_, url)| Checkout::new(url.into(), root.clone())).collect())
 }
 
-/// The top of the checkout that `directory` is in, if it is in one.
-pub fn root_of_checkout(directory: &Path) -> Option<PathBuf> {
-    Some(ask(directory, &["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').into())
+/// The top of the checkout that `directory` is in, if it is in one. A checkout that git refuses, as
+/// when another user owns it, is an error: its remote would be read in its place.
+pub fn root_of_checkout(directory: &Path) -> Result<Option<PathBuf>, Error> {
+    let real = directory.canonicalize().unwrap_or_default();
+    if !real.ancestors().any(is_repository) {
+        return Ok(None);
+    }
+    match Invocation::within(directory, &["rev-parse", "--show-toplevel"]).text(a_moment()) {
+        Ok(root) => Ok(Some(root.trim_end_matches('\n').into())),
+        // A limit that the user has set, such as GIT_CEILING_DIRECTORIES, hides the checkout.
+        Err(Error::Git(cause)) if cause.starts_with("not a git repository (or any") => Ok(None),
+        Err(error) => Err(Error::Checkout(real, error.into())),
+    }
 }
 
-fn ask(directory: &Path, arguments: &[&str]) -> Option<String> {
-    Invocation::new(directory, arguments).text(a_moment()).ok().filter(|answer| !answer.is_empty())
+/// A file that git tracks.
+pub struct Tracked {
+    pub name: String,
+    /// Whether a sparse checkout leaves it out.
+    pub is_sparse: bool,
+}
+
+/// The files below a folder of a checkout that git tracks, by their names from there.
+pub fn tracked_files(folder: &Path) -> Result<Vec<Tracked>, Error> {
+    let listing = Invocation::within(folder, &["ls-files", "-z", "-t"]).text(a_moment())?;
+    let entries = listing.split('\0').filter_map(|line| line.split_once(' '));
+    Ok(entries.map(|(tag, name)| Tracked { name: name.into(), is_sparse: tag == "S" }).collect())
 }
 
 /// Long enough for a question about a local repository.

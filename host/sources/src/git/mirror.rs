@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File};
-
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,6 +17,8 @@ use crate::shared::Shared;
 use crate::{Fingerprint, Window};
 
 const WHOLE: &str = "--depth=2147483647";
+/// Keeps other processes out of a mirror. It stays when the rest is thrown away.
+const LOCK: &str = "strew.lock";
 
 /// How much a mirror holds of what is fetched into it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,12 +77,53 @@ impl Mirror {
             refs.resolve(revision).ok_or_else(|| Error::Revision(revision.to_owned()))?;
         let (Resolved::Reference { object, .. } | Resolved::Hash(object)) = resolved;
         self.snapshots.get_or_read(revision, object, reading, || {
-            let commit = self.fetch(&resolved, window)?;
-            if let Some(signers) = &self.remote.credentials.signers {
-                signers.verify(&self.directory, object, &commit, window)?;
-            }
-            reading.commit(&self.directory, &commit, &self.remote)
+            self.healing(window, || {
+                let commit = self.fetch(&resolved, window)?;
+                if let Some(signers) = &self.remote.credentials.signers {
+                    signers.verify(&self.directory, object, &commit, window)?;
+                }
+                reading.commit(&self.directory, &commit, &self.remote)
+            })
         })
+    }
+
+    /// Does something with the mirror. If that fails and the mirror is damaged, it is made anew and
+    /// the work is done again.
+    pub(super) fn healing<T>(
+        &self,
+        window: Window,
+        work: impl Fn() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match work() {
+            Err(Error::Git(_) | Error::Revision(_)) if self.clear_if_damaged(window)? => work(),
+            outcome => outcome,
+        }
+    }
+
+    fn clear_if_damaged(&self, window: Window) -> Result<bool, Error> {
+        let _locks = (self.lock(window)?, self.lock_directory()?);
+        let check = ["fsck", "--no-dangling", "--no-progress"];
+        let fails =
+            || matches!(Invocation::new(&self.directory, &check).text(window), Err(Error::Git(_)));
+        let exists = self.directory.join("objects").exists();
+        let is_damaged = holds_lock(&self.directory) || (exists && fails());
+        if is_damaged {
+            let url = super::redact(&self.remote.url);
+            tracing::warn!("the cached copy of {url} is damaged, and is fetched again");
+            self.clear()?;
+        }
+        Ok(is_damaged)
+    }
+
+    fn clear(&self) -> Result<(), Error> {
+        self.fetched.lock().clear();
+        let remove = |entry: io::Result<fs::DirEntry>| match entry?.path() {
+            path if path.ends_with(LOCK) => Ok(()),
+            path if path.is_dir() => fs::remove_dir_all(path),
+            path => fs::remove_file(path),
+        };
+        let cleared = fs::read_dir(&self.directory).and_then(|mut all| all.try_for_each(remove));
+        cleared.map_err(Error::io(self.directory.display()))
     }
 
     pub(super) fn discard(&self) {
@@ -94,15 +137,15 @@ impl Mirror {
         state: impl std::hash::Hash,
         window: Window,
     ) -> Result<(), Error> {
-        let (_lock, state) = (self.lock(window)?, Fingerprint::of(state));
+        let (hash, state) = (self.refs(window)?.any_hash().to_owned(), Fingerprint::of(state));
+        let filter =
+            if self.extent == Extent::Trees { "--filter=blob:none" } else { "--no-filter" };
+        let fetch =
+            ["fetch", "--quiet", "--no-tags", "--force", "--prune", filter, "origin", refspec];
+        let _lock = self.lock(window)?;
         if self.fetched.lock().get(refspec) != Some(&state) {
-            let _lock = self.open(window)?;
-            let filter =
-                if self.extent == Extent::Trees { "--filter=blob:none" } else { "--no-filter" };
-            self.ask(
-                &["fetch", "--quiet", "--no-tags", "--force", "--prune", filter, "origin", refspec],
-                window,
-            )?;
+            let _lock = self.open(&hash, window)?;
+            self.ask(&fetch, window)?;
             self.fetched.lock().insert(refspec.into(), state);
         }
         Ok(())
@@ -114,22 +157,26 @@ impl Mirror {
             return listing.refs.clone();
         }
         let asked = Instant::now();
-        let refs = self.open(window).and_then(|_| self.ask(&["ls-remote", "origin"], window));
+        // Listing needs no repository, so a damaged one does not stand in its way.
+        let refs = self.lock_directory().and_then(|_| self.ask(&["ls-remote", "origin"], window));
         let refs = refs.map(|text| Arc::new(Refs::parse(&text)));
         listing.insert(Listing { asked, refs }).refs.clone()
     }
 
     /// Gets the commit if it is missing, and returns its full hash.
     fn fetch(&self, resolved: &Resolved, window: Window) -> Result<String, Error> {
-        let _lock = self.lock(window)?;
-        let _lock = self.open(window)?;
+        let (Resolved::Reference { name: source, object } | Resolved::Hash(source @ object)) =
+            *resolved;
+        let hash = match is_full_hash(object) {
+            true => object.to_owned(),
+            false => self.refs(window)?.any_hash().to_owned(),
+        };
+        let _locks = (self.lock(window)?, self.open(&hash, window)?);
         let present = |object: &str| commit_of(&self.directory, object, window);
         let fetch = |depth: &str, refspecs: &[&str]| {
             let options = ["fetch", "--quiet", "--no-tags", "--force", depth, "origin"];
             self.ask(&[&options, refspecs].concat(), window)
         };
-        let (Resolved::Reference { name: source, object } | Resolved::Hash(source @ object)) =
-            *resolved;
         // A commit that no reference reaches may be left over from a fetch that was cut short.
         let kept = format!("refs/strew/{}", hex::encode(&Sha256::digest(source)[..16]));
         if let Ok(commit) = present(&kept)
@@ -157,19 +204,26 @@ impl Mirror {
         self.listing.try_lock_until(window.deadline).ok_or(Error::Timeout)
     }
 
-    /// Makes the repository if need be, and keeps other processes out while the result lives.
-    fn open(&self, window: Window) -> Result<File, Error> {
+    /// Keeps other processes out while the result lives.
+    fn lock_directory(&self) -> Result<File, Error> {
         let lock = || {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.directory)?;
-            let file = File::create(self.directory.join("strew.lock"))?;
+            let file = File::create(self.directory.join(LOCK))?;
             file.lock().map(|()| file)
         };
-        let lock = lock().map_err(Error::io(self.directory.display()))?;
+        lock().map_err(Error::io(self.directory.display()))
+    }
+
+    /// Locks the repository, and makes it if need be. It must use the same hash function as the
+    /// remote, which is known by the length of any of its hashes.
+    fn open(&self, hash: &str, window: Window) -> Result<File, Error> {
+        let lock = self.lock_directory()?;
         if !self.directory.join("objects").exists() {
-            Invocation::new(&self.directory, &["init", "--bare", "--template="]).text(window)?;
+            let function = if hash.len() == 64 { "sha256" } else { "sha1" };
+            let format = format!("--object-format={function}");
+            let init = ["init", "--bare", "--template=", &format];
+            Invocation::new(&self.directory, &init).text(window)?;
         }
-        // Whoever held this was killed.
-        fs::remove_file(self.directory.join("shallow.lock")).ok();
         Ok(lock)
     }
 
@@ -182,4 +236,12 @@ impl Mirror {
         let _keys = credentials::connect(&mut git, &self.remote, self.user)?;
         git.text(window)
     }
+}
+
+/// Whether a run of git that was killed has left one of its locks in a folder.
+fn holds_lock(folder: &Path) -> bool {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(|path| {
+        let is_lock = path.extension().is_some_and(|it| it == "lock") && !path.ends_with(LOCK);
+        is_lock || holds_lock(&path)
+    })
 }

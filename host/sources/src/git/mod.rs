@@ -28,7 +28,7 @@ pub use self::browse::{Node, Route};
 pub use self::command::Invocation;
 pub use self::credentials::{Credentials, Login, connect};
 pub use self::history::{Entry, History};
-pub use self::local::{Checkout, remotes_of_checkout, root_of_checkout};
+pub use self::local::{Checkout, Tracked, remotes_of_checkout, root_of_checkout, tracked_files};
 use self::mirror::{Extent, Mirror};
 pub use self::refs::Refs;
 pub use self::signatures::Signers;
@@ -80,6 +80,8 @@ pub enum Error {
     TooLarge(String, usize),
     #[error("{0} is not signed by one of the project's keys")]
     Unsigned(String),
+    #[error("git cannot use the checkout around {}: {}", .0.display(), .1)]
+    Checkout(PathBuf, Box<Error>),
     #[error("submodule {0}: {1}")]
     Submodule(String, Box<Error>),
     #[error("{0}: {1}")]
@@ -91,7 +93,7 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Git(_) | Self::Timeout | Self::Io(..) => true,
-            Self::Submodule(_, cause) => cause.is_transient(),
+            Self::Checkout(_, cause) | Self::Submodule(_, cause) => cause.is_transient(),
             Self::Unsigned(_)
             | Self::Revision(_)
             | Self::Pattern(..)

@@ -35,6 +35,11 @@ impl Refs {
         }
     }
 
+    /// One of its objects' hashes. It is empty if there are none.
+    pub(super) fn any_hash(&self) -> &str {
+        self.0.values().next().map_or("", String::as_str)
+    }
+
     pub(super) fn tags(&self) -> impl Iterator<Item = &str> {
         self.0.keys().filter_map(|name| name.strip_prefix("refs/tags/"))
     }
@@ -51,7 +56,7 @@ impl Refs {
 }
 
 pub(super) fn is_full_hash(revision: &str) -> bool {
-    revision.len() == 40 && is_hex(revision)
+    matches!(revision.len(), 40 | 64) && is_hex(revision)
 }
 
 fn is_hex(text: &str) -> bool {

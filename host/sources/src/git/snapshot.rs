@@ -188,7 +188,14 @@ impl Snapshot {
                 }
             }
         }
-        Ok(found)
+        // Argo CD fails on any directory. With no file beside it, going on would prune.
+        let is_matched = |name: &&str| go_glob::doublestar_match(&cleaned, name).unwrap_or(false);
+        match found.is_empty().then(|| self.directories().find(is_matched)).flatten() {
+            Some(directory) => {
+                Err(Error::Pattern(pattern.into(), format!("{directory} is a directory")))
+            }
+            None => Ok(found),
+        }
     }
 
     /// Where a path leads, if that is a file or directory of the snapshot.

@@ -49,6 +49,9 @@ impl Reading<'_> {
             let [mode, _, object, size] = details[..] else {
                 return Err(Error::Git(format!("git listed {path} in a form that is not known")));
             };
+            if size == "BAD" && !has_working_tree {
+                return Err(Error::Git(format!("the copy of the repository lacks {path}")));
+            }
             let checked_out = has_working_tree.then(|| repository.join(path));
             let (repository, size) = (repository.clone(), size.parse().unwrap_or(0));
             let content = Content::Blob { repository, object: object.into(), size, checked_out };
