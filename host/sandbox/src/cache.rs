@@ -1,10 +1,14 @@
+//! Compiled modules on disk. Each file ends in a checksum of the rest, since damaged machine code
+//! would crash the process.
+
 use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use flate2::{CrcReader, CrcWriter};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
@@ -35,6 +39,10 @@ impl Cache {
 
     pub(crate) fn get(&self, engine: &Engine, digest: &str) -> Option<Component> {
         let file = File::open(self.path(digest)).ok()?;
+        if !is_intact(&file).unwrap_or(false) {
+            tracing::warn!("{} is damaged, and is compiled again", self.path(digest).display());
+            return None;
+        }
         file.set_modified(SystemTime::now()).ok();
         // SAFETY: only `put` writes here, and it renames a finished file into place, so a file is
         // wasmtime's own output and never changes while it is mapped.
@@ -43,8 +51,10 @@ impl Cache {
     }
 
     pub(crate) fn put(&self, digest: &str, component: &Component) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
-        file.write_all(&component.serialize().map_err(io::Error::other)?)?;
+        let mut summing = CrcWriter::new(tempfile::NamedTempFile::new_in(&self.directory)?);
+        summing.write_all(&component.serialize().map_err(io::Error::other)?)?;
+        let (checksum, mut file) = (summing.crc().sum(), summing.into_inner());
+        file.write_all(&checksum.to_le_bytes())?;
         file.as_file().sync_data()?;
         file.persist(self.path(digest))?;
         self.evict()
@@ -64,6 +74,15 @@ impl Cache {
     }
 
     fn path(&self, digest: &str) -> PathBuf {
-        self.directory.join(format!("{digest}-{:016x}.cwasm", self.compiler))
+        self.directory.join(format!("{digest}-{:016x}.crc.cwasm", self.compiler))
     }
+}
+
+fn is_intact(mut file: &File) -> io::Result<bool> {
+    let mut checksum = [0; 4];
+    let length = file.metadata()?.len().saturating_sub(checksum.len() as u64);
+    let mut code = CrcReader::new(io::BufReader::with_capacity(64 << 10, file.take(length)));
+    io::copy(&mut code, &mut io::sink())?;
+    let found = code.crc().sum();
+    file.read_exact(&mut checksum).map(|()| found == u32::from_le_bytes(checksum))
 }

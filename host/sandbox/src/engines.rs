@@ -1,7 +1,9 @@
 //! How wasmtime is set up. Both engines make the same code, and so share one cache.
 
+use rustix::process::{Resource, getrlimit};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
+use crate::Limits;
 use crate::limits::WASM_STACK;
 
 /// Instances that may run at once. Each takes address space, and memory only once it is used.
@@ -11,12 +13,12 @@ const KEPT_BYTES: usize = 256 << 10;
 /// Beyond this many idle slots, one module takes over another's.
 const WARM_SLOTS: u32 = 16;
 
-pub(crate) fn unpooled() -> wasmtime::Result<Engine> {
-    Engine::new(&config())
+pub(crate) fn unpooled(limits: &Limits) -> wasmtime::Result<Engine> {
+    Engine::new(&config(limits))
 }
 
 /// Fails where a process may not reserve terabytes of address space.
-pub(crate) fn pooled() -> wasmtime::Result<Engine> {
+pub(crate) fn pooled(limits: &Limits) -> wasmtime::Result<Engine> {
     let mut pool = PoolingAllocationConfig::new();
     // A component's glue has a table and instances of its own.
     pool.total_memories(SLOTS).total_tables(2 * SLOTS).total_component_instances(SLOTS);
@@ -26,12 +28,17 @@ pub(crate) fn pooled() -> wasmtime::Result<Engine> {
     if PoolingAllocationConfig::is_pagemap_scan_available() {
         pool.pagemap_scan(Enabled::Yes).linear_memory_keep_resident(KEPT_BYTES);
     }
-    Engine::new(config().allocation_strategy(pool))
+    Engine::new(config(limits).allocation_strategy(pool))
 }
 
-fn config() -> Config {
+fn config(limits: &Limits) -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).max_wasm_stack(WASM_STACK).async_stack_size(2 * WASM_STACK);
     config.wasm_backtrace_max_frames(None);
+    // By default each instance reserves 4 GiB, to spare its code the bounds checks. Under
+    // `ulimit -v`, a few nested calls would use up the address space.
+    if getrlimit(Resource::As).current.is_some() {
+        config.memory_reservation(limits.memory as u64).memory_guard_size(64 << 10);
+    }
     config
 }

@@ -52,8 +52,8 @@ impl Sandbox {
         cache: &Path,
         spawn: impl FnOnce(Tick) -> io::Result<()>,
     ) -> io::Result<Arc<Self>> {
-        let unpooled = engines::unpooled().map_err(io::Error::other)?;
-        let pooled = engines::pooled().unwrap_or_else(|error| {
+        let unpooled = engines::unpooled(&limits).map_err(io::Error::other)?;
+        let pooled = engines::pooled(&limits).unwrap_or_else(|error| {
             tracing::debug!("modules start more slowly without a pool: {error:#}");
             unpooled.clone()
         });
