@@ -1,6 +1,7 @@
 //! A file of the input, and places in it.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,6 +25,27 @@ pub enum Origin {
     /// The user named it, and a directory too. It may be a snapshot that has no header.
     BesideDirectory,
     Snapshot,
+}
+
+/// What keeps a whole file from being read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Obstacle {
+    GitCrypt,
+    LfsPointer,
+    MixedEncodings,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::GitCrypt => "git-crypt has encrypted it; run `git-crypt unlock`",
+            Self::LfsPointer => "it is a pointer of Git LFS; run `git lfs pull`",
+            Self::MixedEncodings => {
+                "it holds UTF-16 that no byte order mark announces, or both UTF-8 and UTF-16, as \
+                 after `>>` in PowerShell; save all of it as UTF-8"
+            }
+        })
+    }
 }
 
 /// Where an object is written.
@@ -61,6 +83,20 @@ impl File {
         self.origin != Origin::Found
     }
 
+    /// Why its text is not what its author wrote, if it is not.
+    pub(super) fn obstacle(&self) -> Option<Obstacle> {
+        let has = |text: &[u8]| self.bytes.windows(text.len()).any(|window| window == text);
+        match encoding_rs::Encoding::for_bom(&self.bytes) {
+            _ if self.bytes.starts_with(b"\0GITCRYPT") => Some(Obstacle::GitCrypt),
+            _ if self.bytes.starts_with(b"version https://git-lfs.") => Some(Obstacle::LfsPointer),
+            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
+                has(b"apiVersion").then_some(Obstacle::MixedEncodings)
+            }
+            _ => (self.bytes.contains(&0) && has(b"k\0i\0n\0d\0"))
+                .then_some(Obstacle::MixedEncodings),
+        }
+    }
+
     /// Counted from 1.
     pub fn line(&self, number: usize) -> Option<String> {
         Some(self.text().lines().nth(number.checked_sub(1)?)?.to_owned())
@@ -72,6 +108,11 @@ impl File {
 }
 
 impl Place {
+    /// The place of an item of the list that is here.
+    pub(super) fn within(&self, steps: &str) -> Self {
+        Self { pointer: format!("{}{steps}", self.pointer), ..self.clone() }
+    }
+
     /// A line of the object's file, unless it may hold a part of a Secret.
     pub fn quotable_line(&self, number: usize) -> Option<String> {
         let (line, text) = (self.file.line(number)?, self.file.text());

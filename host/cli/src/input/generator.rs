@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use strew_manifests::KUSTOMIZATIONS;
 
+use super::skipped::Reason;
 use super::walk::Walk;
 use super::{Pipeline, shell_word};
 use crate::apis::APIS;
@@ -50,7 +51,7 @@ pub fn take_from(walk: &mut Walk, original: &impl Fn(&Path) -> Option<PathBuf>) 
     if !all_inputs.is_empty() {
         let is_input = |file: &Path| real(file).ancestors().any(|it| all_inputs.contains(it));
         let taken = walk.files.extract_if(.., |(file, is_named)| !*is_named && is_input(file));
-        walk.skipped.generator_inputs = taken.count();
+        taken.for_each(|(file, _)| walk.skipped.add(Reason::GeneratorInput, file));
         walk.kustomizations.retain(|file| !is_input(file));
     }
     pipelines

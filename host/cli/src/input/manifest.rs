@@ -6,7 +6,7 @@ use base64::prelude::*;
 use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
-use super::file::mentions_secret;
+use super::file::{Obstacle, mentions_secret};
 use super::{File, Place};
 use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind};
 use crate::diagnostic::Diagnostic;
@@ -24,13 +24,21 @@ pub struct Contents {
     pub broken_parents: Vec<Diagnostic>,
     pub broken_applications: Vec<Diagnostic>,
     pub broken: Vec<Diagnostic>,
-    /// How many of its documents SOPS has encrypted.
-    pub(super) encrypted: usize,
+    /// Whether SOPS or git-crypt has encrypted any of it.
+    pub(super) is_encrypted: bool,
 }
 
 impl Contents {
     pub fn of(file: Arc<File>, namespace: Option<&str>) -> Self {
         let mut contents = Self::holding(file.clone(), Vec::new());
+        if let Some(obstacle) = file.obstacle() {
+            contents.add_unreadable(obstacle);
+            return contents;
+        }
+        // Parsing takes many times a file's size, and a repository may hold large data.
+        if !is_for_strew(&file) && !file.text().contains("apiVersion") {
+            return contents;
+        }
         for document in go_yaml::documents(&file.bytes) {
             let place =
                 |line| Place { file: file.clone(), line, pointer: String::new(), secret: false };
@@ -45,35 +53,55 @@ impl Contents {
     /// A file in which only these objects count.
     pub fn holding(file: Arc<File>, manifests: Vec<Manifest>) -> Self {
         let (broken_parents, broken_applications, broken) = Default::default();
-        Self { file, manifests, broken_parents, broken_applications, broken, encrypted: 0 }
+        Self { file, manifests, broken_parents, broken_applications, broken, is_encrypted: false }
     }
 
     pub(super) fn is_unrelated(&self) -> bool {
-        self.encrypted == 0
-            && self.manifests.is_empty()
-            && self.broken.is_empty()
-            && self.broken_parents.is_empty()
+        self.manifests.is_empty() && self.broken.is_empty() && self.broken_parents.is_empty()
+    }
+
+    /// Nothing can be known of an encrypted or absent file that nobody named, so it is a warning.
+    fn add_unreadable(&mut self, obstacle: Obstacle) {
+        let message = format!("{} cannot be read: {obstacle}", self.file.name);
+        self.is_encrypted = obstacle == Obstacle::GitCrypt;
+        match self.file.is_meant() || obstacle == Obstacle::MixedEncodings {
+            true => self.broken.push(Diagnostic::new(message)),
+            false => tracing::warn!("{message}"),
+        }
     }
 
     fn add(&mut self, mut value: Value, mut place: Place, namespace: Option<&str>) {
         let text = |field: &str| value.get(field).and_then(Value::as_str).unwrap_or_default();
         let kind = Kind::new(text("apiVersion"), text("kind"));
-        place.secret = kind.name == "Secret" || is_misspelt(&kind.name);
+        let miscased = miscased_kind(&value).filter(|_| kind.name.is_empty());
+        place.secret = kind.name == "Secret" || is_misspelt(&kind.name) || miscased.is_some();
         if value.pointer("/sops/mac").is_some() {
-            self.encrypted += 1;
+            self.is_encrypted = true;
             if value["metadata"]["labels"].to_string().contains("argocd.argoproj.io/secret-type") {
                 tracing::warn!(
                     "{} holds a Secret of Argo CD's that is encrypted, and is not read",
                     self.file.name
                 );
             }
-        } else if let Some(Value::Array(items)) =
-            value.get_mut("items").filter(|_| kind.name.ends_with("List"))
+        } else if let Some((key, name)) = miscased {
+            let diagnostic = Diagnostic::new(format!("{name}: `{key}` must be spelt `kind`"));
+            self.add_broken(&name, &place, diagnostic.at(&place, &pointer_step(&key), None), false);
+        } else if let Value::Array(items) = value {
+            // Other arrays, such as JSON patches and playbooks, hold no objects.
+            let objects = items.into_iter().enumerate().filter(|(_, item)| item.is_object());
+            for (index, item) in objects {
+                self.add(item, place.within(&format!("/{index}")), namespace);
+            }
+        } else if let Some(of_items) = kind.name.strip_suffix("List")
+            && let Some(Value::Array(items)) = value.get_mut("items")
         {
-            for (index, item) in items.drain(..).enumerate() {
-                let place =
-                    Place { pointer: format!("{}/items/{index}", place.pointer), ..place.clone() };
-                self.add(item, place, namespace);
+            for (index, mut item) in items.drain(..).enumerate() {
+                // The API server names the kind of a typed list's items only once.
+                if let Some(item) = item.as_object_mut().filter(|_| !of_items.is_empty()) {
+                    item.entry("kind").or_insert(of_items.into());
+                    item.entry("apiVersion").or_insert(kind.api_version.as_ref().into());
+                }
+                self.add(item, place.within(&format!("/items/{index}")), namespace);
             }
         } else if APIS.iter().any(|api| api.generator_inputs(&value).is_some()) {
             // The walk has taken note of it.
@@ -123,7 +151,13 @@ impl Contents {
             || document
                 .iter()
                 .any(|line| line.contains("Secret") || (kind.is_empty() && has_data(line)));
+        // JSON that is cut off may be one long line, on which no kind is found.
+        let is_json_object = text.trim_start().starts_with(['{', '['])
+            && !text.trim_start().starts_with("{{")
+            && text.contains("\"apiVersion\"");
         drop(text);
+        let matters = place.file.is_meant()
+            || (kind.is_empty() && is_json_object && is_for_strew(&place.file));
 
         place.secret = secret;
         let cause = if secret { String::new() } else { format!(": {error}") };
@@ -132,14 +166,11 @@ impl Contents {
         if unquoted_template {
             diagnostic = diagnostic.help("quote a value that starts with {{; if this is a Helm template, pipe `helm template` into `strew render -`");
         }
-        self.add_broken(&kind, &place, diagnostic, place.file.is_meant());
+        self.add_broken(&kind, &place, diagnostic, matters);
     }
 
     fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
-        // A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
-        let text = place.file.text();
-        let mut keywords = all_kinds().flat_map(|kinds| kinds.keywords).chain(&["strew.dev"]);
-        let for_strew = place.file.is_meant() || keywords.any(|word| text.contains(word));
+        let (text, for_strew) = (place.file.text(), is_for_strew(&place.file));
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)
             || all_kinds().any(|kinds| kinds.inputs.contains(&kind));
@@ -151,6 +182,21 @@ impl Contents {
             self.broken_applications.push(diagnostic);
         }
     }
+}
+
+/// A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
+fn is_for_strew(file: &File) -> bool {
+    let mut keywords = all_kinds().flat_map(|kinds| kinds.keywords).chain(&["strew.dev"]);
+    let text = file.text();
+    file.is_meant() || keywords.any(|word| text.contains(word))
+}
+
+/// A key such as `Kind`, and its value.
+fn miscased_kind(document: &Value) -> Option<(String, String)> {
+    let mut entries = document.as_object()?.iter();
+    let (key, name) =
+        entries.find(|(key, _)| *key != "kind" && key.eq_ignore_ascii_case("kind"))?;
+    Some((key.clone(), name.as_str()?.to_owned()))
 }
 
 /// The name of a document's kind, or else of the kind that it seems meant to have.

@@ -2,8 +2,10 @@
 
 mod file;
 mod generator;
+mod listing;
 mod manifest;
 mod schemas;
+mod skipped;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};
@@ -18,6 +20,7 @@ use strew_engine::{ApiServer, Key, Kind, Object};
 
 pub use self::file::{File, Origin, Place, SNAPSHOT_HEADER};
 pub use self::manifest::{Contents, Manifest};
+use self::skipped::Reason;
 use self::walk::Walk;
 pub use self::walk::{Pipeline, shell_word};
 use crate::diagnostic::Diagnostic;
@@ -39,6 +42,10 @@ pub struct InputOptions {
     /// Leave out what matches this .gitignore pattern when walking a directory
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
+
+    /// Name each file or folder that is not read, with the reason
+    #[arg(long)]
+    pub list_skipped: bool,
 
     /// Whether a file that is named beside a directory yields to it, as a snapshot does.
     #[arg(skip)]
@@ -97,8 +104,10 @@ impl InputOptions {
         let mut walk = Walk::default();
         for path in &self.paths {
             match relocation.and_then(|relocation| (relocation.locate)(path)) {
-                None => walk.add(path, path, &self.exclude)?,
-                Some(moved) if moved.exists() => walk.add(&moved, path, &self.exclude)?,
+                None => walk.add(path, path, &self.exclude, None)?,
+                Some(moved) if moved.exists() => {
+                    walk.add(&moved, path, &self.exclude, relocation.map(|it| it.root))?
+                }
                 Some(_) => {}
             }
         }
@@ -128,9 +137,17 @@ impl InputOptions {
         });
         let mut all = files.collect::<Result<Vec<_>>>()?;
         all.extend(more.map(contents));
-        walk.skipped.unrelated = all.iter().filter(|it| it.is_unrelated()).count();
-        walk.skipped.encrypted = all.iter().map(|it| it.encrypted).sum();
-        walk.skipped.report();
+        for contents in &all {
+            let reason = contents.is_encrypted.then_some(Reason::Encrypted);
+            if let Some(reason) = reason.or(contents.is_unrelated().then_some(Reason::Unrelated)) {
+                walk.skipped.add(reason, &contents.file.name);
+            }
+        }
+        if self.list_skipped {
+            walk.skipped.list()
+        } else {
+            walk.skipped.summarize()
+        }
 
         let mut pipelines = walk.pipelines;
         pipelines.retain(|it| !generators.iter().any(|generator| generator.covers(&it.directory)));

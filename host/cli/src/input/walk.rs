@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use ignore::WalkBuilder;
-use ignore::gitignore::GitignoreBuilder;
+use anyhow::Result;
 use serde_json::Value;
 use strew_manifests::KUSTOMIZATIONS;
 
+use super::listing::list;
+use super::skipped::{Reason, Skipped};
 use crate::apis::parent_kinds;
 
 /// What a kustomization can do without changing its resources.
@@ -50,23 +50,20 @@ impl Pipeline {
     }
 }
 
-#[derive(Default)]
-pub struct Skipped {
-    chart_templates: usize,
-    patches: usize,
-    pub generator_inputs: usize,
-    pub encrypted: usize,
-    pub unrelated: usize,
-}
-
 impl Walk {
-    /// `typed` is the root as the user wrote it, and so as patterns may start.
-    pub fn add(&mut self, root: &Path, typed: &Path, excluded: &[String]) -> Result<()> {
+    /// Adds a file, or what [`list`] finds in a folder.
+    pub fn add(
+        &mut self,
+        root: &Path,
+        typed: &Path,
+        excluded: &[String],
+        boundary: Option<&Path>,
+    ) -> Result<()> {
         if !root.is_dir() {
             self.keep(root.to_owned(), true);
             return Ok(());
         }
-        let files = list(root, typed, excluded)?;
+        let files = list(root, typed, excluded, boundary, &mut self.skipped)?;
         let mut patches = HashSet::new();
         for kustomization in
             files.iter().filter(|file| KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)))
@@ -75,17 +72,13 @@ impl Walk {
             self.kustomizations.push(kustomization.clone());
         }
         for file in files {
-            let is_manifest = file.extension().is_some_and(|ending| {
-                ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-            });
-            if !is_manifest {
-                continue;
-            }
-            if let Some(chart) = chart_of(&file) {
-                self.skipped.chart_templates += 1;
+            if !has_manifest_ending(&file) {
+                self.skipped.add(Reason::OtherEnding, file);
+            } else if let Some(chart) = chart_of(&file) {
+                self.skipped.add(Reason::ChartTemplate, &file);
                 self.suggest("helm template", chart, &file);
             } else if fs::canonicalize(&file).is_ok_and(|real| patches.contains(&real)) {
-                self.skipped.patches += 1;
+                self.skipped.add(Reason::Patch, file);
             } else {
                 self.keep(file, false);
             }
@@ -128,35 +121,22 @@ impl Walk {
 
     /// Notes the command that builds a directory, if this file of it has to do with parents.
     fn suggest(&mut self, tool: &str, directory: &Path, file: &Path) {
-        if fs::read_to_string(file).is_ok_and(|text| {
-            parent_kinds()
-                .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
-        }) {
+        if mentions_parent(file) {
             self.pipelines.push(Pipeline::new(tool, directory));
         }
     }
 }
 
-/// Every file that git would not ignore, hidden ones apart, sorted.
-fn list(root: &Path, typed: &Path, excluded: &[String]) -> Result<Vec<PathBuf>> {
-    let mut patterns = GitignoreBuilder::new(root);
-    for pattern in excluded {
-        // It may be written from where the user stands, as a shell completes it.
-        let from_root =
-            Path::new(pattern).strip_prefix(typed).ok().map(|rest| format!("/{}", rest.display()));
-        for line in from_root.iter().chain([pattern]) {
-            patterns.add_line(None, line).with_context(|| format!("--exclude {pattern}"))?;
-        }
-    }
-    let patterns = patterns.build()?;
-    let mut walk = WalkBuilder::new(root);
-    // A directory that the user names is wanted, even if one above it is ignored.
-    walk.parents(false).ignore(false).git_global(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(move |entry| {
-        !patterns.matched(entry.path(), entry.path().is_dir()).is_ignore()
-    });
-    let paths = walk.build().map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
-    Ok(paths.into_iter().filter(|path| path.is_file()).collect())
+pub(super) fn has_manifest_ending(file: &Path) -> bool {
+    let ending = file.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+pub(super) fn mentions_parent(file: &Path) -> bool {
+    fs::read_to_string(file).is_ok_and(|text| {
+        parent_kinds()
+            .any(|kind| text.contains(&format!("kind: {kind}")) && text.contains(kind.group()))
+    })
 }
 
 /// The chart whose `templates` folder a file is in.
@@ -169,24 +149,4 @@ fn chart_of(file: &Path) -> Option<&Path> {
 pub fn shell_word(path: &Path) -> String {
     let path = if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() };
     shlex::try_quote(&path).map_or_else(|_| path.to_string(), |word| word.into_owned())
-}
-
-impl Skipped {
-    pub fn report(&self) {
-        let counts = [
-            (self.chart_templates, "chart template", "s"),
-            (self.patches, "Kustomize patch", "es"),
-            (self.generator_inputs, "generator input", "s"),
-            (self.encrypted, "encrypted document", "s"),
-            (self.unrelated, "unrelated file", "s"),
-        ];
-        let parts: Vec<_> = (counts.into_iter().filter(|(count, ..)| *count > 0))
-            .map(|(count, noun, plural)| {
-                format!("{count} {noun}{}", if count == 1 { "" } else { plural })
-            })
-            .collect();
-        if !parts.is_empty() {
-            tracing::info!("skipped {}", parts.join(", "));
-        }
-    }
 }
