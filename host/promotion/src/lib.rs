@@ -35,6 +35,7 @@ mod step_host;
 mod trial;
 mod warehouse;
 
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use strew_engine::Kind;
 
 pub use crate::admission::Admission;
@@ -80,4 +81,16 @@ fn try_all<T, E>(
 ) -> Result<(), E> {
     let results: Vec<_> = items.into_iter().map(work).collect();
     results.into_iter().collect()
+}
+
+/// What RBAC must allow whoever promotes to a Stage, or approves Freight for it.
+pub fn promoting(project: &str, stage: &str) -> ResourceAttributes {
+    ResourceAttributes {
+        verb: Some("promote".into()),
+        group: Some(STAGE.group().into()),
+        resource: Some("stages".into()),
+        namespace: Some(project.into()),
+        name: Some(stage.into()),
+        ..Default::default()
+    }
 }

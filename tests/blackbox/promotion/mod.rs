@@ -1,14 +1,15 @@
 mod admission;
+mod edits;
 mod malformed;
 mod process;
 mod queue;
 mod recorded;
+mod registries;
 mod stages;
 mod standalone;
 mod steps;
 mod warehouses;
 mod work_directories;
-mod yaml_update;
 
 use serde_json::{Value, json};
 use strew_test_support::kargo::*;

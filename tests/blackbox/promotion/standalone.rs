@@ -90,6 +90,30 @@ fn a_project_is_set_up_shared_with_pruned_and_cleared_away() {
     promote_as("kargo-viewer").exits(2).says("forbidden");
     promote_as("kargo-promoter").exits(0);
     let newest = shop.release("1.1.0");
+    shop.apply(&[stage("prod", "{stages: [test]}", NOTHING)]);
+    let rules = "
+        - {apiGroups: [kargo.akuity.io], resources: [stages, freights, freights/status], verbs: [list, patch]}
+        - {apiGroups: [kargo.akuity.io], resources: [stages], resourceNames: [test], verbs: [promote]}";
+    let rbac = |kind: &str, fields: Value| {
+        let head = format!(
+            "{{apiVersion: rbac.authorization.k8s.io/v1, kind: {kind}, metadata: {{name: tester}}}}"
+        );
+        with(fields, &head)
+    };
+    let subjects = json!([{"kind": "ServiceAccount", "name": "kargo-viewer"}]);
+    shop.apply(&[
+        rbac("Role", json!({"rules": yaml(rules)})),
+        rbac(
+            "RoleBinding",
+            json!({"roleRef": {"kind": "Role", "name": "tester"}, "subjects": subjects}),
+        ),
+    ]);
+    let approve = |stage: &str| {
+        let kubeconfig = shop.namespace.kubeconfig_of("kargo-viewer");
+        Outcome::of(strew().env("KUBECONFIG", kubeconfig).args(["approve", stage, &newest]), "")
+    };
+    becomes(|| approve("test").code, 0);
+    approve("prod").exits(2).says("not permitted to promote to Stage prod");
     shop.promote("test", &newest);
     shop.await_verified("test", &newest);
     drop(controller);

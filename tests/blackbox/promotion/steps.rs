@@ -17,6 +17,10 @@ fn a_wrong_step_names_its_fault_and_is_not_retried() {
         ("uses: copy, config: {inPath: a, outPath: b, colour: red}", "colour"),
         ("uses: git-clone, config: {repoURL: $GIT, checkout: [{path: 1.10}]}", "checkout[0].path"),
         ("uses: compose-output, config: {a: '${{ 1 + }}'}", "config"),
+        (
+            "uses: git-clone, config: {repoURL: $GIT, checkout: [{as: a, path: x}, {as: a, path: z}]}",
+            "duplicate checkout alias",
+        ),
     ];
     for (index, (step, words)) in cases.into_iter().enumerate() {
         let steps = format!("[{{as: mine, retry: {{errorThreshold: 99}}, {step}}}]");
@@ -27,6 +31,71 @@ fn a_wrong_step_names_its_fault_and_is_not_retried() {
         assert!(status["stepExecutionMetadata"][0]["errorCount"].is_null(), "{status:#}");
     }
     await_end(&project, &attempt(&project, "unknown", "[{uses: nonsense}]"), "Errored", "nonsense");
+    let misspelt = attempt(&project, "misspelt", "[{uses: git-colne}]");
+    await_end(&project, &misspelt, "Errored", "the nearest built-in step is git-clone");
+}
+
+#[test]
+fn a_commit_may_be_a_branch_or_head_and_later_steps_see_how_a_step_went() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let checkouts = "[{commit: main, path: a}, {commit: HEAD, path: b}]";
+    let clone =
+        format!("{{as: clone, uses: git-clone, config: {{repoURL: $GIT, checkout: {checkouts}}}}}");
+    let tell = "{as: tell, uses: compose-output, config: {was: '${{ stepMetas.clone.Status }}'}}";
+    let status = project.await_success(&attempt(&project, "test", &format!("[{clone}, {tell}]")));
+    let head = world.repository.git(&["rev-parse", "main"]);
+    assert_eq!(status["state"]["clone"]["commits"], json!({"a": head, "b": head}));
+    assert_eq!(status["state"]["tell"]["was"], "Succeeded");
+}
+
+#[test]
+fn a_charts_text_cannot_choose_a_file_and_no_manifest_overwrites_another() {
+    let world = World::default();
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: NAME}\n";
+    world.repository.commit(&[
+        ("odd/Chart.yaml", "{apiVersion: v2, name: odd, version: 1.0.0}"),
+        ("odd/crds/a.yaml", "---\n# Source: ../prod/app.yaml\nkind: Widget\nmetadata: {name: a}\n"),
+        ("odd/templates/first.yaml", &job.replace("NAME", "first-")),
+        ("odd/templates/second.yaml", &job.replace("NAME", "second-")),
+    ]);
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let [helm, flat] =
+        ["outPath: out/dev, includeCRDs: true", "outPath: out/flat, outLayout: flat"].map(|more| {
+            format!("{{uses: helm-template, config: {{path: src/odd, releaseName: a, {more}}}}}")
+        });
+    project.await_success(&attempt(
+        &project,
+        "test",
+        &format!("[{CLONE}, {helm}, {flat}, {PUSH}]"),
+    ));
+    let files = world.files("out/test");
+    let expected = [
+        "dev/odd/crds/a.yaml",
+        "dev/odd/templates/first.yaml",
+        "dev/odd/templates/second.yaml",
+        "flat/resource-0.yaml",
+        "flat/resource-1.yaml",
+    ];
+    assert_eq!(Vec::from_iter(files.as_object().unwrap().keys()), expected);
+}
+
+#[test]
+fn an_update_waits_for_its_application_and_finds_its_source_with_or_without_dot_git() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let url = world.git.url.strip_suffix(".git").unwrap();
+    let source = format!("{{repoURL: '{url}', desiredRevision: abc, updateTargetRevision: true}}");
+    let steps = format!(
+        "[{{uses: argocd-update, config: {{apps: [{{name: test, sources: [{source}]}}]}}}}]"
+    );
+    let promotion = attempt(&project, "test", &steps);
+    project.await_words("Promotion", &promotion, "/status/message", "to exist");
+    project.namespace.apply(&[application(&project, "test")]);
+    project.await_words("Application", "test", "/spec/source/targetRevision", "abc");
 }
 
 #[test]

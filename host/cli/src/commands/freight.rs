@@ -89,6 +89,13 @@ impl Approve {
     pub fn run(self) -> Result<ExitCode> {
         let project = self.options.open()?;
         let (stage, freight) = (project.stage(&self.stage)?, project.freight(&self.freight)?);
+        // The right to write Freight's status would let anyone approve for any Stage.
+        if !project.writer.may(strew_promotion::promoting(&project.name, &self.stage))? {
+            bail!(
+                "you are not permitted to promote to Stage {}, nor to approve for it",
+                self.stage
+            );
+        }
         if stage.request_for(&freight.origin).is_none() {
             bail!("Stage {} requests nothing from {}", self.stage, freight.origin);
         }

@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use strew_engine::{Object, Review};
 use strew_sandbox::Error;
 
@@ -93,14 +92,7 @@ impl Admission {
 
     pub(super) fn check_promotion(&self, promotion: &Object, review: &Review) -> Result<()> {
         let TargetStage { stage } = promotion.spec()?;
-        let action = ResourceAttributes {
-            verb: Some("promote".into()),
-            group: Some(STAGE.group().into()),
-            resource: Some("stages".into()),
-            namespace: Some(promotion.namespace().into()),
-            name: Some(stage.clone()),
-            ..Default::default()
-        };
+        let action = crate::promoting(promotion.namespace(), &stage);
         let may = is_garbage_collector(review)
             || self.0.writer.permits(&review.user, action).map_err(Error::unavailable)?;
         refuse_unless(

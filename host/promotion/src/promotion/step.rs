@@ -13,7 +13,7 @@ use strew_sandbox::{Error, ErrorKind};
 use super::work_dir::Progress;
 use crate::decisions::steps::{Attempt, Condition, CurrentStep, Next};
 use crate::expressions::Environment;
-use crate::model::{Freight, Promotion, Stage};
+use crate::model::{Freight, Promotion, Stage, StepRecord};
 use crate::scope::ProjectScope;
 use crate::services::Services;
 use crate::step_host::StepHost;
@@ -134,6 +134,8 @@ impl StepRunner<'_> {
             environment.set("task", json!({"outputs": siblings}));
         }
         environment.set("outputs", outputs);
+        let metas = records.iter().map(|it| (it.alias.clone(), as_go_struct(it)));
+        environment.set("stepMetas", metas.collect::<Map<_, _>>());
         environment.define(&current.step.vars)?;
         let statuses = records.iter().map(|it| (it.alias.clone(), json!(it.status))).collect();
         environment.set_progress(alias, status.has_failures(), statuses);
@@ -201,6 +203,19 @@ impl StepRunner<'_> {
             other => other.clone(),
         }
     }
+}
+
+/// Kargo hands expressions its own struct, so they use Go's names for the fields.
+fn as_go_struct(record: &StepRecord) -> Value {
+    json!({
+        "Alias": record.alias,
+        "StartedAt": record.started_at,
+        "FinishedAt": record.finished_at,
+        "ErrorCount": record.error_count,
+        "Status": record.status,
+        "Message": record.message,
+        "ContinueOnError": record.continue_on_error,
+    })
 }
 
 /// The request for a step's module, with the operator's settings for the one step that needs them.

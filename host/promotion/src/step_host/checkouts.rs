@@ -98,9 +98,14 @@ impl Git<'_> {
         };
         let branch = match revision {
             Revision::Fixed(name) => {
+                if name.starts_with("HEAD") {
+                    self.run(&["fetch", "--quiet", "origin", "+HEAD:refs/remotes/origin/HEAD"])?;
+                }
+                // This clone has the remote's branches, but none of its own.
+                let on_remote = || self.commit_of(&format!("refs/remotes/origin/{name}"));
+                let commit = self.commit_of(name).or_else(on_remote);
                 return Ok((
-                    self.commit_of(name)
-                        .ok_or_else(|| lacks(&format!("commit or tag {name:?}")))?,
+                    commit.ok_or_else(|| lacks(&format!("commit or tag {name:?}")))?,
                     None,
                 ));
             }

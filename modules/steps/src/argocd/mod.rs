@@ -35,6 +35,13 @@ impl Choice<'_> {
 
     /// Never none.
     fn find(&self) -> Result<Vec<Application>> {
+        self.look_for()?.map_err(|absent| {
+            Error::invalid(format_args!("unable to find Argo CD Application {absent}"))
+        })
+    }
+
+    /// The Applications, or if there are none, what was looked for.
+    fn look_for(&self) -> Result<Result<Vec<Application>, String>> {
         let namespace = self.namespace.given().map_or_else(clusters::namespace, Into::into);
         let (found, what) = match self.selector.clone() {
             Some(selector) => {
@@ -44,12 +51,11 @@ impl Choice<'_> {
                 (Vec::from_iter(query(&namespace).get(self.name)?), format!("{:?}", &**self.name))
             }
         };
-        match found.is_empty() {
-            true => Err(Error::invalid(format_args!(
-                "unable to find Argo CD Application {what} in namespace {namespace:?}"
-            ))),
-            false => Ok(found),
-        }
+        Ok(if found.is_empty() {
+            Err(format!("{what} in namespace {namespace:?}"))
+        } else {
+            Ok(found)
+        })
     }
 }
 

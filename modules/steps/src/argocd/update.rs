@@ -42,7 +42,14 @@ impl Perform for Update {
     fn perform(self, context: &StepContext) -> Result<Outcome> {
         let (mut applications, mut waits) = (Vec::new(), Vec::new());
         for app in self.apps.iter() {
-            let found = app.authorized(context)?;
+            // An ApplicationSet may be about to make it, from what an earlier step has pushed.
+            let found = match app.choice().look_for()? {
+                Ok(found) => authorized(found, context)?,
+                Err(absent) => {
+                    waits.push(format!("Argo CD Application {absent} to exist"));
+                    continue;
+                }
+            };
             // None is changed unless all can be.
             let sources =
                 found.iter().map(|it| app.desired_sources(it)).collect::<Result<Vec<_>>>()?;
@@ -76,24 +83,9 @@ impl App {
         Choice { name: &self.name, namespace: &self.namespace, selector: &self.selector }
     }
 
-    fn authorized(&self, context: &StepContext) -> Result<Vec<Application>> {
-        let (project, stage) = (&context.project, &context.stage);
-        let (allowed, refused): (Vec<_>, Vec<_>) =
-            self.choice().find()?.into_iter().partition(|it| it.authorizes(project, stage));
-        match (&allowed[..], &refused[..]) {
-            ([], [first, ..]) => Err(Error::invalid(format_args!(
-                "{first} is not authorized: its annotation kargo.akuity.io/authorized-stage must list {project}:{stage}"
-            ))),
-            _ => Ok(allowed),
-        }
-    }
-
     fn desired_revisions(&self, application: &Application) -> Vec<String> {
         let revision = |source: &Value| {
-            let update = self
-                .sources
-                .iter()
-                .find(|it| source["repoURL"] == *it.repo_url && chart(source) == &*it.chart);
+            let update = self.sources.iter().find(|it| it.concerns(source));
             update.map(|it| it.desired_revision.to_string()).unwrap_or_default()
         };
         application.sources().iter().map(revision).collect()
@@ -161,6 +153,18 @@ impl Image {
         let version =
             given(&self.digest).map_or(format!(":{}", self.tag), |digest| format!("@{digest}"));
         format!("{}{renamed}{version}", self.repo_url)
+    }
+}
+
+fn authorized(found: Vec<Application>, context: &StepContext) -> Result<Vec<Application>> {
+    let (project, stage) = (&context.project, &context.stage);
+    let (allowed, refused): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|it| it.authorizes(project, stage));
+    match (&allowed[..], &refused[..]) {
+        ([], [first, ..]) => Err(Error::invalid(format_args!(
+            "{first} is not authorized: its annotation kargo.akuity.io/authorized-stage must list {project}:{stage}"
+        ))),
+        _ => Ok(allowed),
     }
 }
 

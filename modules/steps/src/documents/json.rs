@@ -1,10 +1,10 @@
-//! Edits JSON text in place, with the same result as sjson.
+//! Edits JSON text in place, with the same result as sjson. Every edit is read back before it counts.
 
 use std::collections::BTreeMap;
 
 use go_strconv::Notation;
 use serde_json::value::RawValue;
-use strew_sdk::{Error, Result, Value};
+use strew_sdk::{Error, Result, Value, json};
 
 /// An index past the end fills the list with nulls, so it needs a bound.
 const MAX_INDEX: usize = 10_000;
@@ -17,6 +17,10 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
     let (written, shown) = match value {
         Value::String(text) => (string(text)?, go_strconv::quote(text)),
         Value::Bool(flag) => (flag.to_string(), flag.to_string()),
+        // Kargo holds every number as a float, which would change a large integer's last digits.
+        Value::Number(integer) if integer.as_i128().is_some_and(|it| it.abs() > 1 << 53) => {
+            (integer.to_string(), integer.to_string())
+        }
         _ => {
             let number = value.as_f64().ok_or("the value is not a scalar")?;
             (
@@ -25,13 +29,41 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
             )
         }
     };
-    *text = with(text, &super::split_key(key)?, &written)?;
+    let path = super::split_key(key)?;
+    let edited = with(text, &path, &written)?;
+    let mut expected =
+        if text.trim().is_empty() { Value::Null } else { serde_json::from_str(text)? };
+    *place(&mut expected, &path) = serde_json::from_str(&written)?;
+    if serde_json::from_str::<Value>(&edited).ok() != Some(expected) {
+        return Err(super::NOT_AS_ASKED.into());
+    }
+    *text = edited;
     Ok(shown)
+}
+
+/// Where a path leads in a document, which is given whatever it lacks on the way.
+fn place<'a>(document: &'a mut Value, path: &[String]) -> &'a mut Value {
+    let Some((step, rest)) = path.split_first() else { return document };
+    if !document.is_object() && !document.is_array() {
+        *document = if index(step).is_some() || step == "-1" { json!([]) } else { json!({}) };
+    }
+    match document {
+        Value::Array(items) => {
+            let index = index(step).unwrap_or(items.len());
+            items.resize(items.len().max(index + 1), Value::Null);
+            place(&mut items[index], rest)
+        }
+        object => place(&mut object[step], rest),
+    }
+}
+
+fn index(step: &str) -> Option<usize> {
+    step.parse().ok().filter(|index| *index <= MAX_INDEX)
 }
 
 fn with(json: &str, path: &[String], value: &str) -> Result<String> {
     let Some((step, rest)) = path.split_first() else { return Ok(value.into()) };
-    let index = step.parse::<usize>().ok().filter(|index| *index <= MAX_INDEX);
+    let index = index(step);
     let trimmed = json.trim();
     let (member, count) = match trimmed.as_bytes().first() {
         Some(b'{') => {

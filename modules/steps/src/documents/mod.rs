@@ -15,6 +15,9 @@ use strew_sdk::{Error, Map, Result, ResultExt, Value};
 use crate::config::{Several, Text};
 use crate::{Perform, edited};
 
+const NOT_AS_ASKED: &str =
+    "the file would not read back with just this change, so it is left as it is";
+
 /// A const parameter cannot be an enum.
 pub struct Format;
 
@@ -88,7 +91,7 @@ impl Perform for MergeYaml {
             }
         }
         let out = &self.out_file;
-        workspace::write(out, merged.map(|merged| merged.to_string()).unwrap_or_default())?;
+        merged.map_or_else(|| workspace::write(out, ""), |merged| yaml::write(out, &merged))?;
         match &read[..] {
             [] => Ok(Outcome::succeeded()),
             [only] => edited(format!("Wrote {only} to {out}"), []),

@@ -1,3 +1,5 @@
+//! Reads TOML, and edits one scalar in place. Every edit is read back before it counts.
+
 use go_strconv::Notation;
 use strew_sdk::{Error, Result, Value};
 use toml_edit::{Document, Item};
@@ -25,14 +27,7 @@ fn convert(value: &toml_edit::Value) -> go_expr::Value {
 
 /// Replaces one scalar's text, and gives what it wrote.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
-    let document = Document::parse(text.as_str()).map_err(Error::invalid)?;
-    let descend = |item: &'_ Item, step: &String| {
-        item.get(step).or_else(|| item.get(step.parse::<usize>().ok()?)).cloned()
-    };
-    let item = super::split_key(key)?
-        .iter()
-        .try_fold(document.as_item().clone(), |item, step| descend(&item, step));
-    let item = item.ok_or("key path not found")?;
+    let item = item_at(text, key)?;
     let is_scalar = item.is_value() && !item.is_array() && !item.is_inline_table();
     let span = item.span().filter(|_| is_scalar).ok_or("key path does not address a scalar")?;
     let written = match value {
@@ -49,6 +44,32 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
             go_strconv::format_float(number, Notation::Fixed, (number.fract() == 0.0).then_some(1))
         }
     };
-    text.replace_range(span, &written);
+    let edited = [&text[..span.start], &written, &text[span.end..]].concat();
+    // The rest of the text is as it was, so it means the same if the new value ends where it should.
+    let is_as_asked = |new: Item| {
+        new.span() == Some(span.start..span.start + written.len()) && holds(&new, value)
+    };
+    if !item_at(&edited, key).is_ok_and(is_as_asked) {
+        return Err(super::NOT_AS_ASKED.into());
+    }
+    *text = edited;
     Ok(written)
+}
+
+fn item_at(text: &str, key: &str) -> Result<Item> {
+    let root = Document::parse(text).map_err(Error::invalid)?.into_item();
+    let descend = |item: Item, step: &String| {
+        item.get(step).or_else(|| item.get(step.parse::<usize>().ok()?)).cloned()
+    };
+    Ok(super::split_key(key)?.iter().try_fold(root, descend).ok_or("key path not found")?)
+}
+
+fn holds(item: &Item, value: &Value) -> bool {
+    match value {
+        Value::Number(number) => match number.as_i128() {
+            Some(integer) => item.as_float().is_some_and(|float| float as i128 == integer),
+            None => item.as_float() == number.as_f64(),
+        },
+        _ => (item.as_str(), item.as_bool()) == (value.as_str(), value.as_bool()),
+    }
 }

@@ -13,6 +13,17 @@ pub fn read(path: &str) -> Result<Node> {
     Node::parse(&workspace::read_text(path)?).map_err(Error::invalid).context(path)
 }
 
+/// Writes a whole document, if it reads back as it is.
+pub fn write(path: &str, root: &Node) -> Result<()> {
+    let text = root.to_string();
+    let same_text =
+        |old: &Node, new: &Node| old.text() == new.text() || matches!(old.body, Body::Empty);
+    match Node::parse(&text).is_ok_and(|new| is_alike(root, &new, &same_text)) {
+        true => workspace::write(path, text),
+        false => Err(Error::invalid(super::NOT_AS_ASKED)).context(path),
+    }
+}
+
 /// Replaces a scalar, and gives what it wrote. After an error the text is as it was.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
     let source = text.replace("\r\n", "\n");
@@ -28,7 +39,7 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
             return Ok(spelling);
         }
     }
-    Err("the file would not read back with just this change, so it is left as it is".into())
+    Err(super::NOT_AS_ASKED.into())
 }
 
 fn child<'a>(node: &'a Node, step: &str) -> Result<&'a Node> {
@@ -136,8 +147,20 @@ fn read_back(spelling: &str, value: &Value) -> Option<Node> {
 
 /// Whether `new` is `old`, with `replacement` in the place of the node `target`.
 fn is_same_but(old: &Node, new: &Node, target: &Node, replacement: &Node) -> bool {
-    let old = if std::ptr::eq(old, target) { replacement } else { old };
-    let same = |old: &Node, new: &Node| is_same_but(old, new, target, replacement);
+    is_alike(old, new, &|old, new| match (std::ptr::eq(old, target), &replacement.body) {
+        (true, Body::Map(_) | Body::List(_)) => is_alike(replacement, new, &is_written_alike),
+        (true, _) => is_written_alike(replacement, new),
+        (false, _) => is_written_alike(old, new),
+    })
+}
+
+fn is_written_alike(old: &Node, new: &Node) -> bool {
+    (old.text(), old.written()) == (new.text(), new.written())
+}
+
+/// Whether two documents have one shape, and `same_scalar` holds for each scalar of the first.
+fn is_alike(old: &Node, new: &Node, same_scalar: &dyn Fn(&Node, &Node) -> bool) -> bool {
+    let same = |old: &Node, new: &Node| is_alike(old, new, same_scalar);
     match (&old.body, &new.body) {
         (Body::Map(old), Body::Map(new)) => {
             old.len() == new.len()
@@ -150,6 +173,6 @@ fn is_same_but(old: &Node, new: &Node, target: &Node, replacement: &Node) -> boo
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same(old, new))
         }
         (Body::Alias(old), Body::Alias(new)) => old == new,
-        _ => old.text().is_some() && (old.text(), old.written()) == (new.text(), new.written()),
+        _ => old.text().is_some() && same_scalar(old, new),
     }
 }

@@ -46,6 +46,10 @@ pub struct Tag {
 impl Perform for Clone {
     fn fault(&self) -> Option<String> {
         fault_among("checkout", &self.checkout, |it| {
+            let namesakes = self.checkout.iter().filter(|other| other.r#as == it.r#as);
+            if !it.r#as.is_empty() && namesakes.count() > 1 {
+                return Some(format!("duplicate checkout alias {:?}", it.r#as));
+            }
             at_most_one(
                 [("branch", &it.branch), ("commit", &it.commit), ("tag", &it.tag)]
                     .map(|(name, text)| (name, !text.is_empty())),

@@ -102,6 +102,7 @@ impl HelmTemplate {
     }
 
     fn write_flat(&self, manifests: &str) -> Result<()> {
+        let mut unnamed = 0..;
         for (index, (source, manifest)) in by_source(manifests).enumerate() {
             let is_hook = Resource::of(manifest)
                 .metadata
@@ -120,8 +121,12 @@ impl HelmTemplate {
             {
                 let resource = Resource::of(document);
                 let group = resource.group_and_version().0.replace('.', "_");
+                let number;
                 let parts = match (resource.kind.as_str(), resource.metadata.name.as_str()) {
-                    ("", _) | (_, "") => ["resource", "0", "", ""],
+                    ("", _) | (_, "") => {
+                        number = unnamed.next().unwrap_or(0_usize).to_string();
+                        ["resource", &number, "", ""]
+                    }
                     (kind, name) => [&group, kind, resource.namespace(), name],
                 };
                 write_named(&self.out_path, &parts, "-", document)?;
@@ -131,13 +136,16 @@ impl HelmTemplate {
     }
 }
 
-/// Each manifest, and the template that it came from.
+/// Each manifest, and the template that it came from. Helm prints a CRD's file as it is, so that
+/// may hold headings of its own. Helm's lie in the chart's folder, which the first one names.
 fn by_source(manifests: &str) -> impl Iterator<Item = (&str, &str)> {
+    let steps = |at: usize| manifests[at + SOURCE.len()..].lines().next().unwrap_or("").split('/');
     let starts = manifests.match_indices(SOURCE).map(|(at, _)| at);
-    let starts: Vec<_> = starts
-        .filter(|at| *at == 0 || manifests[..*at].ends_with('\n'))
-        .chain([manifests.len()])
-        .collect();
+    let mut starts: Vec<_> =
+        starts.filter(|at| *at == 0 || manifests[..*at].ends_with('\n')).collect();
+    let chart = starts.first().and_then(|first| steps(*first).next());
+    starts.retain(|at| steps(*at).next() == chart && steps(*at).all(|step| step != ".."));
+    starts.push(manifests.len());
     (1..starts.len()).filter_map(move |next| {
         manifests[starts[next - 1] + SOURCE.len()..starts[next]].split_once('\n')
     })

@@ -61,7 +61,7 @@ impl Perform for KustomizeSetImage {
             ));
         }
         root.set("images", Body::List(entries.values().map(node).collect()).into());
-        workspace::write(&path, root.to_string())?;
+        yaml::write(&path, &root)?;
         match changes.len() {
             0 => Ok(Outcome::succeeded()),
             1 => edited(format!("Updated {} to use new image\n", self.path), changes),

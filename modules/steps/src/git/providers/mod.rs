@@ -148,11 +148,7 @@ impl Api {
     pub fn read<T: DeserializeOwned>(&self, reply: &Response) -> Result<T> {
         match reply.status {
             // Azure answers a bad token with 203 and a page to sign in on.
-            200..=202 => Ok(serde_json::from_slice(if reply.body.is_empty() {
-                b"null"
-            } else {
-                &reply.body
-            })?),
+            200..=202 => json(reply),
             status => Err(Error::unavailable(format_args!(
                 "{} replied {status}: {}",
                 self.root,
@@ -222,8 +218,14 @@ fn known<'a>(method: Option<&'a str>, methods: &[&str]) -> Result<Option<&'a str
     }
 }
 
+/// An empty body is null. Azure DevOps may start its JSON with a byte order mark.
+fn json<T: DeserializeOwned>(reply: &Response) -> Result<T> {
+    let body = reply.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&reply.body);
+    Ok(serde_json::from_slice(if body.is_empty() { b"null" } else { body })?)
+}
+
 fn explanation(reply: &Response) -> String {
-    let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+    let body: Value = json(reply).unwrap_or_default();
     let parts = [
         &body["message"],
         &body["error"]["message"],

@@ -1,4 +1,4 @@
-//! `yaml-update` changes what was asked and nothing else, or fails.
+//! The steps that edit a file change what was asked and nothing else, or fail.
 
 use super::*;
 
@@ -38,16 +38,41 @@ const VALUES: &[Case] = &[
     ("a: old\n", "a", "{b: [1]}", "a: {\"b\":[1]}\n"),
 ];
 
+const JSON: &[Case] = &[
+    (r#"{"a": 1, "b": [ ]}"#, "b.1.c", "x", r#"{"a": 1, "b": [null,{"c":"x"}]}"#),
+    (r#"{"a": 1}"#, "a", "9007199254740993", r#"{"a": 9007199254740993}"#),
+    (r#"{"a": 1} {"a": 2}"#, "a", "3", r#"{"a": 1} {"a": 2}"#),
+];
+
+const TOML: &[Case] = &[
+    ("a = \"\"\"\nold\"\"\" # Kept.\nb = 1\n", "a", "new", "a = 'new' # Kept.\nb = 1\n"),
+    ("a = 1\n", "a", "9007199254740993", "a = 1\n"),
+];
+
 #[test]
-fn an_edit_reads_back_as_asked_or_leaves_the_file_alone() {
-    let (world, cases) = (World::default(), [PLACES, VALUES].concat());
+fn an_edit_of_yaml_reads_back_as_asked_or_leaves_the_file_alone() {
+    check("yaml", &[PLACES, VALUES].concat());
+}
+
+#[test]
+fn an_edit_of_json_reads_back_as_asked_or_leaves_the_file_alone() {
+    check("json", JSON);
+}
+
+#[test]
+fn an_edit_of_toml_reads_back_as_asked_or_leaves_the_file_alone() {
+    check("toml", TOML);
+}
+
+fn check(format: &str, cases: &[Case]) {
+    let world = World::default();
     let clone = "{uses: git-clone, config: {repoURL: $GIT, checkout: [{branch: main, path: src}]}}";
     let mut steps = vec![clone.to_owned()];
     for (index, (file, key, value, _)) in cases.iter().enumerate() {
-        world.repository.0.write(&format!("{index}.yaml"), file);
+        world.repository.0.write(&format!("{index}.{format}"), file);
         let config =
-            format!("{{path: src/{index}.yaml, updates: [{{key: {key}, value: {value}}}]}}");
-        steps.push(format!("{{uses: yaml-update, continueOnError: true, config: {config}}}"));
+            format!("{{path: src/{index}.{format}, updates: [{{key: {key}, value: {value}}}]}}");
+        steps.push(format!("{{uses: {format}-update, continueOnError: true, config: {config}}}"));
     }
     world.repository.commit(&[]);
     steps.push("{uses: git-commit, config: {path: src, message: Done}}".into());
@@ -60,7 +85,7 @@ fn an_edit_reads_back_as_asked_or_leaves_the_file_alone() {
     let files = world.files("edited");
     let wrong = cases.iter().enumerate().filter_map(|(index, (before, .., after))| {
         let (file, step) =
-            (&files[format!("{index}.yaml")], &status["stepExecutionMetadata"][index + 1]);
+            (&files[format!("{index}.{format}")], &status["stepExecutionMetadata"][index + 1]);
         let is_right = *file == format!("100644 {after}")
             && (step["status"] == "Succeeded") == (before != after);
         (!is_right)
