@@ -1,6 +1,7 @@
 //! From a set to the Applications that it wants. Any error stops the whole set, unless it has asked
 //! for bad rows to be skipped.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
@@ -61,6 +62,8 @@ struct Expander<'a> {
     blueprint: &'a Blueprint,
     evaluation: Evaluation,
     builder: Builder<'a>,
+    /// How many more bytes the set's Applications may take.
+    room: Cell<usize>,
 }
 
 pub fn expand(
@@ -76,6 +79,7 @@ pub fn expand(
         set,
         blueprint: &blueprint,
         evaluation: SetScope::evaluation(engine, settings, reader, set, blueprint.project()),
+        room: engine.modules.limits().parent_size.into(),
         builder: Builder {
             namespace: set.namespace(),
             owner,
@@ -220,6 +224,9 @@ impl Expander<'_> {
                 rows,
             };
             let (filled, mut batch) = (self.evaluation.render(&request)?, Vec::new());
+            let size = filled.iter().flatten().map(String::len).sum();
+            let too_large = || Error::invalid("its Applications are too large (--max-parent-size)");
+            self.room.set(self.room.get().checked_sub(size).ok_or_else(too_large)?);
             for (row, filled) in request.rows.into_iter().zip(filled) {
                 let application = filled.and_then(|json| {
                     let filled: Document<Value> =

@@ -124,7 +124,8 @@ fn files(
     let mut sets = Vec::new();
     for (path, content) in contents {
         let (directory, name) = path.rsplit_once('/').unwrap_or((".", &path));
-        for object in objects(&content).context(format_args!("file {path}")).at("/files")? {
+        let objects = objects(&content).context(format_args!("file {path}"));
+        for object in objects.context(without_login(&repository.url)).at("/files")? {
             let parameters = if paths.nested { object } else { flatten(&object) };
             let mut set = ParameterSet::new(parameters, format!("file {path}"));
             paths.add(&mut set, directory, Some(name));
@@ -132,6 +133,14 @@ fn files(
         }
     }
     Ok(sets)
+}
+
+/// A URL as a message may show it.
+fn without_login(url: &str) -> String {
+    match url.split_once("://") {
+        Some((scheme, rest)) => format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or(rest)),
+        None => url.to_owned(),
+    }
 }
 
 /// A file holds one object, or a list of them. An empty file counts as one empty object.

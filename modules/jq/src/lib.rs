@@ -6,11 +6,15 @@ use jaq_core::{Compiler, Ctx, Filter, Vars, unwrap_valr};
 use jaq_json::{Val, read};
 use strew_sdk::{Error, Expression, Result};
 
+/// What jq and gojq define, and jaq does not.
+const DEFINITIONS: &str =
+    "def IN(s): . as $x | any(s; . == $x); def IN(source; s): any(source; IN(s));";
+
 struct Jq(Filter<JustLut<Val>>);
 
 impl Expression for Jq {
     fn parse(code: &str) -> Result<Self> {
-        let arena = Arena::default();
+        let (arena, code) = (Arena::default(), &*format!("{DEFINITIONS} {code}"));
         let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()));
         let modules = loader.load(&arena, File { code, path: () });
         let modules = modules.map_err(|_| Error::invalid("this is not jq's syntax"))?;

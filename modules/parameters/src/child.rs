@@ -39,7 +39,11 @@ impl TryFrom<Map<String, Value>> for Child {
                 if let Some(spec) = spec.as_object_mut() {
                     spec.remove("template");
                 }
-                Ok(Self { kind, spec, selector })
+                let mut child = Self { kind, spec, selector };
+                if child.is_combinator() {
+                    crate::nested::normalize(&mut child.spec);
+                }
+                Ok(child)
             }
             (None, _) => Err(match unknown {
                 Some(key) => format!("{key:?} is not a known generator"),

@@ -3,6 +3,7 @@
 mod child;
 mod flatten;
 mod interpolate;
+mod nested;
 mod set;
 mod values;
 

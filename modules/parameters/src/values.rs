@@ -8,15 +8,24 @@ use crate::{ParameterSet, is_go, step};
 
 /// A generator's `values`: templates that are filled with each row and then added to it.
 #[derive(Debug, Default, Deserialize)]
-pub struct Values(Option<BTreeMap<String, Option<String>>>);
+#[serde(from = "Option<BTreeMap<String, Option<String>>>")]
+pub struct Values(BTreeMap<String, String>);
+
+/// The API server drops a value that is null, so it is dropped from a file too.
+impl From<Option<BTreeMap<String, Option<String>>>> for Values {
+    fn from(written: Option<BTreeMap<String, Option<String>>>) -> Self {
+        Self(written.into_iter().flatten().filter_map(|(key, text)| Some((key, text?))).collect())
+    }
+}
 
 impl Values {
     /// Each value sees the row as it was, so that none can build on another.
     pub fn add_to(&self, sets: &mut [ParameterSet], context: &Context) -> Result<()> {
-        let Some(values) = self.0.as_ref().filter(|values| !values.is_empty()) else {
+        let values = &self.0;
+        if values.is_empty() {
             return Ok(());
-        };
-        let texts: Vec<&str> = values.values().map(|text| text.as_deref().unwrap_or("")).collect();
+        }
+        let texts: Vec<&str> = values.values().map(String::as_str).collect();
         let filled = fill(&texts, sets, context).map_err(|mut error| {
             let index = error.pointer.take().and_then(|pointer| pointer.get(1..)?.parse().ok());
             let key = index.and_then(|index| values.keys().nth(index));
@@ -30,12 +39,8 @@ impl Values {
 
     /// For the one generator whose values are not templates.
     pub fn add_as_written(&self, set: &mut ParameterSet, context: &Context) {
-        if let Some(values) = self.0.clone().filter(|values| !values.is_empty()) {
-            add(
-                set,
-                values.into_iter().map(|(key, text)| (key, text.unwrap_or_default())),
-                context,
-            );
+        if !self.0.is_empty() {
+            add(set, self.0.clone().into_iter(), context);
         }
     }
 

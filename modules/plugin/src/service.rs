@@ -13,8 +13,7 @@ struct Reply {
 #[derive(Deserialize)]
 struct Output {
     /// Go writes an empty list as null. A reply without the field is no answer.
-    #[serde(deserialize_with = "Option::deserialize")]
-    parameters: Option<Vec<Map<String, Value>>>,
+    parameters: Vec<Map<String, Value>>,
 }
 
 pub fn ask(session: &Session, plugin: &str, set: &str, input: &Value) -> Result<Vec<ParameterSet>> {
@@ -23,13 +22,14 @@ pub fn ask(session: &Session, plugin: &str, set: &str, input: &Value) -> Result<
     let body = json!({"applicationSetName": set, "input": input});
     let response =
         Request::post(&url, "application/json", body.to_string()).within(session).send()?;
-    let Reply { output } = response.json().map_err(|error| {
-        Error::unavailable(format_args!(
-            "plugin {plugin} gave no output.parameters: {}",
-            error.message
-        ))
-    })?;
-    let rows = output.parameters.into_iter().flatten().enumerate();
+    let Reply { output } =
+        response.json().and_then(|json| Ok(go_json::from_value(json)?)).map_err(|error| {
+            Error::unavailable(format_args!(
+                "plugin {plugin} gave no output.parameters: {}",
+                error.message
+            ))
+        })?;
+    let rows = output.parameters.into_iter().enumerate();
     Ok(rows
         .map(|(index, row)| ParameterSet::new(row, format!("item {index} of plugin {plugin}")))
         .collect())

@@ -101,7 +101,7 @@ fn a_repository_renders_as_it_lies() {
     ]);
     let outcome = repository.0.render(&[".", "fleet/all.yaml"]);
     assert_eq!(outcome.exits(0).names(), ["s-a"]);
-    outcome.says("note: skipped 1 chart template, 1 Kustomize patch, 3 unrelated files");
+    outcome.says("note: skipped 1 chart template, 1 Kustomize patch, 3 unrelated files, 1 file of another type, 2 hidden paths, 1 path that git ignores");
     outcome
         .says("helm template ./chart | strew render -")
         .says("kustomize build ./overlay | strew render -");
@@ -124,7 +124,7 @@ fn input_that_a_tool_must_build_first_gets_the_command() {
     folder
         .render(&["policies"])
         .exits(2)
-        .says("kustomize build --enable-alpha-plugins policies | strew render -");
+        .says("(cd policies && PolicyGenerator generator.yaml) | strew render -");
 }
 
 #[test]

@@ -1,14 +1,18 @@
+mod decoding;
 mod differences;
 mod errors;
+mod files;
 mod git;
 mod grants;
 mod input;
 mod limits;
+mod mirrors;
 mod modules;
 mod output;
 mod providers;
 mod recorded;
 mod remotes;
+mod transport;
 
 use serde_json::Value;
 use strew_test_support::*;

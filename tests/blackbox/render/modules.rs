@@ -142,7 +142,13 @@ fn a_compiled_module_is_kept_and_a_damaged_one_is_replaced() {
     assert_eq!((kept().len(), identity()), (1, first));
     std::fs::write(&kept()[0], "damaged").unwrap();
     run();
-    assert_ne!(std::fs::read(&kept()[0]).unwrap(), b"damaged");
+    let mut code = std::fs::read(&kept()[0]).unwrap();
+    assert_ne!(code, b"damaged");
+
+    code[4096..8192].fill(0);
+    std::fs::write(&kept()[0], &code).unwrap();
+    run();
+    assert_ne!(std::fs::read(&kept()[0]).unwrap(), code);
 }
 
 #[test]

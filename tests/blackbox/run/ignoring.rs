@@ -117,3 +117,31 @@ fn an_empty_value_goes_with_the_template_unless_a_rule_covers_it() {
         assert_eq!(spec().pointer(field).unwrap_or(&Value::Null), &yaml(expected), "{name}");
     }
 }
+
+#[test]
+fn a_rule_may_test_the_kind_count_from_the_end_or_use_in() {
+    let rules = [
+        r#"jqPathExpressions: ['select(.kind == "Application") | .spec.source.helm.parameters[0].value']"#,
+        r#"jqPathExpressions: ['.spec.source.helm.parameters[] | select(.name | IN("port", "host")) | .value']"#,
+        r#"jqPathExpressions: ['select(.status.sync.status != "Synced") | .spec.source.helm.parameters[0]']"#,
+        "jsonPointers: [/spec/source/helm/parameters/-2/value]",
+    ];
+    let (namespace, _controller) = settled(&[with_parameters("first", rules[0])], &[]);
+    let parameters =
+        |port, tag| json!([{"name": "port", "value": port}, {"name": "tag", "value": tag}]);
+    let edit =
+        json!({"spec": {"source": {"helm": {"parameters": parameters("81", "first".into())}}}});
+    namespace.patch("Application", "s-a", &edit.to_string());
+    for (index, rule) in rules.iter().enumerate() {
+        namespace.apply(&[with_parameters(&index.to_string(), rule)]);
+        becomes(
+            || namespace.get("Application", "s-a")["spec"]["source"]["helm"]["parameters"].take(),
+            parameters("81", index.to_string()),
+        );
+    }
+
+    let rule =
+        r#"jqPathExpressions: ['select(.status.operationState.phase == "Running") | .spec']"#;
+    namespace.apply(&[with_parameters("last", rule)]);
+    namespace.await_verdict("s", "UpdateApplicationError", "cannot be honoured");
+}

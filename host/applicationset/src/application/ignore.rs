@@ -12,6 +12,8 @@ use strew_sandbox::Error;
 use super::carry::{Stripped, carry};
 use super::{normalize, schema};
 
+const KEPT_STATUS: [&str; 2] = [".status.sync.status", ".status.health.status"];
+
 #[derive(Clone, Default, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Rule {
@@ -44,7 +46,7 @@ impl Ignorer<'_> {
         }
         let documents = [live, &revised].map(document);
         let mut hasher = DefaultHasher::new();
-        (&rules, &documents).hash(&mut hasher);
+        (&rules, &documents, live.raw("status")).hash(&mut hasher);
         let adopts = live.metadata.owner_references != revised.metadata.owner_references;
         if !adopts && self.tolerated.0.lock().get(live.name()) == Some(&hasher.finish()) {
             return Ok(None);
@@ -52,7 +54,7 @@ impl Ignorer<'_> {
 
         let mut bare = documents.clone();
         for rule in rules {
-            self.strip(rule, &mut bare)?;
+            self.strip(rule, live, &mut bare)?;
         }
         let normalized = bare.clone().map(tidied);
         let [old, new] = [0, 1].map(|side| Stripped {
@@ -75,20 +77,22 @@ impl Ignorer<'_> {
     }
 
     /// As in Argo CD, a path that a document lacks, or an expression that fails on it, removes nothing.
-    fn strip(&self, rule: &Rule, documents: &mut [Value; 2]) -> Result<(), Error> {
+    fn strip(&self, rule: &Rule, live: &Object, documents: &mut [Value; 2]) -> Result<(), Error> {
         for pointer in &rule.json_pointers {
-            let Some((parent, last)) = pointer.rsplit_once('/') else { continue };
-            let last = Value::from(last.replace("~1", "/").replace("~0", "~"));
-            documents
-                .iter_mut()
-                .filter_map(|document| document.pointer_mut(parent))
-                .for_each(|parent| remove(parent, &last));
+            let step = |step: &str| Value::from(step.replace("~1", "/").replace("~0", "~"));
+            let path = Vec::from_iter(pointer.split('/').skip(1).map(step));
+            documents.iter_mut().for_each(|document| remove_at(document, &path));
         }
         for expression in &rule.jq_path_expressions {
-            let (program, inputs) = (
-                format!("[path({expression}\n)] | unique | reverse"),
-                documents.each_ref().map(Value::to_string),
-            );
+            if tests_what_is_not_kept(expression) {
+                return Err(Error::invalid(format_args!(
+                    "ignoreApplicationDifferences: {expression:?} cannot be honoured: of an \
+                     Application's status and operation, strew keeps only {}",
+                    KEPT_STATUS.join(" and ")
+                )));
+            }
+            let program = format!("[path({expression}\n)] | unique | reverse");
+            let inputs = documents.each_ref().map(|it| with_surroundings(it, live).to_string());
             let found = self.evaluation.evaluate("jq", &program, &inputs);
             let found = found.map_err(|error| {
                 error.context(format_args!("ignoreApplicationDifferences: {expression:?}"))
@@ -97,15 +101,32 @@ impl Ignorer<'_> {
                 let paths = outputs.ok().and_then(|outputs| {
                     serde_json::from_str::<Vec<Vec<Value>>>(outputs.first()?).ok()
                 });
-                for (last, steps) in paths.iter().flatten().filter_map(|path| path.split_last()) {
-                    if let Some(parent) = steps.iter().try_fold(&mut *document, child) {
-                        remove(parent, last);
-                    }
-                }
+                paths.iter().flatten().for_each(|path| remove_at(document, path));
             }
         }
         Ok(())
     }
+}
+
+/// A document with the fields that a rule may test, but that no template changes.
+fn with_surroundings(document: &Value, live: &Object) -> Value {
+    let mut whole = document.clone();
+    whole["apiVersion"] = live.kind.api_version.as_ref().into();
+    whole["kind"] = live.kind.name.as_ref().into();
+    whole["status"] = live.get("status").unwrap_or_default();
+    whole
+}
+
+/// Whether an expression decides by a part of an Application that the cache drops. It would find
+/// nothing there, and so protect nothing. A plain path into such a part does no harm.
+fn tests_what_is_not_kept(expression: &str) -> bool {
+    let starts_path = |at: usize| {
+        !expression[..at].ends_with(|it: char| it.is_alphanumeric() || "_]\"?".contains(it))
+    };
+    let is_kept = |at: usize| KEPT_STATUS.iter().any(|kept| expression[at..].starts_with(kept));
+    let mut uses =
+        [".status", ".operation"].into_iter().flat_map(|it| expression.match_indices(it));
+    expression.contains(['(', ' ']) && uses.any(|(at, _)| starts_path(at) && !is_kept(at))
 }
 
 fn document(application: &Object) -> Value {
@@ -134,7 +155,9 @@ fn child<'a>(parent: &'a mut Value, step: &Value) -> Option<&'a mut Value> {
     }
 }
 
-fn remove(parent: &mut Value, step: &Value) {
+fn remove_at(document: &mut Value, path: &[Value]) {
+    let Some((step, leading)) = path.split_last() else { return };
+    let Some(parent) = leading.iter().try_fold(document, child) else { return };
     match parent {
         Value::Array(items) => drop(place(items, step).map(|index| items.remove(index))),
         Value::Object(fields) => drop(step.as_str().and_then(|key| fields.remove(key))),
