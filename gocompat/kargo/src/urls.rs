@@ -13,7 +13,7 @@ pub fn git(url: &str) -> String {
 }
 
 pub fn image(url: &str) -> String {
-    ImageName::parse_loosely(&sanitized(url)).map_or_else(
+    ImageName::parse_loosely(&sanitized(url)).filter(ImageName::has_long_path).map_or_else(
         || url.to_owned(),
         |name| match name.is_on_docker_hub() {
             true => name.path.strip_prefix("library/").unwrap_or(&name.path).to_owned(),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use go_strconv::{NumErrorKind, atoi};
 use go_template::{CallResult, Function, Str, Value};
 use go_time::{Duration, Location, Time};
-use time::Instant;
+pub use time::Instant;
 
 use crate::{Host, crypto};
 

@@ -39,6 +39,7 @@ mod url;
 
 use std::rc::Rc;
 
+pub use dates::Instant;
 use go_template::{Function, Rest, Value};
 pub use host::Host;
 

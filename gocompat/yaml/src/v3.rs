@@ -27,3 +27,8 @@ pub fn to_json(yaml: &[u8]) -> Result<Value, Error> {
 pub fn to_string(data: &Data, indent: usize) -> String {
     write::document(data, Layout::v3(indent))
 }
+
+/// The same as `gopkg.in/yaml.v3` 3.0.1 does it, which loses a string's leading line break.
+pub fn to_string_as_3_0_1(data: &Data, indent: usize) -> String {
+    write::document(data, Layout::v3_0_1(indent))
+}

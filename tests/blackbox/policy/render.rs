@@ -98,3 +98,37 @@ fn upstreams_templates_give_the_replicas_that_its_tests_expect() {
         assert_eq!(outcome.exits(0).objects()[0]["spec"], expected["spec"], "{root}");
     }
 }
+
+#[test]
+fn templates_over_yaml_give_what_the_propagator_gave() {
+    let recorded = yaml(&fs::read_to_string(project(RECORDED_TEMPLATES)).unwrap());
+    let cases = recorded.as_array().unwrap();
+    let name = |number: usize| format!("p{number:03}");
+    let roots = cases
+        .iter()
+        .enumerate()
+        .map(|(number, case)| policy(&name(number), case["template"].as_str().unwrap()));
+    let outcome = Outcome::of_rendering(&stream(&Vec::from_iter(roots)), &["--cluster=c"]);
+    let replicas = outcome.objects();
+    assert_eq!(replicas.len(), cases.len(), "{}", outcome.stderr);
+    for (case, replica) in cases.iter().zip(replicas) {
+        assert_eq!(value_of(&replica), case["value"], "{}", case["template"]);
+    }
+}
+
+#[test]
+fn a_lookup_across_namespaces_is_in_the_api_servers_order() {
+    let maps =
+        ["east", "east-2", "east2"].map(|name| in_namespace(config_map("c", json!({})), name));
+    let template = r#"{{hub range (lookup "v1" "ConfigMap" "" "").items hub}}{{hub .metadata.namespace hub}},{{hub end hub}}"#;
+    let root =
+        with(policy("p", template), "spec: {hubTemplateOptions: {serviceAccountName: reader}}");
+    let outcome = Outcome::of_rendering(&stream(maps.iter().chain([&root])), &["--cluster=c"]);
+    assert_eq!(value_of(&outcome.exits(0).objects()[0]), "east-2,east,east2,");
+}
+
+#[test]
+fn a_misspelt_core_kind_fails_offline_as_it_would_on_the_hub() {
+    let outcome = preview(r#"{{hub lookup "v1" "ConfgMap" "" "c" hub}}"#, &[], &[]);
+    outcome.exits(1).says("not installed on the API server");
+}

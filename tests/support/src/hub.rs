@@ -157,6 +157,9 @@ pub fn managed_cluster(name: &str, environment: &str) -> Value {
     })
 }
 
+/// Hub templates, each with the `value` that the real propagator left in its replica.
+pub const RECORDED_TEMPLATES: &str = "tests/cases/recorded/hub-templates.yaml";
+
 /// One ConfigurationPolicy, whose `spec.value` is this text.
 pub fn policy(name: &str, value: &str) -> Value {
     let definition = json!({"apiVersion": format!("{GROUP}/v1"), "kind": "ConfigurationPolicy", "metadata": {"name": name}, "spec": {"value": value}});

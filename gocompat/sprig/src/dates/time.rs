@@ -9,6 +9,7 @@ use super::constant;
 use super::duration::Span;
 use super::named::{Bytes, Named, Zone, ZoneArgument};
 
+/// A `time.Time` in a template.
 pub struct Instant(pub Time);
 
 impl From<Instant> for Value {

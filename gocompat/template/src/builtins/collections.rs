@@ -26,6 +26,7 @@ pub fn index(item: Value, Rest(keys): Rest<Value>) -> CallResult {
             let found = text.get(position(&key.into(), text.len())?);
             Ok(Value::Uint8(*found.ok_or("reflect: string index out of range")?))
         }
+        Value::Map(map) if map.has_any_keys() => Ok(map.get_any(&key)?.unwrap_or(Value::Nil)),
         Value::Map(map) => match key {
             Value::String(key) => Ok(map.get(key).unwrap_or_else(|| map.element().zero())),
             Value::Nil => Err("value is nil; should be of type string".into()),

@@ -2,7 +2,7 @@
 
 use super::{Machine, Operand, Result, Role};
 use crate::syntax::Control;
-use crate::{Element, List, Str, Value, fmt};
+use crate::{Element, List, Value, fmt};
 
 pub struct Loop<'t> {
     control: &'t Control,
@@ -16,7 +16,7 @@ enum Source {
     /// The numbers below this one, in its type.
     Count(Value),
     List(List),
-    Map(Vec<(Str, Value)>, Element),
+    Map(Vec<(Value, Value)>, Element),
 }
 
 impl Source {
@@ -37,7 +37,7 @@ impl Source {
             }
             Self::Map(entries, element) => {
                 let (key, value) = entries.get(round)?.clone();
-                Some((key.into(), Operand::element(value, *element)))
+                Some((key, Operand::element(value, *element)))
             }
         }
     }
@@ -55,7 +55,7 @@ impl<'t> Machine<'t> {
             Value::List(list) => Source::List(list),
             Value::Map(map) => {
                 self.spend(map.len() / 4)?;
-                Source::Map(map.snapshot(), map.element())
+                Source::Map(map.pairs(), map.element())
             }
             _ if value.integer().is_some() && control.pipeline.variables.len() < 2 => {
                 Source::Count(value)

@@ -145,8 +145,8 @@ impl<'a> Printer<'a> {
     }
 
     fn map(&mut self, map: &Map, name: &str, verb: char) -> Result<(), Limit> {
-        self.group(name, ["map[", "]"], map.entries().iter(), |printer, (key, value)| {
-            printer.value(&key.clone().into(), verb)?;
+        self.group(name, ["map[", "]"], map.pairs().iter(), |printer, (key, value)| {
+            printer.value(key, verb)?;
             printer.write(":");
             printer.value(value, verb)
         })

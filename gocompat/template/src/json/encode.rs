@@ -23,6 +23,9 @@ pub enum EncodeError {
     /// It holds a complex number.
     #[error("json: unsupported type: complex128")]
     Complex,
+    /// It holds a map whose keys are not all strings.
+    #[error("json: unsupported type: map[interface {{}}]interface {{}}")]
+    AnyKeys,
     /// An [`Object`] of this type refused.
     #[error("json: error calling MarshalJSON for type {0}: {1}")]
     Marshaler(&'static str, CallError),
@@ -64,6 +67,7 @@ impl Encoder {
                     self.group(['[', ']'], &mut list.items().iter().map(|item| (None, item)))?
                 }
             },
+            Value::Map(map) if map.has_any_keys() => return Err(EncodeError::AnyKeys),
             Value::Map(map) if !map.is_nil() => {
                 let entries = map.entries();
                 self.group(['{', '}'], &mut entries.iter().map(|(k, v)| (Some(&**k), v)))?;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Element, Str, Value, dismantle};
 use crate::CallResult;
 
-/// A Go map with string keys. Clones share their entries. The default is an empty `map[string]any`.
+/// A Go map, nearly always with string keys. Clones share their entries. The default is an empty `map[string]any`.
 #[derive(Clone, Default)]
 pub struct Map(Rc<Table>);
 
@@ -15,17 +15,67 @@ struct Table {
     entries: RefCell<BTreeMap<Str, Value>>,
     element: Cell<Element>,
     nil: bool,
+    /// For a `map[any]any`: its keys in `fmt`'s order, each with the text that it is filed under.
+    keys: Vec<(Value, Str)>,
 }
 
 impl Map {
     /// A map of `entries`, whose values must be of type `element`.
     pub fn new(element: Element, entries: BTreeMap<Str, Value>) -> Self {
-        Self(Rc::new(Table { entries: entries.into(), element: element.into(), nil: false }))
+        Self(Rc::new(Table {
+            entries: entries.into(),
+            element: element.into(),
+            nil: false,
+            keys: Vec::new(),
+        }))
+    }
+
+    /// A `map[any]any`, from its entries in `fmt`'s order. Each is filed under its key as that prints.
+    pub fn with_any_keys(entries: Vec<(Value, Value)>) -> CallResult<Self> {
+        let mut table = Table::default();
+        for (key, value) in entries {
+            let printed = Str::from(&crate::fmt::to_string(&key)?[..]);
+            if table.entries.get_mut().insert(printed.clone(), value).is_some() {
+                return Err(format!("two keys of different types both print as {printed}").into());
+            }
+            table.keys.push((key, printed));
+        }
+        Ok(Self(table.into()))
+    }
+
+    /// Whether its keys may be of any type.
+    pub fn has_any_keys(&self) -> bool {
+        !self.0.keys.is_empty()
+    }
+
+    /// The entries as `range` gives them.
+    pub fn pairs(&self) -> Vec<(Value, Value)> {
+        let typed = |(key, printed): &(Value, Str)| Some((key.clone(), self.get(printed)?));
+        match self.has_any_keys() {
+            true => self.0.keys.iter().filter_map(typed).collect(),
+            false => {
+                self.entries().iter().map(|(key, it)| (key.clone().into(), it.clone())).collect()
+            }
+        }
+    }
+
+    /// The value of a key of any type, in a map that has such keys.
+    pub(crate) fn get_any(&self, key: &Value) -> CallResult<Option<Value>> {
+        let printed = crate::fmt::to_string(key)?;
+        let is_it = |(own, text): &(Value, Str)| {
+            text[..] == printed[..] && own.type_name() == key.type_name()
+        };
+        Ok(self.get(&printed[..]).filter(|_| self.0.keys.iter().any(is_it)))
     }
 
     /// `map[string]any(nil)`, which reads as empty, takes no entries and is `null` in JSON.
     pub fn nil() -> Self {
-        Self(Rc::new(Table { entries: RefCell::default(), element: Cell::default(), nil: true }))
+        Self(Rc::new(Table {
+            entries: RefCell::default(),
+            element: Cell::default(),
+            nil: true,
+            keys: Vec::new(),
+        }))
     }
 
     /// Whether this is a nil map.

@@ -65,6 +65,7 @@ impl Value {
         match self {
             Self::Nil => "<nil>",
             Self::List(list) => list.element().slice_name(),
+            Self::Map(map) if map.has_any_keys() => "map[interface {}]interface {}",
             Self::Map(map) => map.element().map_name(),
             Self::Object(object) => object.type_name(),
             basic => basic.kind().name(),

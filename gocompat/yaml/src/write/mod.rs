@@ -27,10 +27,13 @@ pub struct Layout {
     dialect: Dialect,
     step: usize,
     width: usize,
+    /// Whether a literal's first line break, if it starts with one, is taken for its header's.
+    loses_first_break: bool,
 }
 
 impl Layout {
-    pub const V2: Self = Self { dialect: Dialect::V2, step: 2, width: V2_WIDTH };
+    pub const V2: Self =
+        Self { dialect: Dialect::V2, step: 2, width: V2_WIDTH, loses_first_break: false };
 
     pub fn v3(indent: usize) -> Self {
         let step = match indent {
@@ -38,7 +41,11 @@ impl Layout {
             2..=9 => indent,
             _ => 2,
         };
-        Self { dialect: Dialect::V3, step, width: usize::MAX }
+        Self { dialect: Dialect::V3, step, width: usize::MAX, loses_first_break: false }
+    }
+
+    pub fn v3_0_1(indent: usize) -> Self {
+        Self { loses_first_break: true, ..Self::v3(indent) }
     }
 }
 
@@ -142,7 +149,7 @@ impl Writer {
             encoded.as_bytes().chunks(BASE64_LINE).flat_map(|line| line.iter().chain(b"\n"));
         let lines: String = lines.map(|&byte| char::from(byte)).collect();
         self.out.push(" ");
-        self.out.literal(&lines, self.text_indent(place), self.layout.step);
+        self.out.literal(&lines, self.text_indent(place), self.layout);
     }
 
     fn text(&mut self, text: &str, style: Style, place: Place) {
@@ -153,7 +160,7 @@ impl Writer {
             Style::Plain => self.out.plain(text, indent, width),
             Style::SingleQuoted => self.out.single_quoted(text, indent, width),
             Style::DoubleQuoted => self.out.double_quoted(text, indent, width),
-            Style::Literal => self.out.literal(text, indent, self.layout.step),
+            Style::Literal => self.out.literal(text, indent, self.layout),
         }
     }
 

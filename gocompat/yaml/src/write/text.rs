@@ -1,5 +1,6 @@
 //! Lines of output, and strings wrapped onto them.
 
+use super::Layout;
 use super::style::is_printable;
 use crate::syntax::{NAMED_ESCAPES, is_break};
 
@@ -88,18 +89,20 @@ impl Output {
         self.push("\"");
     }
 
-    /// `step` is the indentation that the header states when the text would hide it.
-    pub fn literal(&mut self, text: &str, indent: usize, step: usize) {
+    /// The header states the indentation when the text would hide it.
+    pub fn literal(&mut self, text: &str, indent: usize, layout: Layout) {
         self.push("|");
         if text.starts_with(|first| first == ' ' || is_break(first)) {
-            self.push(&step.to_string());
+            self.push(&layout.step.to_string());
         }
         match text.strip_suffix(is_break) {
             None => self.push("-"),
             Some(body) if body.is_empty() || body.ends_with(is_break) => self.push("+"),
             Some(_) => {}
         }
-        self.line_break('\n');
+        if !(layout.loses_first_break && text.starts_with(is_break)) {
+            self.line_break('\n');
+        }
         self.lines(text, indent, usize::MAX);
     }
 

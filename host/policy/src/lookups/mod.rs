@@ -20,6 +20,12 @@ use crate::{CLUSTER, CLUSTER_SCOPED, cache};
 /// Marks a Secret that the template module is to fill with stand-in values.
 const STAND_IN_ANNOTATION: &str = "strew.dev/stand-in";
 
+const NO_SUCH_KIND: &str = "one or more API resources are not installed on the API server";
+/// Nothing can be added to the core group, so even offline any other kind is known to be misspelt.
+const CORE_KINDS: &str = "Binding ComponentStatus ConfigMap Endpoints Event LimitRange Namespace Node \
+    PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota \
+    Secret Service ServiceAccount";
+
 /// What templates get for a Secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -74,14 +80,16 @@ impl Lookups {
             }
             (own, asked) => own.as_deref().or(asked.as_deref()),
         };
+        let is_guess = self.discovery.server().is_none();
+        if is_guess && kind.api_version == "v1" && !CORE_KINDS.split(' ').any(|it| it == kind.name)
+        {
+            return Err(Error::unavailable(NO_SUCH_KIND));
+        }
         let is_namespaced = self.discovery.is_namespaced(&kind).map_err(|error| match error {
-            ApiError::NoSuchKind(_) => {
-                Error::unavailable("one or more API resources are not installed on the API server")
-            }
+            ApiError::NoSuchKind(_) => Error::unavailable(NO_SUCH_KIND),
             ApiError::Path(_) => Error::invalid(error),
             other => Error::unavailable(other),
         })?;
-        let is_guess = self.discovery.server().is_none();
         let is_namespaced = is_namespaced && !(is_guess && CLUSTER_SCOPED.contains(&&*kind.name));
         let is_own_cluster = kind.is(&CLUSTER) && name == Some(&self.cluster);
         if self.confinement.is_some() && !is_namespaced && !is_own_cluster {
@@ -101,10 +109,12 @@ impl Lookups {
         let found = self.read(reader, source.clone(), is_namespaced, |old, new| {
             old.metadata.resource_version == new.metadata.resource_version
         });
-        let found = match self.secrets != Secrets::Real && source.kind.names(&Kind::SECRET) {
+        let mut found = match self.secrets != Secrets::Real && source.kind.names(&Kind::SECRET) {
             true => self.with_stand_ins(reader, &source, found)?,
             false => found?,
         };
+        // The API server lists in the order of its keys, where `east-2/` comes before `east/`.
+        found.sort_by_cached_key(|object| format!("{}/{}", object.namespace(), object.name()));
         if found.is_empty() {
             // What was asked for may have been made from a Secret.
             let asked: &dyn Display =

@@ -41,7 +41,7 @@ impl Hub {
         let data = v3::from_slice(json.as_bytes()).map_err(|cause| {
             Error::invalid(format_args!("failed to convert the policy template to YAML: {cause}"))
         })?;
-        let yaml = v3::to_string(&data, yaml::INDENT);
+        let yaml = v3::to_string_as_3_0_1(&data, yaml::INDENT);
         let source = rewrite::prepare(&yaml)?;
 
         let library = Rc::new(Library::new(options.clone(), source));

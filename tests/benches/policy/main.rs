@@ -1,5 +1,7 @@
 //! Hands a hub from the Go propagator to strew and back. See docs/testing.md.
 
+mod random;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,13 +16,20 @@ struct Arguments {
     /// governance-policy-propagator
     #[arg(long)]
     peer: PathBuf,
+    /// How many random templates join the fixed ones
+    #[arg(long, default_value_t = 150)]
+    seeds: u64,
+    /// Write the peer's results to tests/cases/recorded
+    #[arg(long)]
+    record: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() {
-    takeover(&Arguments::parse().peer);
+    let Arguments { peer, seeds, record, .. } = Arguments::parse();
+    takeover(&peer, &random::templates(seeds), record);
 }
 
 /// Templates that lean on how upstream writes YAML, unquotes and encrypts.
@@ -43,7 +52,18 @@ const TEMPLATES: [&str; 16] = [
     "{{hub if hub}}",
 ];
 
-fn takeover(peer: &Path) {
+/// Keeps what the peer made of each random template.
+fn record(templates: &[String], replicas: &[Value]) {
+    let case = |(number, template)| {
+        let name = format!(".p{}", TEMPLATES.len() + number);
+        let replica = replicas.iter().find(|it| name_of(it).ends_with(&name)).unwrap();
+        json!({"template": template, "value": value_of(replica)})
+    };
+    let cases = templates.iter().enumerate().map(case).collect();
+    fs::write(project(RECORDED_TEMPLATES), go_yaml::to_string(&cases)).unwrap();
+}
+
+fn takeover(peer: &Path, random: &[String], records: bool) {
     const ACCOUNT: &str = "governance-policy-propagator";
     let plane = ControlPlane::start(Crds::Upstream);
     let (hub, stock) =
@@ -54,7 +74,9 @@ fn takeover(peer: &Path) {
     }
     let secret = argo_secret("s", "none", json!({"token": "hunter2", "other": ""}));
     hub.home.apply(&[secret, config_map("c", json!({"number": "010", "lines": "one\n  two"}))]);
-    for (number, template) in TEMPLATES.iter().enumerate() {
+    for (number, template) in
+        TEMPLATES.into_iter().chain(random.iter().map(String::as_str)).enumerate()
+    {
         hub.place(&with(
             policy(&format!("p{number}"), template),
             "metadata: {labels: {a: b}, annotations: {c: d}}",
@@ -62,7 +84,7 @@ fn takeover(peer: &Path) {
     }
     let replicas =
         || hub.clusters.iter().flat_map(|cluster| cluster.list("Policy")).collect::<Vec<Value>>();
-    let total = 2 * TEMPLATES.len();
+    let total = 2 * (TEMPLATES.len() + random.len());
     let go = || {
         let address = format!("127.0.0.1:{}", free_port());
         let mut command = Command::new(peer);
@@ -105,6 +127,9 @@ fn takeover(peer: &Path) {
     };
 
     let original = go();
+    if records {
+        record(random, &original);
+    }
     let controller =
         hub.home.launch(hub.propagator().env("KUBECONFIG", stock.kubeconfig_of(ACCOUNT)));
     becomes(
