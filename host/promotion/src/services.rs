@@ -7,6 +7,7 @@ use strew_engine::{
 use strew_sandbox::Error;
 use strew_sources::registry;
 
+use crate::step_host::branches::BranchLocks;
 use crate::{APPLICATION, Result, Settings};
 
 /// Drops an Application's resources and history, which make up most of it and say nothing of whether
@@ -31,6 +32,7 @@ pub struct Services {
     pub engine: Arc<Engine>,
     pub settings: Settings,
     pub registries: registry::Client,
+    pub branches: Arc<BranchLocks>,
     /// The writer to the control plane. A trial has none, and only logs its changes.
     pub writer: Option<Arc<Writer>>,
     pub argocd: Option<ArgoCd>,
@@ -64,7 +66,15 @@ impl Services {
             settings.image_registry_rate_limit,
             settings.max_image_cache_entries,
         );
-        Self { engine, settings, registries, writer: None, argocd: None, fallback: None }
+        Self {
+            engine,
+            settings,
+            registries,
+            branches: Arc::default(),
+            writer: None,
+            argocd: None,
+            fallback: None,
+        }
     }
 
     pub fn application_source(&self) -> Source {

@@ -27,8 +27,10 @@ struct Store {
 impl Namespaces {
     pub fn call(&self, function: &str, arguments: &[Value]) -> Option<Result<Value>> {
         let [Value::Text(name)] = arguments else { return None };
-        let store = |kind, namespace| {
-            Ok(get::<Store>("v1", kind, namespace, name)?.unwrap_or_default().data)
+        // With no namespace for shared resources there are none, and what is absent is empty.
+        let store = |kind, namespace: &str| match namespace {
+            "" => Ok(BTreeMap::new()),
+            _ => Ok(get::<Store>("v1", kind, namespace, name)?.unwrap_or_default().data),
         };
         let metadata = |kind| {
             let object = get::<serde_json::Value>(KARGO, kind, &self.project, name)?;

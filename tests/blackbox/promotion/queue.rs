@@ -60,3 +60,39 @@ fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
     assert_eq!(log, "Proposed\nPushed\nInitial commit");
     becomes(|| work_dir.exists(), false);
 }
+
+#[test]
+fn stages_that_push_to_one_branch_take_turns() {
+    let world = World::default();
+    world.repository.git(&["branch", "shared"]);
+    let project = Project::new(&world);
+    let steps = "
+      - {uses: git-clone, config: {repoURL: $GIT, checkout: [{branch: shared, path: src}]}}
+      - {uses: file-write, config: {path: 'src/${{ ctx.stage }}', contents: a}}
+      - {uses: git-commit, config: {path: src, message: Done}}
+      - {uses: git-push, config: {path: src, maxAttempts: 1}}";
+    let _controller = project.start();
+    let (freight, names) = (project.supply(), ["one", "two", "three", "four"]);
+    project.apply(&names.map(|name| stage(name, DIRECT, steps)));
+    for promotion in names.map(|name| project.promote(name, &freight)) {
+        project.await_success(&promotion);
+    }
+    assert!(names.iter().all(|name| world.files("shared")[name].is_string()));
+}
+
+#[test]
+fn aborting_a_queued_promotion_does_not_keep_the_one_before_from_being_verified() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let (_controller, namespace) = (project.start(), &project.namespace);
+    namespace.apply(&[application(&project, "test")]);
+    let first = attempt(&project, "test", &format!("[{SYNC}]"));
+    project.await_words("Application", "test", "/operation/info/1/value", &first);
+    let second = project.promote("test", &project.release("1.1.0"));
+    project.annotate("Promotion", &second, "abort", "terminate");
+    await_end(&project, &second, "Aborted", "");
+
+    world.sync(namespace, "test", "Healthy");
+    let freight = project.await_success(&first)["freight"]["name"].take();
+    project.await_verified("test", freight.as_str().unwrap());
+}

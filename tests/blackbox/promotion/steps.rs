@@ -43,11 +43,11 @@ fn a_commit_may_be_a_branch_or_head_and_later_steps_see_how_a_step_went() {
     let checkouts = "[{commit: main, path: a}, {commit: HEAD, path: b}]";
     let clone =
         format!("{{as: clone, uses: git-clone, config: {{repoURL: $GIT, checkout: {checkouts}}}}}");
-    let tell = "{as: tell, uses: compose-output, config: {was: '${{ stepMetas.clone.Status }}'}}";
+    let tell = "{as: tell, uses: compose-output, config: {was: '${{ stepMetas.clone.Status }}', shared: '${{ len(sharedSecret(\"a\")) }}'}}";
     let status = project.await_success(&attempt(&project, "test", &format!("[{clone}, {tell}]")));
     let head = world.repository.git(&["rev-parse", "main"]);
     assert_eq!(status["state"]["clone"]["commits"], json!({"a": head, "b": head}));
-    assert_eq!(status["state"]["tell"]["was"], "Succeeded");
+    assert_eq!(status["state"]["tell"], json!({"was": "Succeeded", "shared": 0}));
 }
 
 #[test]

@@ -58,9 +58,9 @@ pub fn started(
     freight: &Freight,
     now: Timestamp,
 ) -> PromotionStatus {
-    // The other origins' Freight is the last Promotion's, even if that one failed.
-    let last = stage.status.last_promotion.as_ref();
-    let inherited = last.and_then(|last| last.status.freight_collection.as_ref());
+    // Kargo takes the other origins' Freight from the last Promotion, even if that one failed. It
+    // would then be verified along with this one's, having never arrived.
+    let inherited = stage.status.freight_history.first();
     let mut items = inherited.map(|collection| collection.items.clone()).unwrap_or_default();
     items.retain(|_, held| stage.request_for(&held.origin).is_some());
     items.insert(freight.origin.to_string(), freight.reference());
@@ -161,16 +161,17 @@ mod tests {
     }
 
     #[test]
-    fn a_promotion_inherits_the_freight_of_the_other_origins_that_are_requested() {
+    fn a_promotion_inherits_what_the_stage_has_from_the_other_origins_that_it_requests() {
         let held = |from| {
             format!(
                 "Warehouse/{from}: {{name: old-{from}, origin: {{kind: Warehouse, name: {from}}}}}"
             )
         };
         let stage = stage(&format!(
-            "spec: {{requestedFreight: [{}]}}, status: {{lastPromotion: {{status: {{phase: Failed, freightCollection: {{items: {{{}}}}}}}}}}}",
+            "spec: {{requestedFreight: [{}]}}, status: {{freightHistory: [items: {{{}}}], lastPromotion: {{status: {{phase: Failed, freightCollection: {{items: {{{}}}}}}}}}}}",
             ["app", "db"].map(|from| request(from, "")).join(", "),
             ["app", "db", "dropped"].map(held).join(", "),
+            held("db").replace("old-", "failed-"),
         ));
         let status = started(&PromotionStatus::default(), &stage, &freight("v1", ""), noon());
         let names: Vec<_> = status.collected_freight().map(|it| it.name.as_str()).collect();

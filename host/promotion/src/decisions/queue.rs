@@ -17,9 +17,15 @@ pub fn record_finished(stage: &Stage, status: &mut StageStatus, promotions: &[Pr
         return;
     };
     for promotion in finished {
-        // One that was aborted in the queue must not overtake those that still wait before it.
+        // One that was aborted in the queue has changed nothing. As the last Promotion, it would keep
+        // the Freight of the one before from being verified.
+        let never_ran = promotion.status.phase == PromotionPhase::Aborted
+            && promotion.status.step_execution_metadata.is_empty();
+        // None may overtake those that still wait before it.
         let is_in_order = unfinished.first().is_none_or(|next| promotion.name() < next.name());
-        if promotion.name() == current.name || (is_in_order && is_unrecorded(stage, promotion)) {
+        if promotion.name() == current.name
+            || (!never_ran && is_in_order && is_unrecorded(stage, promotion))
+        {
             record(stage, status, promotion);
         }
     }

@@ -17,6 +17,9 @@ pub enum Rollouts {
     Disabled,
 }
 
+/// An AnalysisRun that has no phase after this long is reported.
+pub const PICK_UP_TIME: std::time::Duration = std::time::Duration::from_secs(120);
+
 /// What a Stage does next about verification.
 #[derive(Debug)]
 pub enum Action<'a> {
@@ -85,6 +88,15 @@ pub fn observed(
     now: Timestamp,
 ) -> Verification {
     let (namespace, name) = (run.namespace.to_string(), run.name.to_string());
+    let is_overdue = phase == VerificationPhase::Unset
+        && verification.start_time.is_some()
+        && crate::model::age(verification.start_time, now) >= PICK_UP_TIME;
+    let message = match is_overdue {
+        true => {
+            format!("no controller has picked up AnalysisRun {name:?}: is Argo Rollouts running?")
+        }
+        false => message,
+    };
     Verification {
         analysis_run: Some(RunReference { namespace, name, phase: phase.clone() }),
         finish_time: completed_at.or(phase.is_terminal().then_some(now.into())),
@@ -136,6 +148,7 @@ pub fn set_condition(status: &mut StageStatus) {
     let unknown_phase = format!("Freight verification is in an unknown phase: {phase}");
     let (condition, reason, message) = match phase {
         Successful => (True, "Verified", "Freight has been verified"),
+        Pending if !message.is_empty() => (Unknown, "VerificationPending", message.as_str()),
         Unset | Pending => (Unknown, "VerificationPending", "Freight is pending verification"),
         Running => (Unknown, "VerificationRunning", "Freight is currently being verified"),
         Inconclusive => (Unknown, "VerificationInconclusive", message.as_str()),
@@ -185,6 +198,17 @@ mod tests {
             "spec: {{verification: {{}}}}, status: {{health: {{status: Healthy}}, freightHistory: [{{verificationHistory: [{history}]}}]}}"
         );
         Stage::parse(object(crate::STAGE, "test", &defaults, fields)).unwrap()
+    }
+
+    #[test]
+    fn an_analysis_run_that_nothing_picks_up_is_reported() {
+        let message = |start: &str, phase: &str| {
+            let (verification, run) =
+                (format!("{{startTime: {start}}}"), format!("{{phase: '{phase}'}}"));
+            observed(yaml(&verification), &Key::new("shop", "run"), yaml(&run), noon()).message
+        };
+        assert!(message("@11:58", "").contains("no controller has picked up AnalysisRun \"run\""));
+        assert_eq!([message("@11:59", ""), message("@11:00", "Pending")], ["", ""]);
     }
 
     #[test]

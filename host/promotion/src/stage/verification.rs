@@ -23,6 +23,10 @@ impl StageReconcile<'_> {
             if latest.phase.is_terminal() {
                 self.current_freight()?.iter().for_each(|freight| self.announce(freight, &latest));
             }
+            // If nothing ever touches the run, no watch will say so.
+            if latest.phase == VerificationPhase::Pending && latest.message.is_empty() {
+                self.context.requeue_after(verification::PICK_UP_TIME);
+            }
             verification::record(&mut self.status, latest);
         }
         verification::set_condition(&mut self.status);

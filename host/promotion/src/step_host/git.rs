@@ -72,6 +72,12 @@ impl Repositories for StepHost {
 
     fn integrate(&self, path: &str, branch: &str) -> Result<Integration> {
         let git = self.git_at(path)?;
+        // One branch at a time, so that two steps cannot each wait for the other's.
+        self.branch.lock().take();
+        let deadline = self.reader.window().deadline;
+        let guard = self.services.branches.lock(&git.tree.remote.url, branch, deadline);
+        let busy = || Error::unavailable("another Promotion is still pushing to the branch");
+        *self.branch.lock() = Some(guard.ok_or_else(busy)?);
         let Some(theirs) = git.fetch(branch)? else { return Ok(Integration::Absent) };
         let rebases = match self.services.settings.git_push_integration_policy {
             IntegrationPolicy::AlwaysRebase => true,
@@ -113,7 +119,7 @@ impl Repositories for StepHost {
     }
 
     fn push(&self, path: &str, reference: &str, force: bool) -> Result<bool> {
-        let git = self.git_at(path)?;
+        let (git, _until_pushed) = (self.git_at(path)?, self.branch.lock().take());
         let source = if reference.starts_with("refs/tags/") { reference } else { "HEAD" };
         match git.run(&[
             "push",

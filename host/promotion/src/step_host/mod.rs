@@ -3,6 +3,7 @@
 //! The work directory has `work`, which is all that steps see, and beside it the repositories' metadata
 //! and the programs' home, which they must not reach.
 
+pub mod branches;
 mod changes;
 mod checkouts;
 mod committer;
@@ -32,6 +33,8 @@ pub struct StepHost {
     stage: String,
     root: PathBuf,
     work: Dir,
+    /// The branch that it has integrated, and has yet to push to.
+    branch: parking_lot::Mutex<Option<branches::BranchGuard>>,
 }
 
 impl StepHost {
@@ -59,6 +62,7 @@ impl StepHost {
             stage: stage.to_owned(),
             root,
             work,
+            branch: Default::default(),
         })
     }
 
