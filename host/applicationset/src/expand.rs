@@ -1,12 +1,12 @@
 //! From a set to the Applications that it wants. Any error stops the whole set, unless it has asked
 //! for bad rows to be skipped.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use strew_engine::{Certainty, Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject};
-use strew_sandbox::{Error, ErrorKind, Row, TemplateRequest};
+use strew_sandbox::{Dialect, Error, ErrorKind, Row, TemplateRequest};
 
 use crate::Settings;
 use crate::application::schema::TEMPLATE;
@@ -64,6 +64,8 @@ struct Expander<'a> {
     builder: Builder<'a>,
     /// How many more bytes the set's Applications may take.
     room: Cell<usize>,
+    /// The first sign in any of them that a parameter was missing.
+    gap: OnceCell<String>,
 }
 
 pub fn expand(
@@ -79,6 +81,7 @@ pub fn expand(
         set,
         blueprint: &blueprint,
         evaluation: SetScope::evaluation(engine, settings, reader, set, blueprint.project()),
+        gap: OnceCell::new(),
         room: engine.modules.limits().parent_size.into(),
         builder: Builder {
             namespace: set.namespace(),
@@ -104,6 +107,17 @@ pub fn expand(
                 }
             }
         }
+    }
+    if let Some(gap) = expander.gap.get() {
+        tracing::warn!("{set}: an Application holds {gap}, since its row lacks a parameter");
+    }
+    let lacks_source =
+        |it: &&Wanted| !it.object.raw("spec").is_some_and(|it| it.contains("\"source"));
+    if let Some(bare) =
+        blueprint.template_patch.as_ref().and_then(|_| wanted.iter().find(lacks_source))
+    {
+        let name = bare.object.name();
+        tracing::warn!("{set}: {name} has no source; a bare `spec:` in a templatePatch erases all");
     }
     wanted.sort_by(|left, right| left.object.name().cmp(right.object.name()));
     let doubts = reader.take_doubts();
@@ -171,6 +185,24 @@ impl Expander<'_> {
         Ok(generated.map_err(|error| error.at(entry))?.rows)
     }
 
+    /// What a template leaves in the place of a parameter that is missing. Helm's actions, which a
+    /// legacy template may pass on, are not taken for one.
+    fn gap_in<'j>(&self, filled: &'j str) -> Option<&'j str> {
+        if matches!(self.blueprint.dialect(), Dialect::Go(_)) {
+            let spellings = ["<no value>", r"\u003cno value\u003e"];
+            return spellings.iter().any(|it| filled.contains(it)).then_some(spellings[0]);
+        }
+        let is_name = |name: &str| {
+            name.starts_with(char::is_alphabetic)
+                && name.chars().all(|it| it.is_alphanumeric() || "._-/[]".contains(it))
+                && !matches!(name, "end" | "else")
+        };
+        filled.match_indices("{{").find_map(|(start, _)| {
+            let action = filled[start..].split_inclusive("}}").next()?;
+            is_name(action[2..].strip_suffix("}}")?.trim()).then_some(action)
+        })
+    }
+
     fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Built>, Error> {
         let own_pointer = format!("{}/{}/template", generator.entry, generator.kind);
         let own = &generator.spec["template"];
@@ -224,6 +256,9 @@ impl Expander<'_> {
                 rows,
             };
             let (filled, mut batch) = (self.evaluation.render(&request)?, Vec::new());
+            if let Some(gap) = filled.iter().flatten().find_map(|json| self.gap_in(json)) {
+                self.gap.get_or_init(|| gap.to_owned());
+            }
             let size = filled.iter().flatten().map(String::len).sum();
             let too_large = || Error::invalid("its Applications are too large (--max-parent-size)");
             self.room.set(self.room.get().checked_sub(size).ok_or_else(too_large)?);

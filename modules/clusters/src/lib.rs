@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use strew_parameters::{LOCAL_NAME, LOCAL_SERVER, ParameterSet, Values, is_go};
 use strew_sdk::host::clusters::{self, Cluster};
+use strew_sdk::host::log::{self, Level};
 use strew_sdk::{
     Context, Generated, Generator, LabelSelector, Map, Result, ResultExt, Selector, Value,
 };
@@ -26,9 +27,15 @@ impl Generator for Clusters {
     fn generate(spec: Spec, context: &Context) -> Result<Generated> {
         let selector = Selector::try_from(spec.selector.unwrap_or_default()).at("/selector")?;
         selector.check_values().at("/selector")?;
-        let by_name: BTreeMap<String, Cluster> = (clusters::list(&selector)?.into_iter())
-            .map(|cluster| (cluster.name.clone(), cluster))
-            .collect();
+        let mut by_name = BTreeMap::new();
+        for cluster in clusters::list(&selector)? {
+            if let Some(Cluster { name, .. }) = by_name.insert(cluster.name.clone(), cluster) {
+                log::write(
+                    Level::Warn,
+                    format!("two clusters are named {name}, and one is left out"),
+                );
+            }
+        }
         let lacks_local = by_name.values().all(|cluster| cluster.server != LOCAL_SERVER);
 
         let mut sets: Vec<_> =

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use strew_parameters::{Child, ParameterSet, is_go};
+use strew_sdk::host::log::{self, Level};
 use strew_sdk::{Context, Error, Generated, Generator, Map, Result, ResultExt, Value};
 
 #[derive(Deserialize)]
@@ -34,9 +35,19 @@ impl Generator for Merge {
             children.push(child.rows.iter().map(ParameterSet::parse).collect::<Result<Vec<_>>>()?);
         }
         // Reading `a.b` as a path could change a merge that works with it as a plain name.
-        let keys = identify(&children, &spec.merge_keys, by_name).or_else(|error| {
-            if is_go(context) { identify(&children, &spec.merge_keys, by_path) } else { Err(error) }
-        })?;
+        let (keys, lookup): (_, Lookup) = match identify(&children, &spec.merge_keys, by_name) {
+            Err(_) if is_go(context) => (identify(&children, &spec.merge_keys, by_path)?, by_path),
+            keys => (keys?, by_name),
+        };
+        for key in &spec.merge_keys {
+            let mut sets = children.iter().flatten().peekable();
+            if sets.peek().is_some() && sets.all(|set| lookup(set, key).is_none()) {
+                log::write(
+                    Level::Warn,
+                    format!("no row has the merge key {key}, so it tells none apart"),
+                );
+            }
+        }
 
         let mut children = children.into_iter().zip(keys);
         let (mut base, base_keys) = children.next().unwrap_or_default();

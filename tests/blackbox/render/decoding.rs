@@ -55,3 +55,37 @@ fn a_bad_file_or_a_directory_in_its_place_fails_the_set_and_is_named() {
     files("apps").exits(1).says("apps is a directory");
     files("apps/a.yaml").exits(1).says(&format!("{}: file apps/a.yaml", server.url));
 }
+
+#[test]
+fn what_argo_cd_passes_over_in_silence_gives_the_same_objects_and_a_warning() {
+    let noted = |set, text| {
+        with(set, &format!("spec: {{template: {{spec: {{source: {{path: '{text}'}}}}}}}}"))
+    };
+    let legacy = with(set("s", "list: {elements: [id: a]}", "a"), "spec: {goTemplate: false}");
+    let merge = "merge: {mergeKeys: [nmae], generators: [list: {elements: [id: a]}, list: {elements: [b: c]}]}";
+    let twin = with(cluster("b", "dev"), "stringData: {name: a}");
+    let patched = with(
+        list_set("s", &["a"]),
+        r#"spec: {templatePatch: "spec:\n{{- if false }}\n  a: b{{ end }}"}"#,
+    );
+    for (objects, warning) in [
+        (vec![noted(list_set("s", &["a"]), "{{.absent}}")], "holds <no value>"),
+        (vec![noted(legacy, "{{ absent }}")], "holds {{ absent }}"),
+        (vec![set("s", merge, "a")], "no row has the merge key nmae"),
+        (
+            vec![
+                cluster("a", "dev"),
+                twin,
+                set(
+                    "s",
+                    "clusters: {selector: {matchLabels: {env: dev}}}",
+                    "{{.server | sha1sum}}",
+                ),
+            ],
+            "two clusters are named a",
+        ),
+    ] {
+        assert!(!render(&objects, &[]).exits(0).says("warning: ").says(warning).names().is_empty());
+    }
+    render(&[patched], &[]).says("a bare `spec:` in a templatePatch");
+}
