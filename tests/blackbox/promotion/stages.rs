@@ -166,3 +166,18 @@ fn freight_is_verified_only_once_its_application_is_healthy() {
     project.set_status("Application", "test", json!({"health": {"status": "Healthy"}}));
     project.await_verified("test", freight);
 }
+
+#[test]
+fn freight_soaks_in_a_control_flow_stage_from_when_it_passes_through() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    project.auto_promote("glob:*");
+    let below =
+        |name, time| stage(name, &format!("{{stages: [gate], requiredSoakTime: {time}}}"), NOTHING);
+    project.apply(&[stage("gate", DIRECT, ""), below("soon", "2s"), below("later", "1h")]);
+    let freight = project.supply();
+    project.await_verified("soon", &freight);
+    let marks = project.namespace.get("Freight", &freight)["status"]["verifiedIn"].take();
+    assert_eq!((&marks["gate"]["longestSoak"], &marks["later"]), (&json!("2s"), &Value::Null));
+}

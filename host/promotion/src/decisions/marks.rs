@@ -2,6 +2,8 @@
 //!
 //! Each function gives the Freight's new status, in which other Stages' marks are as they were.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::model::{
@@ -34,6 +36,23 @@ pub fn verified(marks: &FreightStatus, stage: &str, success: &Verification) -> F
     let mark = VerifiedStage { verified_at: success.finish_time, longest_soak: None };
     marks.verified_in.entry(stage.to_owned()).or_insert(mark);
     marks
+}
+
+/// Marks Freight as having soaked in a control-flow Stage, where it stays from its verification on.
+/// Only the longest of the `required` times that has passed is written, so that the mark seldom
+/// changes. Also gives how soon the next one will have passed.
+pub fn soaked(
+    marks: &FreightStatus,
+    stage: &str,
+    required: &[Duration],
+    now: Timestamp,
+) -> (FreightStatus, Option<Duration>) {
+    let mut marks = marks.clone();
+    let Some(mark) = marks.verified_in.get_mut(stage) else { return (marks, None) };
+    let stay = age(mark.verified_at, now);
+    let passed = required.iter().copied().filter(|time| *time <= stay).max();
+    mark.longest_soak = passed.max(mark.longest_soak.map(|soak| soak.0)).map(GoDuration);
+    (marks, required.iter().filter(|time| **time > stay).map(|time| *time - stay).min())
 }
 
 /// Removes every mark of a Stage that is being deleted.

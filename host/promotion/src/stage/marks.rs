@@ -1,13 +1,15 @@
 //! Writes a Stage's marks on Freight.
 
+use std::time::Duration;
+
 use strew_engine::{Object, ReconcileError};
 
 use super::StageReconcile;
 use crate::decisions::marks;
 use crate::lookup::Lookup;
-use crate::model::{Freight, FreightStatus, Verification, VerificationPhase};
+use crate::model::{Freight, FreightStatus, Stage, Verification, VerificationPhase};
 use crate::operator::Context;
-use crate::{FREIGHT, Result};
+use crate::{FREIGHT, Result, STAGE};
 
 impl StageReconcile<'_> {
     /// Makes `currentlyIn` true of the Freight that the Stage has, and of what it had before.
@@ -45,6 +47,7 @@ impl StageReconcile<'_> {
             finish_time: now,
             ..Verification::default()
         };
+        let soaks = self.soak_times_downstream()?;
         for request in &self.stage.spec.requested_freight {
             let offer = self.lookup.offer(self.stage, request, self.now)?;
             if let Some(delay) = offer.changes_in {
@@ -54,10 +57,24 @@ impl StageReconcile<'_> {
                 if !freight.status.verified_in.contains_key(name) {
                     write(self.context, freight, marks::verified(&freight.status, name, &success))?;
                     self.announce(freight, &success);
+                } else {
+                    let (status, next) = marks::soaked(&freight.status, name, &soaks, self.now);
+                    write(self.context, freight, status)?;
+                    next.into_iter().for_each(|delay| self.context.requeue_after(delay));
                 }
             }
         }
         Ok(())
+    }
+
+    /// How long other Stages want Freight to have been in this one.
+    fn soak_times_downstream(&self) -> Result<Vec<Duration>> {
+        let same_spec = |old: &Object, new: &Object| old.raw("spec") == new.raw("spec");
+        // A malformed Stage takes no Freight, and reports that itself.
+        let stages = self.lookup.all(STAGE, same_spec)?.into_iter().flat_map(Stage::parse);
+        let sources = stages.flat_map(|it| it.spec.requested_freight).map(|it| it.sources);
+        let below = sources.filter(|it| it.stages.iter().any(|name| name == self.stage.name()));
+        Ok(below.map(|it| it.required_soak_time.0).filter(|time| !time.is_zero()).collect())
     }
 
     /// Freight that was deleted under the Stage is left out, so that newer Freight can still come.
