@@ -116,6 +116,16 @@ fn a_cluster_in_a_damaged_file_does_not_go_missing_in_silence() {
 }
 
 #[test]
+fn a_parent_whose_kind_is_in_another_case_is_an_error() {
+    for (right, wrong) in [("ApplicationSet", "applicationset"), ("argoproj.io", "Argoproj.io")] {
+        let miscased = set_file("t").replace(right, wrong);
+        let outcome =
+            Folder::with(&[("s.yaml", &set_file("s")), ("t.yaml", &miscased)]).render(&["."]);
+        assert_ne!(outcome.says("in just this case").code, 0);
+    }
+}
+
+#[test]
 fn a_file_that_git_has_yet_to_decrypt_or_fetch_is_named() {
     for (content, remedy) in [
         ("\0GITCRYPT\0abc", "git-crypt unlock"),
@@ -135,6 +145,8 @@ fn a_guard_rail_on_disk_applies_or_is_an_error() {
     for (file, content, flag) in [
         ("modules/guard.yaml", manifest, directory),
         ("modules/guard.yml", manifest, directory),
+        ("modules/guard.YAML", manifest, directory),
+        ("modules/guard.wasm", "damaged", directory),
         ("modules/guard/module.yml", manifest, directory),
         ("modules/guard.yml", manifest, "--module=guard=modules/guard.yml"),
         ("modules/guard/module.yaml", "", directory),

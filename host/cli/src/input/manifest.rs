@@ -8,7 +8,7 @@ use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::file::{Obstacle, mentions_secret};
 use super::{File, Place};
-use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind};
+use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind, parent_kinds};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone)]
@@ -111,7 +111,10 @@ impl Contents {
                 Err((pointer, message)) => {
                     let diagnostic =
                         Diagnostic::new(format!("{name}: {message}")).at(&place, &pointer, None);
-                    self.add_broken(name, &place, diagnostic, false);
+                    match miscased_parent(&kind) {
+                        Some(_) => self.broken_parents.push(diagnostic),
+                        None => self.add_broken(name, &place, diagnostic, false),
+                    }
                 }
             }
         }
@@ -202,7 +205,19 @@ fn miscased_kind(document: &Value) -> Option<(String, String)> {
 /// The name of a document's kind, or else of the kind that it seems meant to have.
 fn name_or_guess<'a>(kind: &'a Kind, document: &Value) -> Option<&'a str> {
     let guess = APIS.iter().find_map(|api| api.guess_kind(document));
-    Some(&*kind.name).filter(|name| !name.is_empty()).or(guess)
+    let name = miscased_parent(kind).map_or(&*kind.name, |parent| &parent.name);
+    Some(name).filter(|name| !name.is_empty()).or(guess)
+}
+
+/// The kind of parent from which a kind differs only in case.
+fn miscased_parent(kind: &Kind) -> Option<&'static Kind> {
+    let alike = |parent: &&Kind| {
+        parent.name.eq_ignore_ascii_case(&kind.name)
+            && parent.group().eq_ignore_ascii_case(kind.group())
+    };
+    parent_kinds()
+        .find(alike)
+        .filter(|parent| (&parent.name, parent.group()) != (&kind.name, kind.group()))
 }
 
 /// Such an object would pass for an unrelated one, and a cluster would go missing without a word.
@@ -221,6 +236,11 @@ fn object(
     let fault = |pointer: &str, message: &str| (pointer.to_owned(), message.to_owned());
     if kind.api_version.is_empty() || kind.name.is_empty() {
         return Err(fault("", "an object needs an apiVersion and a kind"));
+    }
+    if let Some(parent) = miscased_parent(kind) {
+        let spelling =
+            format!("write {} and {} in just this case", parent.api_version, parent.name);
+        return Err(fault("/kind", &spelling));
     }
     if is_misspelt(&kind.name) {
         return Err(fault("/kind", "no kind is spelt this way"));

@@ -113,7 +113,7 @@ fn recognise(path: &Path) -> Option<(String, PathBuf)> {
         return ModuleFile::at(path).exists().then(|| (name, path.to_owned()));
     }
     // A guard rail may be nothing but its manifest. Other YAML is left alone.
-    let stem = name.strip_suffix(".yaml").or(name.strip_suffix(".yml"))?;
+    let (stem, _) = name.rsplit_once('.').filter(|_| is_yaml(path))?;
     let has_code =
         CODE_ENDINGS.iter().any(|it| path.with_file_name(format!("{stem}{it}")).exists());
     let may_be_guard = |text: Vec<u8>| {
@@ -121,6 +121,11 @@ fn recognise(path: &Path) -> Option<(String, PathBuf)> {
         hints.is_transform || hints.may_replace || text.trim_ascii().is_empty()
     };
     (!has_code && fs::read(path).map_or(true, may_be_guard)).then(|| (stem.into(), path.into()))
+}
+
+fn is_yaml(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
 }
 
 /// Of `NAME.yaml` and `NAME.yml`, the one that is there.
@@ -137,7 +142,7 @@ impl ModuleFile {
                 wasm: path.join("module.wasm"),
                 manifest: either_ending(path.join(manifest::FILE_NAME)),
             };
-        } else if path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") {
+        } else if is_yaml(path) {
             return Self { wasm: path.with_extension("wasm"), manifest: path.to_owned() };
         }
         let is_compressed =
@@ -197,10 +202,9 @@ impl ModuleFile {
             kind.or(builtin.map(|_| World::Transform))
         };
         let world = of_code.or_else(of_manifest).map(World::name);
-        // With neither code nor settings it may be a guard rail, which must not be passed over.
-        let is_blank = !self.wasm.exists() && go_yaml::documents(&text).next().is_none();
-        let in_doubt = if is_blank { World::Transform } else { World::Generator };
-        let world = world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(in_doubt.name());
+        // What cannot be told may be a guard rail, which must not be passed over.
+        let world =
+            world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(World::Transform.name());
 
         let labels = StringMap::from_iter([(MODULE_LABEL, world)]);
         let metadata = Metadata { name: name.into(), labels, ..Metadata::default() };
