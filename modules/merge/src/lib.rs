@@ -88,6 +88,12 @@ fn descend<'a>(map: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
     })
 }
 
+/// Go writes the float 1.0 as it writes the integer 1.
+fn as_go_compares(value: &Value) -> Value {
+    let is_whole = |float: &f64| value.is_f64() && float.fract() == 0.0 && float.abs() < 1e18;
+    value.as_f64().filter(is_whole).map_or_else(|| value.clone(), |whole| (whole as i64).into())
+}
+
 /// Each row's values for the keys, as text. They must be unique within a child.
 fn identify(
     children: &[Vec<ParameterSet>],
@@ -95,7 +101,7 @@ fn identify(
     lookup: Lookup,
 ) -> Result<Vec<Vec<String>>> {
     let identity = |set| {
-        let pairs = keys.iter().map(|key| (key, lookup(set, key).cloned().unwrap_or_default()));
+        let pairs = keys.iter().map(|key| (key, lookup(set, key).map(as_go_compares)));
         pairs.collect::<Value>().to_string()
     };
     let mut all = Vec::new();

@@ -89,3 +89,11 @@ fn what_argo_cd_passes_over_in_silence_gives_the_same_objects_and_a_warning() {
     }
     render(&[patched], &[]).says("a bare `spec:` in a templatePatch");
 }
+
+#[test]
+fn a_merge_key_is_the_same_number_with_or_without_a_point() {
+    let lists = "list: {elements: [{k: 1, v: old}]}, list: {elements: [{k: POINT, v: new}]}";
+    let merge = set("s", &format!("merge: {{mergeKeys: [k], generators: [{lists}]}}"), "{{.v}}");
+    let json = merge.to_string().replace("\"POINT\"", "1.0");
+    assert_eq!(Outcome::of_rendering(&json, &[]).exits(0).names(), ["s-new"]);
+}
