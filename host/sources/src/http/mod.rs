@@ -86,6 +86,9 @@ pub enum Error {
     Malformed(String),
     #[error("{0}")]
     Transport(String),
+    /// The server answered, but not with TLS or not with a certificate that is trusted.
+    #[error("{0}")]
+    Tls(String),
     #[error("the server replied {0}")]
     Unavailable(u16),
     #[error("the rate limit is used up, and strew waits for as long as the server asks")]

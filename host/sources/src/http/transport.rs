@@ -74,7 +74,10 @@ impl Clients {
         let body =
             upload.map_or_else(|| request.body.clone().into(), reqwest::blocking::Body::from);
         let built = builder.body(body).build().map_err(malformed)?;
-        let reply = client.execute(built).map_err(|error| Error::Transport(cause(error)))?;
+        let reply = client.execute(built).map_err(|error| match is_about_tls(&error) {
+            true => Error::Tls(cause(error)),
+            false => Error::Transport(cause(error)),
+        })?;
         let headers = reply.headers().iter().map(|(name, value)| {
             (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
         });
@@ -165,4 +168,12 @@ fn malformed(error: reqwest::Error) -> Error {
 
 fn failed(error: std::io::Error) -> Error {
     Error::Transport(innermost(&error))
+}
+
+/// An I/O error leaves what it wraps out of its chain of sources.
+fn is_about_tls(error: &(dyn std::error::Error + 'static)) -> bool {
+    match error.downcast_ref::<std::io::Error>() {
+        Some(wrapper) => wrapper.get_ref().is_some_and(|inner| is_about_tls(inner)),
+        None => error.is::<rustls::Error>() || error.source().is_some_and(is_about_tls),
+    }
 }
