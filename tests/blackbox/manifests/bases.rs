@@ -148,7 +148,7 @@ sops: {mac: 'ENC[AES256_GCM,data:YmFy,type:str]'}";
         .exits(1)
         .prints("0 to create, 3 unchanged")
         .prints("change 3 Deployments")
-        .says("1 encrypted document");
+        .says("1 encrypted file");
 }
 
 #[test]

@@ -72,15 +72,19 @@ fn a_sparse_checkout_says_what_it_lacks() {
 }
 
 #[test]
-fn a_checkout_that_git_refuses_is_an_error_and_its_remote_is_not_read() {
+fn a_checkout_that_git_refuses_fails_the_sets_that_read_it_and_its_remote_is_not_asked() {
     let repository = Repository::with(&[("apps/a/file", "")]);
     let server = GitServer::http(&repository);
     repository.git(&["remote", "add", "origin", &server.url]);
     let mut command = strew();
     // This is how git's own tests play another user.
     command.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1").current_dir(repository.path());
-    let outcome = Outcome::of(command.args(["render", "-"]), &stream(&[git_set("s", &server.url)]));
-    outcome.exits(2).says("dubious ownership");
+    repository.0.write("sets.yaml", stream(&[git_set("s", &server.url), list_set("t", &["a"])]));
+    let outcome = Outcome::of(command.args(["render", "."]), "");
+    assert_eq!(
+        outcome.exits(1).says("cannot read repository").says("dubious ownership").names(),
+        ["t-a"]
+    );
     assert_eq!(server.listings(), 0);
 }
 

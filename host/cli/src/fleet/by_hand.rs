@@ -26,7 +26,7 @@ pub fn checkouts(sources: &Sources) -> Result<Vec<Checkout>> {
         let Ok(real) = path.canonicalize() else { continue };
         let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
         if !roots.iter().any(|root| folder.starts_with(root)) {
-            roots.extend(git::root_of_checkout(folder)?.or(real.is_dir().then(|| real.clone())));
+            roots.extend(git::root_of_checkout(folder).or(real.is_dir().then(|| real.clone())));
         }
     }
     let (mut checkouts, named) = (sources.checkouts()?, sources.repositories.len());

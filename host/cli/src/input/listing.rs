@@ -34,7 +34,7 @@ pub fn list(
     boundary: Option<&Path>,
     skipped: &mut Skipped,
 ) -> Result<Vec<PathBuf>> {
-    let checkout = if boundary.is_some() { None } else { git::root_of_checkout(root)? };
+    let checkout = if boundary.is_some() { None } else { git::root_of_checkout(root) };
     let boundary = boundary.or(checkout.as_deref()).unwrap_or(root).canonicalize()?;
     let mut listing = Listing {
         skipped,
@@ -76,7 +76,14 @@ impl Listing<'_> {
     fn read_index(&mut self, root: &Path) -> Result<()> {
         let mut tracked = BTreeSet::new();
         let mut absent = 0;
-        for git::Tracked { name, is_sparse } in git::tracked_files(root)? {
+        let index = git::tracked_files(root).unwrap_or_else(|error| {
+            let root = root.display();
+            tracing::warn!(
+                "all that .gitignore covers in {root} is skipped, tracked or not: {error}"
+            );
+            Vec::new()
+        });
+        for git::Tracked { name, is_sparse } in index {
             let path = root.join(name);
             if is_sparse && path.symlink_metadata().is_err() {
                 absent += usize::from(has_manifest_ending(&path));

@@ -27,12 +27,14 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// Runs git on the repository whose top `directory` is, be it a checkout or bare. git is told
-    /// where that is, or it would take an enclosing repository in the place of a damaged one.
+    /// Runs git on the repository whose top `directory` is, be it a checkout or bare. Left to
+    /// search, git would take an enclosing repository in the place of a damaged one.
     pub fn new(directory: &Path, arguments: &[&str]) -> Self {
         let mut git = Self::within(directory, arguments);
+        let above = directory.join("..").canonicalize().unwrap_or_default();
         match directory.join(".git").exists() {
-            true => git.env("GIT_DIR", ".git").env("GIT_WORK_TREE", "."),
+            // Naming a checkout's `.git` would get round git's check of who owns it.
+            true => git.env("GIT_CEILING_DIRECTORIES", above),
             false => git.env("GIT_DIR", "."),
         };
         git

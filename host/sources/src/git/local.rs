@@ -31,27 +31,31 @@ struct History {
 }
 
 /// The checkout that `directory` is in, once for each of its remotes' URLs.
+///
+/// One that git refuses, as when another user owns it, still answers for its remotes: with git's
+/// error. Otherwise they would be read in its place.
 pub fn remotes_of_checkout(directory: &Path) -> Result<Vec<Checkout>, Error> {
-    let Some(root) = root_of_checkout(directory)? else { return Ok(Vec::new()) };
-    let settings = ["config", "--local", "--null", "--list"];
-    let settings = Invocation::new(&root, &settings).text(a_moment())?;
+    let Some(root) = root_of_checkout(directory) else { return Ok(Vec::new()) };
+    let list =
+        |file| Invocation::new(&root, &["config", file, "--null", "--list"]).text(a_moment());
+    let settings = match list("--local").or_else(|_| list("--file=.git/config")) {
+        // Without git, no repository can be read at all.
+        Err(Error::Io(..)) => String::new(),
+        listed => listed.map_err(|error| Error::Checkout(root.clone(), error.into()))?,
+    };
     let settings = settings.split('\0').filter_map(|setting| setting.split_once('\n'));
     let urls = settings.filter(|(key, _)| key.starts_with("remote.") && key.ends_with(".url"));
     Ok(urls.map(|(_, url)| Checkout::new(url.into(), root.clone())).collect())
 }
 
-/// The top of the checkout that `directory` is in, if it is in one. A checkout that git refuses, as
-/// when another user owns it, is an error: its remote would be read in its place.
-pub fn root_of_checkout(directory: &Path) -> Result<Option<PathBuf>, Error> {
-    let real = directory.canonicalize().unwrap_or_default();
-    if !real.ancestors().any(is_repository) {
-        return Ok(None);
-    }
+/// The top of the checkout that `directory` is in, if it is in one, even one that git refuses.
+pub fn root_of_checkout(directory: &Path) -> Option<PathBuf> {
+    let real = directory.canonicalize().ok()?;
+    let nearest = real.ancestors().find(|folder| is_repository(folder))?;
     match Invocation::within(directory, &["rev-parse", "--show-toplevel"]).text(a_moment()) {
-        Ok(root) => Ok(Some(root.trim_end_matches('\n').into())),
-        // A limit that the user has set, such as GIT_CEILING_DIRECTORIES, hides the checkout.
-        Err(Error::Git(cause)) if cause.starts_with("not a git repository (or any") => Ok(None),
-        Err(error) => Err(Error::Checkout(real, error.into())),
+        Ok(root) => Some(root.trim_end_matches('\n').into()),
+        Err(Error::Git(cause)) if cause.starts_with("not a git repository") => None,
+        Err(_) => Some(nearest.to_owned()),
     }
 }
 

@@ -35,7 +35,7 @@ enum Place {
 impl Base {
     /// A command that builds the input may read any file, so then all of them are fetched.
     pub fn find(name: &str, at_merge_base: bool, later: &Sources, is_built: bool) -> Result<Self> {
-        let revision = Revision::resolve(name, &first_folder(later)?, at_merge_base);
+        let revision = Revision::resolve(name, &first_folder(later), at_merge_base);
         if Path::new(name).exists() && !at_merge_base {
             ensure!(
                 revision.is_err() || name.contains('.'),
@@ -71,8 +71,8 @@ impl Base {
         let original =
             first.map_or(Path::new("."), PathBuf::as_path).canonicalize().unwrap_or_default();
         let mut around = [copy.canonicalize()?, original.clone()];
-        if let Some(old) = git::root_of_checkout(&around[0])?
-            && let Some(new) = git::root_of_checkout(&around[1])?
+        if let Some(old) = git::root_of_checkout(&around[0])
+            && let Some(new) = git::root_of_checkout(&around[1])
             && let Ok(within) = original.strip_prefix(&new)
             && old != new
             && (around[0] == old.join(within) || (around[0] == old && old.join(within).is_dir()))
@@ -262,8 +262,8 @@ pub fn last_pushed(sources: &Sources) -> Result<(Vec<Checkout>, BTreeSet<PathBuf
 }
 
 /// The folder whose checkout a revision is looked for in.
-fn first_folder(sources: &Sources) -> Result<PathBuf> {
+fn first_folder(sources: &Sources) -> PathBuf {
     let first = sources.input.paths.first().and_then(|path| path.canonicalize().ok());
     let folder = first.as_deref().and_then(|path| path.ancestors().find(|it| it.is_dir()));
-    Ok(folder.map(git::root_of_checkout).transpose()?.flatten().unwrap_or(".".into()))
+    folder.and_then(git::root_of_checkout).unwrap_or(".".into())
 }
