@@ -16,10 +16,13 @@ use crate::POLICY;
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
 
-/// A change is written at once. Those that follow are gathered for a time that grows with the
-/// status, which lists every cluster.
+/// Under steady churn, changes are gathered for a time that grows with the status, which lists
+/// every cluster.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const INTERVAL_PER_CLUSTER: Duration = Duration::from_millis(1);
+/// How far a burst of writes may run ahead of that rate. A few clusters that report together are
+/// thus each written at once, and their automation is not kept waiting.
+const BURST: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -60,32 +63,31 @@ impl Reconciler for Statuses {
 
     type Operator = Operator;
     type Key = Key;
-    /// When the status may next be written.
+    /// When the token bucket of the status's writes will be full again.
     type State = Option<Instant>;
 
     fn reconcile(
         &self,
         context: &Context,
-        due: &mut Option<Instant>,
+        full: &mut Option<Instant>,
     ) -> Result<Action, ReconcileError> {
         let Some(distribution) = context.operator.distribution(context.key) else {
             return Ok(Action::Forget);
         };
-        match due.filter(|due| Instant::now() < *due) {
-            _ if distribution.root.is_paused => {}
-            Some(due) => context.requeue_at(due),
-            None => {
-                let clusters = distribution.placed.clusters.len() as u32;
-                let due = *due.insert(
-                    Instant::now() + SHORTEST_INTERVAL.max(INTERVAL_PER_CLUSTER * clusters),
-                );
-                report(
-                    context,
-                    &distribution,
-                    &context.slow_reader(move || due.max(Instant::now())),
-                )?;
-            }
+        if distribution.root.is_paused {
+            return Ok(Action::AwaitChange);
         }
+        let now = Instant::now();
+        let backlog = full.map_or(Duration::ZERO, |full| full.saturating_duration_since(now));
+        if backlog > BURST {
+            context.requeue_after(backlog - BURST);
+            return Ok(Action::AwaitChange);
+        }
+        let clusters = distribution.placed.clusters.len() as u32;
+        let backlog = backlog + SHORTEST_INTERVAL.max(INTERVAL_PER_CLUSTER * clusters);
+        *full = Some(now + backlog);
+        let due = now + backlog.saturating_sub(BURST);
+        report(context, &distribution, &context.slow_reader(move || due.max(Instant::now())))?;
         Ok(Action::AwaitChange)
     }
 
