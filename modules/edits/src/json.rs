@@ -1,18 +1,20 @@
-//! Edits JSON text in place, with the same result as sjson. Every edit is read back before it counts.
+//! Edits JSON text in place, with the same result as sjson.
 
 use std::collections::BTreeMap;
 
 use go_strconv::Notation;
 use serde_json::value::RawValue;
-use strew_sdk::{Error, Result, Value, json};
+use serde_json::{Value, json};
+
+use crate::{Error, Result, split_key};
 
 /// An index past the end fills the list with nulls, so it needs a bound.
-const MAX_INDEX: usize = 10_000;
+pub(crate) const MAX_INDEX: usize = 10_000;
 
 /// Gives the value as a commit message shows it.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
     if key.contains(['#', '*', '?', '|']) && !key.contains('\\') {
-        return Err("queries and wildcards are not supported: name the key or index".into());
+        return Err(Error::Query);
     }
     let (written, shown) = match value {
         Value::String(text) => (string(text)?, go_strconv::quote(text)),
@@ -22,20 +24,20 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
             (integer.to_string(), integer.to_string())
         }
         _ => {
-            let number = value.as_f64().ok_or("the value is not a scalar")?;
+            let number = value.as_f64().ok_or(Error::ValueNotScalar)?;
             (
                 go_strconv::format_float(number, Notation::Fixed, None),
                 go_strconv::format_float_v(number),
             )
         }
     };
-    let path = super::split_key(key)?;
+    let path = split_key(key)?;
     let edited = with(text, &path, &written)?;
     let mut expected =
         if text.trim().is_empty() { Value::Null } else { serde_json::from_str(text)? };
     *place(&mut expected, &path) = serde_json::from_str(&written)?;
     if serde_json::from_str::<Value>(&edited).ok() != Some(expected) {
-        return Err(super::NOT_AS_ASKED.into());
+        return Err(Error::NotAsAsked);
     }
     *text = edited;
     Ok(shown)
@@ -75,7 +77,7 @@ fn with(json: &str, path: &[String], value: &str) -> Result<String> {
             (index.and_then(|index| items.get(index).copied()), items.len())
         }
         _ if !trimmed.is_empty() && serde_json::from_str::<&RawValue>(json).is_err() => {
-            return Err("the file is not JSON".into());
+            return Err(Error::NotJson);
         }
         _ => return with(if index.is_some() || step == "-1" { "[]" } else { "{}" }, path, value),
     };
@@ -90,7 +92,7 @@ fn with(json: &str, path: &[String], value: &str) -> Result<String> {
     match index {
         _ if trimmed.starts_with('{') => Ok(format!("{open}{comma}{}:{new}}}", string(step)?)),
         None if step == "-1" => Ok(format!("{open}{comma}{new}]")),
-        None => Err(Error::invalid(format_args!("{step} is not an index up to {MAX_INDEX}"))),
+        None => Err(Error::BadIndex(step.clone())),
         Some(index) => {
             let items: Vec<&RawValue> = serde_json::from_str(json)?;
             let mut items: Vec<_> = items.into_iter().map(RawValue::get).collect();
@@ -105,6 +107,6 @@ fn with(json: &str, path: &[String], value: &str) -> Result<String> {
 fn string(text: &str) -> Result<String> {
     match text.bytes().all(|byte| matches!(byte, b' '..=0x7f) && !b"\"\\".contains(&byte)) {
         true => Ok(format!("\"{text}\"")),
-        false => go_expr::Value::from(text).to_json().map_err(Error::invalid),
+        false => go_expr::Value::from(text).to_json().map_err(|_| Error::ValueNotScalar),
     }
 }

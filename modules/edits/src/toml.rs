@@ -1,11 +1,13 @@
-//! Reads TOML, and edits one scalar in place. Every edit is read back before it counts.
+//! Reads TOML, and edits one scalar in place.
 
 use go_strconv::Notation;
-use strew_sdk::{Error, Result, Value};
+use serde_json::Value;
 use toml_edit::{Document, Item};
 
+use crate::{Error, Result, split_key};
+
 pub fn parse(text: &str) -> Result<go_expr::Value> {
-    let root = Document::parse(text).map_err(Error::invalid)?.into_item();
+    let root = Document::parse(text)?.into_item();
     Ok(root.into_value().map(|root| convert(&root)).unwrap_or_default())
 }
 
@@ -29,7 +31,7 @@ fn convert(value: &toml_edit::Value) -> go_expr::Value {
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
     let item = item_at(text, key)?;
     let is_scalar = item.is_value() && !item.is_array() && !item.is_inline_table();
-    let span = item.span().filter(|_| is_scalar).ok_or("key path does not address a scalar")?;
+    let span = item.span().filter(|_| is_scalar).ok_or(Error::TargetNotScalar)?;
     let written = match value {
         Value::String(text)
             if text.contains(|it: char| it == '\'' || (it.is_ascii_control() && it != '\t')) =>
@@ -40,7 +42,7 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
         Value::Bool(flag) => flag.to_string(),
         // Kargo holds every number as a float, and so writes 3 as 3.0.
         _ => {
-            let number = value.as_f64().ok_or("the value is not a scalar")?;
+            let number = value.as_f64().ok_or(Error::ValueNotScalar)?;
             go_strconv::format_float(number, Notation::Fixed, (number.fract() == 0.0).then_some(1))
         }
     };
@@ -50,18 +52,18 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
         new.span() == Some(span.start..span.start + written.len()) && holds(&new, value)
     };
     if !item_at(&edited, key).is_ok_and(is_as_asked) {
-        return Err(super::NOT_AS_ASKED.into());
+        return Err(Error::NotAsAsked);
     }
     *text = edited;
     Ok(written)
 }
 
 fn item_at(text: &str, key: &str) -> Result<Item> {
-    let root = Document::parse(text).map_err(Error::invalid)?.into_item();
+    let root = Document::parse(text)?.into_item();
     let descend = |item: Item, step: &String| {
         item.get(step).or_else(|| item.get(step.parse::<usize>().ok()?)).cloned()
     };
-    Ok(super::split_key(key)?.iter().try_fold(root, descend).ok_or("key path not found")?)
+    split_key(key)?.iter().try_fold(root, descend).ok_or(Error::KeyNotFound)
 }
 
 fn holds(item: &Item, value: &Value) -> bool {

@@ -6,30 +6,25 @@
 use std::ops::Range;
 
 use go_yaml::{Body, Node, Position};
-use strew_sdk::step::workspace;
-use strew_sdk::{Error, Result, ResultExt, Value};
+use serde_json::Value;
 
-pub fn read(path: &str) -> Result<Node> {
-    Node::parse(&workspace::read_text(path)?).map_err(Error::invalid).context(path)
-}
+use crate::{Error, Result, split_key};
 
 /// Writes a whole document, if it reads back as it is.
-pub fn write(path: &str, root: &Node) -> Result<()> {
+pub fn to_string(root: &Node) -> Result<String> {
     let text = root.to_string();
     let same_text =
         |old: &Node, new: &Node| old.text() == new.text() || matches!(old.body, Body::Empty);
-    match Node::parse(&text).is_ok_and(|new| is_alike(root, &new, &same_text)) {
-        true => workspace::write(path, text),
-        false => Err(Error::invalid(super::NOT_AS_ASKED)).context(path),
-    }
+    let reads_back = Node::parse(&text).is_ok_and(|new| is_alike(root, &new, &same_text));
+    reads_back.then_some(text).ok_or(Error::NotAsAsked)
 }
 
-/// Replaces a scalar, and gives what it wrote. After an error the text is as it was.
+/// Replaces a scalar, and gives what it wrote.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
     let source = text.replace("\r\n", "\n");
-    let root = Node::parse(&source).map_err(Error::invalid)?;
-    let target = super::split_key(key)?.iter().try_fold(&root, |node, step| child(node, step))?;
-    let slot = Slot::of(target, &source).ok_or("key path does not address a scalar node")?;
+    let root = Node::parse(&source)?;
+    let target = split_key(key)?.iter().try_fold(&root, |node, step| child(node, step))?;
+    let slot = Slot::of(target, &source).ok_or(Error::TargetNotScalar)?;
     for spelling in spellings(value) {
         let edited = slot.fill(&source, &spelling);
         if let Some(scalar) = read_back(&spelling, value)
@@ -39,7 +34,7 @@ pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
             return Ok(spelling);
         }
     }
-    Err(super::NOT_AS_ASKED.into())
+    Err(Error::NotAsAsked)
 }
 
 fn child<'a>(node: &'a Node, step: &str) -> Result<&'a Node> {
@@ -47,9 +42,9 @@ fn child<'a>(node: &'a Node, step: &str) -> Result<&'a Node> {
     if let Body::Map(entries) = &node.body
         && entries.iter().filter(|(key, _)| key.text() == Some(step)).count() > 1
     {
-        return Err(Error::invalid(format_args!("{step} is defined more than once")));
+        return Err(Error::RepeatedKey(step.into()));
     }
-    Ok(node.get(step).ok_or("key path not found")?)
+    node.get(step).ok_or(Error::KeyNotFound)
 }
 
 /// Where a scalar stands in a text.

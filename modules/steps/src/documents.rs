@@ -1,22 +1,16 @@
 //! The steps that read and edit JSON, TOML and YAML files.
 
-mod json;
-mod toml;
-pub mod yaml;
-
 use std::time::UNIX_EPOCH;
 
 use go_expr::{Bare, Program};
 use go_yaml::Node;
+use strew_edits::{json, toml, yaml};
 use strew_sdk::host::clock;
 use strew_sdk::step::{Outcome, StepContext, workspace};
 use strew_sdk::{Error, Map, Result, ResultExt, Value};
 
 use crate::config::{Several, Text};
 use crate::{Perform, edited};
-
-const NOT_AS_ASKED: &str =
-    "the file would not read back with just this change, so it is left as it is";
 
 /// A const parameter cannot be an enum.
 pub struct Format;
@@ -44,7 +38,7 @@ impl<const FORMAT: u8> Perform for Parse<FORMAT> {
             Format::JSON => {
                 serde_json::from_str::<Value>(text).map(Into::into).map_err(Error::invalid)
             }
-            Format::TOML => toml::parse(text),
+            Format::TOML => toml::parse(text).map_err(Error::invalid),
             _ => go_yaml::from_slice(text.as_bytes()).map(Into::into).map_err(Error::invalid),
         };
         let document = document.context(format_args!("could not parse {}", self.path))?;
@@ -64,6 +58,7 @@ impl<const FORMAT: u8> Perform for Update<FORMAT> {
         };
         for Change { key, value } in self.updates.iter() {
             let shown = set(&mut text, key, value)
+                .map_err(Error::invalid)
                 .context(format_args!("error setting key {key} in {}", self.path))?;
             changes.push(format!("{key}: {shown}"));
         }
@@ -80,7 +75,7 @@ impl Perform for MergeYaml {
                 continue;
             }
             read.push(path.clone());
-            match (&mut merged, yaml::read(path)?) {
+            match (&mut merged, read_yaml(path)?) {
                 (_, empty) if empty.text() == Some("") => {}
                 (None, first) => merged = Some(first),
                 (Some(merged), patch) => merged.merge(&patch).map_err(|place| {
@@ -91,13 +86,21 @@ impl Perform for MergeYaml {
             }
         }
         let out = &self.out_file;
-        merged.map_or_else(|| workspace::write(out, ""), |merged| yaml::write(out, &merged))?;
+        merged.map_or_else(|| workspace::write(out, ""), |merged| write_yaml(out, &merged))?;
         match &read[..] {
             [] => Ok(Outcome::succeeded()),
             [only] => edited(format!("Wrote {only} to {out}"), []),
             _ => edited(format!("Merged {} YAML files to {out}", read.len()), read),
         }
     }
+}
+
+pub fn read_yaml(path: &str) -> Result<Node> {
+    Node::parse(&workspace::read_text(path)?).map_err(Error::invalid).context(path)
+}
+
+pub fn write_yaml(path: &str, root: &Node) -> Result<()> {
+    workspace::write(path, yaml::to_string(root).map_err(Error::invalid).context(path)?)
 }
 
 pub fn extract(outputs: &[Output], variables: &go_expr::Value) -> Result<Map<String, Value>> {
@@ -118,23 +121,4 @@ pub fn evaluate(expression: &str, variables: &go_expr::Value) -> Result<go_expr:
 
 fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// The parts of `a.b\.c.:0`: a backslash escapes, and a leading colon only marks a number as a name.
-fn split_key(key: &str) -> Result<Vec<String>> {
-    let (mut parts, mut part, mut letters) = (Vec::new(), String::new(), key.trim().chars());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => part.extend(letters.next()),
-            '.' => parts.push(std::mem::take(&mut part)),
-            ':' if part.is_empty() => {}
-            other => part.push(other),
-        }
-    }
-    parts.push(part);
-    if parts.iter().any(String::is_empty) {
-        Err("a part of the key is empty".into())
-    } else {
-        Ok(parts)
-    }
 }

@@ -8,7 +8,6 @@ use strew_sdk::{Error, Result, ResultExt};
 
 use super::{Resource, is_one_file, write_named};
 use crate::config::{Several, Text, given, strings};
-use crate::documents::yaml;
 use crate::{Perform, edited};
 
 /// What Helm's library, and so Kargo, assumes. Helm's program assumes a later one.
@@ -191,11 +190,9 @@ impl HelmUpdateChart {
             };
             let index = index.ok_or_else(missing)?;
             if declared[index][2] != **version {
-                yaml::set(
-                    &mut text,
-                    &format!("dependencies.{index}.version"),
-                    &(**version).into(),
-                )?;
+                let key = format!("dependencies.{index}.version");
+                strew_edits::yaml::set(&mut text, &key, &(**version).into())
+                    .map_err(Error::invalid)?;
             }
         }
         workspace::write(&path, text)

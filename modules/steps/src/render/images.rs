@@ -7,7 +7,7 @@ use strew_sdk::step::{Outcome, StepContext};
 use strew_sdk::{Error, Result};
 
 use crate::config::{Text, exactly_one, fault_among, given};
-use crate::documents::yaml;
+use crate::documents::{read_yaml, write_yaml};
 use crate::{Perform, edited};
 
 /// An entry of a kustomization's `images` has these, in this order.
@@ -31,7 +31,7 @@ impl Perform for KustomizeSetImage {
 
     fn perform(self, context: &StepContext) -> Result<Outcome> {
         let path = self.kustomization()?;
-        let mut root = yaml::read(&path)?;
+        let mut root = read_yaml(&path)?;
         let mut entries = BTreeMap::new();
         if let Some(Body::List(items)) = root.get("images").map(|images| &images.body) {
             let read = |item: &Node| {
@@ -61,7 +61,7 @@ impl Perform for KustomizeSetImage {
             ));
         }
         root.set("images", Body::List(entries.values().map(node).collect()).into());
-        yaml::write(&path, &root)?;
+        write_yaml(&path, &root)?;
         match changes.len() {
             0 => Ok(Outcome::succeeded()),
             1 => edited(format!("Updated {} to use new image\n", self.path), changes),
