@@ -47,8 +47,9 @@ impl Call {
         !self.restrictions.is_empty()
     }
 
-    pub(crate) fn deadline(&self) -> Instant {
-        self.shared.deadline
+    /// Whether the evaluation's time is up, or it has been cancelled.
+    pub(crate) fn is_over(&self) -> bool {
+        Instant::now() > self.shared.deadline || self.host().is_cancelled()
     }
 
     pub(crate) fn depth(&self) -> u32 {

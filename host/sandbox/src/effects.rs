@@ -17,6 +17,8 @@ use crate::{Error, HttpRequest, HttpResponse, Query, StepHost};
 type Result<T> = std::result::Result<T, Error>;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// How often a pause looks whether its step is to stop.
+const PAUSE_SLICE: Duration = Duration::from_millis(100);
 
 impl Instance {
     /// The host's CPU time for it is not the module's.
@@ -26,6 +28,9 @@ impl Instance {
         work: impl FnOnce(&dyn StepHost) -> Result<T>,
     ) -> Result<T> {
         self.nested(|call| {
+            if call.is_over() {
+                return Err(Error::unavailable("the step was stopped"));
+            }
             needs.iter().try_for_each(|access| call.permit(*access))?;
             work(
                 call.host()
@@ -179,8 +184,10 @@ impl network::Host for Instance {
     }
 
     fn pause(&mut self, milliseconds: u32) {
-        let left = self.call.deadline().saturating_duration_since(Instant::now());
-        std::thread::sleep(Duration::from_millis(milliseconds.into()).min(LONGEST_PAUSE).min(left));
+        let end = Instant::now() + Duration::from_millis(milliseconds.into()).min(LONGEST_PAUSE);
+        while Instant::now() < end && !self.call.is_over() {
+            std::thread::sleep(end.saturating_duration_since(Instant::now()).min(PAUSE_SLICE));
+        }
     }
 }
 

@@ -40,6 +40,9 @@ pub trait Host: Send + Sync {
         None
     }
 
+    /// Whether the evaluation's result is no longer wanted, so that its modules are to stop.
+    fn is_cancelled(&self) -> bool;
+
     /// Nanoseconds since the Unix epoch.
     fn now(&self) -> i64;
 

@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::ResourceLimiter;
@@ -44,7 +44,7 @@ impl Instance {
     pub(crate) fn check_time(&self) -> Result<(), Exceeded> {
         if thread_cpu_time() > self.cpu_deadline {
             Err(Exceeded::Cpu(self.limits.cpu))
-        } else if Instant::now() > self.call.deadline() {
+        } else if self.call.is_over() {
             Err(match self.call.host().step_host() {
                 Some(_) => Exceeded::StepDeadline(self.limits.step_deadline),
                 None => Exceeded::Deadline(self.limits.deadline),

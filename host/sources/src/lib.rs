@@ -4,6 +4,7 @@
 //! Every read blocks, takes a [`Window`], and shares its answer only with readers that have the
 //! same credentials.
 
+mod cancellation;
 pub mod dns;
 pub mod git;
 pub mod http;
@@ -13,6 +14,7 @@ pub mod registry;
 mod shared;
 pub mod tools;
 
+pub use self::cancellation::Cancellation;
 pub use self::rate_limiter::RateLimiter;
 pub use self::redact::Redactor;
 

@@ -24,6 +24,27 @@ fn promotions_wait_their_turn_say_why_and_can_be_aborted() {
 }
 
 #[test]
+fn an_abort_stops_a_step_whose_server_never_answers() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let steps = [
+        "uses: git-clone, config: {repoURL: 'SILENT/a.git', checkout: [{path: a}]}",
+        "uses: http-download, config: {url: 'SILENT/a', outPath: a, timeout: 20m}",
+    ];
+    for (index, step) in steps.into_iter().enumerate() {
+        let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let step = step.replace("SILENT", &format!("https://{}", silent.local_addr().unwrap()));
+        let promotion = attempt(&project, &format!("case-{index}"), &format!("[{{{step}}}]"));
+        silent.set_nonblocking(true).unwrap();
+        let _connection = eventually(|| silent.accept());
+        project.annotate("Promotion", &promotion, "abort", "terminate");
+        await_end(&project, &promotion, "Aborted", "terminated by");
+        assert_eq!(project.outcome(&promotion)["stepExecutionMetadata"][0]["status"], "Aborted");
+    }
+}
+
+#[test]
 fn a_kill_repeats_no_commit_and_no_pull_request_even_if_the_disk_is_lost() {
     let world = World::default();
     let project = Project::new(&world);

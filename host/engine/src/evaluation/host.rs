@@ -229,6 +229,10 @@ impl Host for Evaluating {
         self.scope.protect(plain)
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.reader.cancellation().is_cancelled()
+    }
+
     fn now(&self) -> i64 {
         self.engine.recorder.as_ref().map_or_else(crate::recorder::now, |recorder| recorder.time())
     }

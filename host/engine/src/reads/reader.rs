@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use strew_sources::Window;
+use strew_sources::{Cancellation, Window};
 
 use super::secrets::Secrets;
 use super::{Citation, Evidence, Notes, Poll, ReadError, Reads, Wake, Waker};
@@ -21,6 +21,7 @@ pub struct Reader {
     store: Arc<Store>,
     window: Window,
     timeout: Duration,
+    cancellation: Cancellation,
     waker: Arc<Waker>,
     /// In a controller: its share of the workers that may wait on sources.
     permits: Option<Arc<Permits>>,
@@ -60,6 +61,7 @@ impl Reader {
             store: engine.store.clone(),
             window: Window { not_before: since, deadline: Instant::now() + timeout },
             timeout,
+            cancellation: Cancellation::default(),
             waker: Waker::new(wake),
             notes: Mutex::default(),
             purpose: engine.purpose,
@@ -265,8 +267,17 @@ impl Reader {
         answer
     }
 
+    /// Once the work is cancelled, it has no time left.
     pub fn window(&self) -> Window {
-        self.window
+        match self.cancellation.is_cancelled() {
+            true => Window { deadline: Instant::now(), ..self.window },
+            false => self.window,
+        }
+    }
+
+    /// Stops the work's modules, and the programs that it has started.
+    pub fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
     }
 
     /// Notes a read of a source that has to be polled, and how to tell that its answer has changed.

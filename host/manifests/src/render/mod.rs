@@ -152,6 +152,7 @@ impl Renderer {
         [&work, &home].into_iter().try_for_each(fs::create_dir).map_err(Error::local)?;
         fill(&work)?;
         let runner = Runner {
+            cancellation: &Default::default(),
             programs: &self.programs,
             work: &work,
             home: &home,

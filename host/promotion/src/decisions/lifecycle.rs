@@ -17,7 +17,7 @@ pub enum Position<'a> {
 }
 
 /// The request to abort a Promotion, if it has one.
-pub fn abort_request(promotion: &Promotion) -> Option<Request> {
+pub fn abort_request(promotion: &strew_engine::Object) -> Option<Request> {
     Request::on(promotion, keys::ABORT).filter(|request| request.action == "terminate")
 }
 

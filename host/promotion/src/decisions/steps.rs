@@ -43,6 +43,8 @@ pub enum Attempt {
     Outage(String),
     /// A module that it needs is still being compiled.
     Compiling,
+    /// It was stopped, because the Promotion is being aborted.
+    Cancelled,
     /// Its condition or configuration could not be evaluated.
     Unevaluable(String),
     /// Its module refused its configuration, or lacked a grant.
@@ -130,6 +132,7 @@ impl<'a> CurrentStep<'a> {
                 let message = "waiting for a module to be compiled".into();
                 (StepStatus::Running, message, Next::RetryIn(MIN_POLL))
             }
+            Attempt::Cancelled => (StepStatus::Running, String::new(), Next::RetryIn(MIN_POLL)),
             Attempt::Unevaluable(cause) => (StepStatus::Errored, of_step(cause), Next::Advance),
             Attempt::Refused(cause) => (StepStatus::Failed, of_step(cause), Next::Advance),
             Attempt::Answered(Outcome { status, message, poll_seconds, .. }) => match status {

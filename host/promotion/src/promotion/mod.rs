@@ -10,7 +10,9 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 use serde_json::json;
-use strew_engine::{Action, ApiError, Key, Object, Reads, ReconcileError, Reconciler, Write};
+use strew_engine::{
+    Action, ApiError, Key, Object, Reader, Reads, ReconcileError, Reconciler, Write,
+};
 use strew_sandbox::Error;
 
 pub use self::compose::{attach, compose};
@@ -145,6 +147,7 @@ impl PromotionReconcile<'_> {
                 return Ok(());
             }
             let reader = &services.engine.step_reader(self.context.wake());
+            let _watch = self.cancel_on_abort(reader)?;
             let runner =
                 StepRunner { services, reader, promotion, stage, freight, directory: &directory };
             self.work_dir.begin_step().map_err(on_disk)?;
@@ -159,6 +162,19 @@ impl PromotionReconcile<'_> {
         }
         let status = lifecycle::completed(progress.status, Timestamp::now());
         self.finish(status, Some(stage), &self.actor())
+    }
+
+    /// Has an abort stop the step that uses a reader, for as long as the result lives.
+    fn cancel_on_abort(&self, step: &Reader) -> Result<Arc<Reader>, ReconcileError> {
+        let cancellation = step.cancellation().clone();
+        let engine = &self.context.operator.services.engine;
+        let watch = engine.reader(Instant::now(), Arc::new(move || cancellation.cancel()));
+        let is_not_aborted = |_: &Object, new: &Object| lifecycle::abort_request(new).is_none();
+        let cached = watch.get(&everywhere(PROMOTION), self.promotion.key(), is_not_aborted)?;
+        if cached.is_some_and(|it| lifecycle::abort_request(&it).is_some()) {
+            step.cancellation().cancel();
+        }
+        Ok(watch)
     }
 
     fn wait(&mut self, message: String) -> Result<(), ReconcileError> {

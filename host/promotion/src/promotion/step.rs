@@ -7,7 +7,7 @@ use go_kargo::split_alias;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use strew_engine::{Evaluation, Reader};
-use strew_sandbox::step::{Outcome, StepContext, StepRequest};
+use strew_sandbox::step::{Outcome, Status, StepContext, StepRequest};
 use strew_sandbox::{Error, ErrorKind};
 
 use super::work_dir::Progress;
@@ -42,6 +42,10 @@ impl StepRunner<'_> {
         };
         let attempt = match result {
             _ if self.reader.is_waiting() => Attempt::Compiling,
+            Ok(Some(outcome)) if outcome.status == Status::Succeeded => {
+                self.take_output(outcome, &current, progress)
+            }
+            _ if self.reader.cancellation().is_cancelled() => Attempt::Cancelled,
             Ok(Some(outcome)) => self.take_output(outcome, &current, progress),
             Ok(None) => Attempt::Skipped,
             Err(failure) => failure,

@@ -47,7 +47,7 @@ impl Git<'_> {
         git.config("gc.auto", "0")
             .config("maintenance.auto", "false")
             .config("core.hooksPath", "/dev/null");
-        tree.committer.act_in(&mut git);
+        tree.committer.act_in(git.stop_on(step_host.reader.cancellation()));
         let output = git::connect(&mut git, &self.remote, User::Tenants)
             .and_then(|_keys| git.bytes(input.as_bytes(), step_host.reader.window()));
         Ok(String::from_utf8_lossy(&output.map_err(|error| step_host.sanitize(error))?)
@@ -224,7 +224,10 @@ impl StepHost {
             top,
             here: None,
         })?;
-        clone.run(&["init", "--quiet", "--template="])?;
+        // A repository must use its remote's hash function, which the length of a hash tells.
+        let listing = clone.run(&["ls-remote", "--heads", "origin"])?;
+        let function = if listing.find('\t') == Some(64) { "sha256" } else { "sha1" };
+        clone.run(&["init", "--quiet", "--template=", &format!("--object-format={function}")])?;
         Ok(clone)
     }
 

@@ -1,7 +1,6 @@
 use std::io::{self, Seek};
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use strew_sandbox::step::RequestOptions;
 use strew_sandbox::{Error, HttpRequest, HttpResponse};
 use strew_sources::Window;
@@ -41,36 +40,32 @@ impl StepHost {
             self.sanitize(error)
                 .context(format_args!("a request to {} failed", http::origin(&request.url)))
         };
-        let client = &self.services.engine.http;
-        let incoming = match (&options.as_repository, &options.save_to) {
-            // The step's own expressions say what each reply means, and whether to ask again.
-            (None, None) => client.open_once(&transport, &request, window),
-            (repository, _) => {
-                client.open(&transport, (&self.project, repository), &request, None, window)
-            }
-        };
-        let incoming = incoming.map_err(failed)?;
-        let response =
-            match options.save_to.as_ref().filter(|_| (200..300).contains(&incoming.head.status)) {
-                Some(path) => {
-                    // Half a download must not pass for the file.
-                    let mut whole = tempfile::tempfile_in(&self.root).map_err(about(path))?;
-                    let response =
-                        incoming.copy_to(&mut whole, options.limit.into()).map_err(failed)?;
-                    let mut file = self.create(path, None)?;
-                    whole
-                        .rewind()
-                        .and_then(|()| io::copy(&mut whole, &mut file))
-                        .map_err(about(path))?;
-                    response
+        let (client, root) = (self.services.engine.http.clone(), self.root.clone());
+        let (account, sent) = (self.project.clone(), request.clone());
+        let (own, output_limit) = (options.clone(), self.services.engine.modules.limits().output);
+        let exchange = move || {
+            let incoming = match (&own.as_repository, &own.save_to) {
+                // The step's own expressions say what each reply means, and whether to ask again.
+                (None, None) => client.open_once(&transport, &sent, window),
+                (repository, _) => {
+                    client.open(&transport, (account, repository), &sent, None, window)
                 }
-                None => incoming
-                    .read(
-                        u64::from(options.limit)
-                            .min(self.services.engine.modules.limits().output as u64),
-                    )
-                    .map_err(failed)?,
-            };
+            }?;
+            if own.save_to.is_none() || !(200..300).contains(&incoming.head.status) {
+                return Ok((incoming.read(u64::from(own.limit).min(output_limit as u64))?, None));
+            }
+            // Half a download must not pass for the file.
+            let mut whole =
+                tempfile::tempfile_in(root).map_err(|it| http::Error::Transport(it.to_string()))?;
+            Ok((incoming.copy_to(&mut whole, own.limit.into())?, Some(whole)))
+        };
+        let reply = self.reader.cancellation().detach(self.reader.window().deadline, exchange);
+        let (response, download) =
+            reply.ok_or_else(|| Error::unavailable("the step was stopped"))?.map_err(failed)?;
+        if let Some((mut whole, path)) = download.zip(options.save_to.as_ref()) {
+            let mut file = self.create(path, None)?;
+            whole.rewind().and_then(|()| io::copy(&mut whole, &mut file)).map_err(about(path))?;
+        }
         let Response { status, headers, body } = match options.as_repository {
             Some(_) => response.without_credentials_of(&request),
             None => response,
@@ -91,7 +86,7 @@ impl StepHost {
         Ok(self.keyring().password(Use::Git, repository)?.map(|(_, token)| {
             match normal.path().contains("/_git/") {
                 // Azure DevOps takes a token only as a password.
-                true => format!("Basic {}", BASE64_STANDARD.encode(format!(":{token}"))),
+                true => http::basic("", &token),
                 false => format!("Bearer {token}"),
             }
         }))

@@ -164,6 +164,7 @@ impl StepHost {
             network: Network::Allowed,
             output_limit: self.services.engine.modules.limits().output,
             window: self.reader.window(),
+            cancellation: self.reader.cancellation(),
         };
         command(&runner).map_err(|error| match error {
             tools::Error::Unconfined(..) => {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Error;
-use crate::{Redactor, Window};
+use crate::{Cancellation, Redactor, Window};
 
 /// The most bytes of a program's messages that are kept.
 const LONGEST_MESSAGES: usize = 8 << 10;
@@ -20,6 +20,7 @@ pub struct Invocation {
     command: Command,
     settings: usize,
     output_limit: usize,
+    cancellation: Cancellation,
     /// Texts that must not reach an error message, and what to show for each.
     hidden: Vec<(String, String)>,
     /// The credentials that the server is sent, and may repeat.
@@ -88,6 +89,7 @@ impl Invocation {
             command,
             settings: 0,
             output_limit: usize::MAX,
+            cancellation: Cancellation::default(),
             hidden: Vec::new(),
             redactor: Redactor::default(),
         }
@@ -95,6 +97,12 @@ impl Invocation {
 
     pub fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// Has the program stopped when the work that it is part of is cancelled.
+    pub fn stop_on(&mut self, cancellation: &Cancellation) -> &mut Self {
+        self.cancellation = cancellation.clone();
         self
     }
 
@@ -132,12 +140,18 @@ impl Invocation {
     }
 
     pub fn bytes(&mut self, input: &[u8], window: Window) -> Result<Vec<u8>, Error> {
+        if self.cancellation.is_cancelled() {
+            return Err(Error::Timeout);
+        }
         // Its own group lets ssh and the HTTP helper be stopped with it.
         self.command.process_group(0);
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let doing = format!("running {}", self.command.get_program().display());
         let limit = self.output_limit;
-        let finished = self.command.spawn().and_then(|child| finish(child, input, limit, window));
+        let finished = self
+            .command
+            .spawn()
+            .and_then(|child| finish(child, input, limit, window, &self.cancellation));
         match finished.map_err(Error::io(doing))? {
             (_, output, _) if output.len() > limit => {
                 Err(Error::Git(format!("it printed more than {limit} bytes (--max-output)")))
@@ -175,6 +189,7 @@ fn finish(
     input: &[u8],
     output_limit: usize,
     window: Window,
+    cancellation: &Cancellation,
 ) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
     let group = Pid::from_child(&child);
     let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
@@ -185,11 +200,11 @@ fn finish(
     let (mut output, mut messages) = (Vec::new(), Vec::new());
     let status = thread::scope(|scope| {
         scope.spawn(move || {
-            // git removes its lock files on the first signal.
-            let grace = Duration::from_secs(1);
-            for (wait, signal) in [(window.remaining(), Signal::TERM), (grace, Signal::KILL)] {
-                if finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                    kill_process_group(group, signal).ok();
+            if cancellation.receive(&finished, window.deadline) == Err(RecvTimeoutError::Timeout) {
+                // git removes its lock files on the first signal.
+                kill_process_group(group, Signal::TERM).ok();
+                if finished.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                    kill_process_group(group, Signal::KILL).ok();
                 }
             }
         });

@@ -1,12 +1,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use base64::prelude::*;
 use tempfile::TempDir;
 
 use super::command::Invocation;
 use super::{Error, Remote, Signers, User, url};
-use crate::Redactor;
+use crate::{Redactor, http};
 
 /// How to get into a repository, and how to know its server. It has no `Debug`, on purpose.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -112,8 +111,7 @@ fn over_http(
     match &credentials.login {
         Login::Bearer(token) => authorize(format!("Bearer {}", line(token))),
         Login::EagerPassword { username, password } => {
-            let pair = format!("{}:{}", line(username), line(password));
-            authorize(format!("Basic {}", BASE64_STANDARD.encode(pair)));
+            authorize(http::basic(&line(username), &line(password)));
         }
         Login::Password { username, password } => {
             let helper = r#"!f() { printf 'username=%s\npassword=%s\n' "$STREW_USERNAME" "$STREW_PASSWORD"; }; f"#;

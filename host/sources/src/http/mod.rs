@@ -365,7 +365,7 @@ fn too_slow() -> Error {
 }
 
 /// The `Authorization` header for a name and password.
-pub(crate) fn basic(user: &str, password: &str) -> String {
+pub fn basic(user: &str, password: &str) -> String {
     let pair = format!("{user}:{}", password.trim_end_matches(['\r', '\n']));
     format!("Basic {}", BASE64_STANDARD.encode(pair))
 }

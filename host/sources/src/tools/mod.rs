@@ -18,8 +18,8 @@ use sha2::{Digest, Sha256};
 use self::confinement::{Bounds, Unconfined};
 pub use self::helm::{HelmLogins, HelmTemplate, Override, ReleaseName};
 pub use self::kustomize::{KustomizeBuild, KustomizeEdit, POLICY_GENERATOR};
-use crate::Window;
 use crate::git::{self, Invocation};
+use crate::{Cancellation, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Tool {
@@ -72,6 +72,7 @@ pub struct Runner<'a> {
     /// The most bytes that a tool may print.
     pub output_limit: usize,
     pub window: Window,
+    pub cancellation: &'a Cancellation,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -119,7 +120,7 @@ impl Runner<'_> {
         let program = self.programs.find(tool).ok_or(Error::Missing(tool))?;
         let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
         let mut invocation = Invocation::isolated(&program, self.home, directory, &arguments);
-        invocation.limit_output(self.output_limit);
+        invocation.limit_output(self.output_limit).stop_on(self.cancellation);
         let helm = self.programs.find(Tool::Helm);
         invocation.env("STREW_HELM", helm.as_ref().unwrap_or(&self.programs.helm));
         let generator = self.programs.find(Tool::PolicyGenerator);
