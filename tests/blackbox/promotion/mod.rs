@@ -1,4 +1,5 @@
 mod admission;
+mod clouds;
 mod edits;
 mod malformed;
 mod process;

@@ -20,6 +20,13 @@ fn registry(
     images: &[(&str, &str, &str)],
     first: impl Fn(&Uri, &HeaderMap) -> Option<Response> + Clone + Send + Sync + 'static,
 ) -> Server {
+    Server::http(routes(images, first))
+}
+
+fn routes(
+    images: &[(&str, &str, &str)],
+    first: impl Fn(&Uri, &HeaderMap) -> Option<Response> + Clone + Send + Sync + 'static,
+) -> Router {
     let digest = |text: &str| format!("sha256:{}", hex::encode(Sha256::digest(text)));
     let tags: Vec<_> = images.iter().map(|image| image.0).collect();
     let mut documents = HashMap::from([("list".to_owned(), json!({"tags": tags}).to_string())]);
@@ -32,14 +39,14 @@ fn registry(
         documents.insert(tag.to_string(), manifest.clone());
         documents.extend([manifest, config].map(|text| (digest(&text), text)));
     }
-    Server::http(Router::new().fallback(async move |uri: Uri, headers: HeaderMap| {
+    Router::new().fallback(async move |uri: Uri, headers: HeaderMap| {
         first(&uri, &headers).unwrap_or_else(|| match uri.path().rsplit('/').next().unwrap() {
             "" => StatusCode::OK.into_response(),
             name => documents.get(name).map_or(StatusCode::NOT_FOUND.into_response(), |text| {
                 ([("content-type", MANIFEST)], text.clone()).into_response()
             }),
         })
-    }))
+    })
 }
 
 /// Makes a Warehouse that is subscribed to a registry's `app`.
@@ -96,6 +103,35 @@ fn the_newest_image_is_found_whatever_a_registry_or_a_label_says() {
     let outdated = "spec: {subscriptions: [image: {repoURL: $REGISTRY/app, semverConstraint: ^1}]}";
     let refusal = project.try_apply(&object("Warehouse", "outdated", outdated)).unwrap_err();
     assert_says(&refusal, "semverConstraint is now called constraint");
+}
+
+#[test]
+fn the_builds_of_many_tags_are_looked_up_together_and_only_once() {
+    let builds =
+        Vec::from_iter((10..50).map(|it| (format!("t{it}"), format!("20{it}-01-01T00:00:00Z"))));
+    let images = Vec::from_iter(builds.iter().map(|(tag, built)| (&**tag, &**built, "")));
+    // No image's details are given until four have been asked for at once.
+    let (asked, _) = tokio::sync::watch::channel(0);
+    let count = asked.clone();
+    let gather = move |request: axum::extract::Request, next: axum::middleware::Next| {
+        let count = count.clone();
+        async move {
+            if request.uri().path().contains("/blobs/") {
+                count.send_modify(|count| *count += 1);
+                count.subscribe().wait_for(|count| *count >= 4).await.map(drop).unwrap();
+            }
+            next.run(request).await
+        }
+    };
+    let server =
+        Server::http(routes(&images, |_, _| None).layer(axum::middleware::from_fn(gather)));
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    assert_eq!(newest(&project, "many", &server, "imageSelectionStrategy: NewestBuild"), "t49");
+    project.annotate("Warehouse", "many", "refresh", "again");
+    project.await_words("Warehouse", "many", "/status/lastHandledRefresh", "again");
+    assert_eq!(*asked.borrow(), images.len());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use std::os::unix::fs::symlink;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
 
@@ -48,6 +49,40 @@ fn a_commit_may_be_a_branch_or_head_and_later_steps_see_how_a_step_went() {
     let head = world.repository.git(&["rev-parse", "main"]);
     assert_eq!(status["state"]["clone"]["commits"], json!({"a": head, "b": head}));
     assert_eq!(status["state"]["tell"], json!({"was": "Succeeded", "shared": 0}));
+}
+
+#[test]
+fn a_remote_may_use_sha_256() {
+    let repository = Repository(Folder::with(&[]));
+    repository.git(&["init", "--initial-branch=main", "--object-format=sha256"]);
+    let (head, server) = (repository.commit(&[("a", "b")]), GitServer::http(&repository));
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let config = format!("{{repoURL: '{}', checkout: [{{branch: main, path: a}}]}}", server.url);
+    let steps = format!("[{{as: clone, uses: git-clone, config: {config}}}]");
+    let status = project.await_success(&attempt(&project, "test", &steps));
+    assert_eq!(status["state"]["clone"]["commits"]["a"], head);
+}
+
+#[test]
+fn waiting_for_a_pull_request_outlasts_a_passing_fault() {
+    let is_down = std::sync::Arc::new(AtomicBool::new(true));
+    let server = Server::http(axum::Router::new().fallback(async move || {
+        let pull =
+            json!({"number": 1, "state": "closed", "merged": true, "merge_commit_sha": "abc", "html_url": ""});
+        match is_down.swap(false, Ordering::Relaxed) {
+            true => Err(axum::http::StatusCode::BAD_GATEWAY),
+            false => Ok(pull.to_string()),
+        }
+    }));
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let config = format!("{{repoURL: '{}/team/apps', provider: github, prNumber: 1}}", server.url);
+    let steps = format!("[{{as: wait, uses: git-wait-for-pr, config: {config}}}]");
+    let status = project.await_success(&attempt(&project, "test", &steps));
+    assert_eq!(status["state"]["wait"]["commit"], "abc");
 }
 
 #[test]

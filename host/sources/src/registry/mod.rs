@@ -134,3 +134,15 @@ fn parse<T: DeserializeOwned>(json: &[u8], what: &str) -> Result<T, Error> {
     go_json::from_slice(json)
         .map_err(|_| Error::Unusable(format!("the server's reply is not {what}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_login_to_docker_hub_is_filed_where_helm_looks_for_it() {
+        let names = ["docker.io", "registry-1.docker.io", "ghcr.io"].map(login_name);
+        let hub = "https://index.docker.io/v1/";
+        assert_eq!(names, [hub, hub, "ghcr.io"]);
+    }
+}
