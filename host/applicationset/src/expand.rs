@@ -5,13 +5,15 @@ use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
-use strew_engine::{Certainty, Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject};
+use strew_engine::{
+    Certainty, Engine, Evaluation, Fact, Object, OwnerReference, Reader, Subject, dotted,
+};
 use strew_sandbox::{Dialect, Error, ErrorKind, Row, TemplateRequest};
 
 use crate::Settings;
 use crate::application::schema::TEMPLATE;
 use crate::application::shape::InOrder;
-use crate::application::{Builder, Wanted, dotted};
+use crate::application::{Builder, Wanted};
 use crate::argocd::SetScope;
 use crate::set::{Blueprint, GENERATORS, Handling, SKIP_ANNOTATION};
 
@@ -185,24 +187,6 @@ impl Expander<'_> {
         Ok(generated.map_err(|error| error.at(entry))?.rows)
     }
 
-    /// What a template leaves in the place of a parameter that is missing. Helm's actions, which a
-    /// legacy template may pass on, are not taken for one.
-    fn gap_in<'j>(&self, filled: &'j str) -> Option<&'j str> {
-        if matches!(self.blueprint.dialect(), Dialect::Go(_)) {
-            let spellings = ["<no value>", r"\u003cno value\u003e"];
-            return spellings.iter().any(|it| filled.contains(it)).then_some(spellings[0]);
-        }
-        let is_name = |name: &str| {
-            name.starts_with(char::is_alphabetic)
-                && name.chars().all(|it| it.is_alphanumeric() || "._-/[]".contains(it))
-                && !matches!(name, "end" | "else")
-        };
-        filled.match_indices("{{").find_map(|(start, _)| {
-            let action = filled[start..].split_inclusive("}}").next()?;
-            is_name(action[2..].strip_suffix("}}")?.trim()).then_some(action)
-        })
-    }
-
     fn fill(&self, generator: &Generator, rows: Vec<Row>) -> Result<Vec<Built>, Error> {
         let own_pointer = format!("{}/{}/template", generator.entry, generator.kind);
         let own = &generator.spec["template"];
@@ -256,7 +240,10 @@ impl Expander<'_> {
                 rows,
             };
             let (filled, mut batch) = (self.evaluation.render(&request)?, Vec::new());
-            if let Some(gap) = filled.iter().flatten().find_map(|json| self.gap_in(json)) {
+            if self.gap.get().is_none()
+                && let Some(gap) =
+                    filled.iter().flatten().find_map(|json| gap_in(&request.dialect, json))
+            {
                 self.gap.get_or_init(|| gap.to_owned());
             }
             let size = filled.iter().flatten().map(String::len).sum();
@@ -297,13 +284,13 @@ impl Expander<'_> {
 
     fn conformed(&self, written: &Value, pointer: &str) -> Result<Value, Error> {
         for unknown in TEMPLATE.unknown_fields(written) {
-            let field = dotted(Some(&format!("{pointer}{unknown}")));
+            let field = dotted(&format!("{pointer}{unknown}"));
             tracing::warn!("{}: {field} is not a known field, and is ignored", self.set);
         }
         let mut template = written.clone();
         TEMPLATE.conform(&mut template).map_err(|error| {
             let error = error.at(pointer);
-            let field = dotted(error.pointer.as_deref());
+            let field = dotted(error.pointer.as_deref().unwrap_or_default());
             error.context(field)
         })?;
         Ok(template)
@@ -340,4 +327,22 @@ fn blame(mut error: Error, row: &Row) -> Error {
         error.message += &format!(" (for {})", row.provenance.join(", "));
     }
     error.shortened()
+}
+
+/// What a template leaves in the place of a parameter that is missing. Helm's actions, which a
+/// legacy template may pass on, are not taken for one.
+fn gap_in<'j>(dialect: &Dialect, filled: &'j str) -> Option<&'j str> {
+    if matches!(dialect, Dialect::Go(_)) {
+        let spellings = ["<no value>", r"\u003cno value\u003e"];
+        return spellings.iter().any(|it| filled.contains(it)).then_some(spellings[0]);
+    }
+    let is_name = |name: &str| {
+        name.starts_with(char::is_alphabetic)
+            && name.chars().all(|it| it.is_alphanumeric() || "._-/[]".contains(it))
+            && !matches!(name, "end" | "else")
+    };
+    filled.match_indices("{{").find_map(|(start, _)| {
+        let action = filled[start..].split_inclusive("}}").next()?;
+        is_name(action[2..].strip_suffix("}}")?.trim()).then_some(action)
+    })
 }

@@ -58,7 +58,7 @@ pub use crate::modules::{
     Modules, module_config_map,
 };
 pub use crate::object::{
-    Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, pointer_step,
+    Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, dotted, pointer_step,
 };
 pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Write};
 pub use crate::reads::{Evidence, ReadError, Reader, Reads, Wake};

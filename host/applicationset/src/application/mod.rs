@@ -14,10 +14,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use strew_engine::{Metadata, Object, OwnerReference, Subject, TransformResult, Untyped};
+use strew_engine::{Metadata, Object, OwnerReference, Subject, TransformResult, Untyped, dotted};
 use strew_sandbox::Error;
 
-pub use self::patch::dotted;
 use crate::{APPLICATION, RESOURCES_FINALIZER};
 
 /// Flags that Argo CD disregards when it asks whether `kustomize` is empty.
@@ -95,7 +94,7 @@ impl Builder<'_> {
                 Err(Error { message, pointer, .. }) => Error::invalid(format_args!(
                     "a transform left Application {} malformed: {}: {message}",
                     object.name(),
-                    dotted(pointer.as_deref())
+                    dotted(pointer.as_deref().unwrap_or_default())
                 )),
             },
         };

@@ -1,6 +1,7 @@
 //! `templatePatch`: a strategic merge, in which the only list that merges is `metadata.finalizers`.
 
 use serde_json::{Map, Value};
+use strew_engine::dotted;
 use strew_sandbox::Error;
 
 use super::schema::PATCHED;
@@ -20,16 +21,14 @@ pub fn apply(application: &mut Value, text: &str) -> Result<(), Error> {
     }
     PATCHED.fold_case(application);
     PATCHED.conform(application).map_err(|error| {
-        Error::invalid(format_args!("{}: {}", dotted(error.pointer.as_deref()), error.message))
+        Error::invalid(format_args!(
+            "{}: {}",
+            dotted(error.pointer.as_deref().unwrap_or_default()),
+            error.message
+        ))
     })?;
     application["spec"]["project"] = project;
     Ok(())
-}
-
-/// A JSON pointer, as a manifest's path is usually written.
-pub fn dotted(pointer: Option<&str>) -> String {
-    let steps = pointer.unwrap_or_default().split('/').skip(1);
-    steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect::<Vec<_>>().join(".")
 }
 
 fn merge(

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use strew_engine::{
     Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError,
-    TEMPLATE_ANNOTATION,
+    TEMPLATE_ANNOTATION, dotted,
 };
 use strew_sandbox::Error;
 
 use super::{Context, Operator, finalizer, reason, roll};
 use crate::application::ignore::Tolerated;
-use crate::application::{Wanted, dotted, live};
+use crate::application::{Wanted, live};
 use crate::expand::{Expansion, Failure, expand};
 use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
 use crate::validate::{Invalid, and_more};
@@ -165,7 +165,7 @@ fn same_blueprint(old: &Object, new: &Object) -> bool {
 
 /// A status has no line to show, so its message names the field.
 fn located(error: &Error) -> Error {
-    let (field, message) = (dotted(error.pointer.as_deref()), &error.message);
+    let (field, message) = (dotted(error.pointer.as_deref().unwrap_or_default()), &error.message);
     match message.starts_with(&field) {
         true => error.clone(),
         false => Error { message: format!("{message} (at {field})"), ..error.clone() },

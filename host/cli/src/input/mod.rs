@@ -177,11 +177,6 @@ pub fn real(file: &Path) -> Option<PathBuf> {
     Some(folder.join(file.file_name()?)).filter(|_| file.as_os_str() != "-")
 }
 
-/// A JSON pointer as people write a field's path.
-pub fn dotted(pointer: &str) -> String {
-    pointer.trim_start_matches('/').replace('/', ".").replace("~1", "/").replace("~0", "~")
-}
-
 pub fn identity(object: &Object) -> Identity {
     (object.kind.clone(), object.key())
 }

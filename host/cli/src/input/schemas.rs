@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::Value;
+use strew_engine::dotted;
 use strew_engine::schema::{Schema, Violation};
 use strew_engine::{ApiServer, Key, Kind, Object};
 
-use super::{Contents, Manifest, Origin, dotted};
+use super::{Contents, Manifest, Origin};
 use crate::apis::APIS;
 use crate::diagnostic::Diagnostic;
 use crate::predict::is_parent;

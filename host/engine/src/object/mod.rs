@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 pub use self::kind::Kind;
 pub use self::metadata::{Key, Metadata, OwnerReference};
 pub use self::packed::Packed;
-pub use self::pointer::pointer_step;
+pub use self::pointer::{dotted, pointer_step};
 pub use self::string_map::StringMap;
 pub use self::untyped::Untyped;
 

@@ -8,6 +8,11 @@ pub fn pointer_step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
+/// A JSON pointer as people write a field's path.
+pub fn dotted(pointer: &str) -> String {
+    pointer.trim_start_matches('/').replace('/', ".").replace("~1", "/").replace("~0", "~")
+}
+
 /// Parses one top-level field of an object.
 pub(super) fn parse<'a, T: Deserialize<'a>>(field: &str, json: &'a str) -> Result<T, Error> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(

@@ -13,7 +13,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde_json::Value;
 use strew_applicationset::is_application;
-use strew_engine::{Fact, Key, Kind, Object, Purpose, Rendering};
+use strew_engine::{Fact, Key, Kind, Object, Purpose, Rendering, dotted};
 use strew_manifests::{Reach, Renderer};
 use strew_policy::Clusters;
 use strew_sandbox::Row;
@@ -22,7 +22,6 @@ use strew_sources::git::redact_within;
 use crate::compare::{Mask, leaves};
 use crate::escape;
 use crate::fleet::{Fleet, ManifestOptions};
-use crate::input::dotted;
 use crate::output;
 use crate::predict::{Sources, Target, report_forecasts, report_problems};
 
