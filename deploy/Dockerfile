@@ -7,7 +7,13 @@ RUN cargo install --locked --path host/cli --root /out
 # The programs that promotion steps call, at the versions that Kargo has built in.
 FROM golang:1-trixie AS tools
 ENV CGO_ENABLED=0
-RUN go install helm.sh/helm/v3/cmd/helm@v3.19.5 && go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
+RUN go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
+# Only Helm's own build knows which Kubernetes version to assume. Any other assumes 1.20.
+ARG HELM_RELEASES=https://get.helm.sh
+RUN platform="linux-$(go env GOARCH)" && archive="helm-v3.19.5-$platform.tar.gz" \
+    && curl --fail --silent --show-error --remote-name-all "$HELM_RELEASES/$archive" "$HELM_RELEASES/$archive.sha256sum" \
+    && sha256sum --check "$archive.sha256sum" \
+    && tar -xzf "$archive" -C /go/bin --strip-components 1 "$platform/helm"
 
 FROM debian:trixie-slim
 # ssh refuses to run for a user that has no name. 999 is the user of Argo CD's image.
