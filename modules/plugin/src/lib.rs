@@ -36,22 +36,29 @@ impl Generator for Plugin {
     type Spec = Spec;
 
     fn generate(spec: Spec, context: &Context) -> Result<Generated> {
-        let input = Value::from(spec.input.and_then(|input| input.parameters).unwrap_or_default());
+        let given = spec.input.and_then(|input| input.parameters);
+        let input = Value::from(given.clone().unwrap_or_default());
         let name = &spec.config_map_ref.name;
-        let (mut sets, dropped) = match Session::open("plugin", &spec.config_map_ref).at(NAME)? {
+        let session = Session::open("plugin", &spec.config_map_ref).at(NAME)?;
+        let (mut sets, dropped) = match &session {
             Some(session) => {
-                (service::ask(&session, name, &context.parent.name, &input).at(NAME)?, Vec::new())
+                (service::ask(session, name, &context.parent.name, &input).at(NAME)?, Vec::new())
             }
             None => {
                 let Generated { rows, dropped, .. } = run_module(name, &input, context)?;
                 (rows.iter().map(ParameterSet::parse).collect::<Result<_>>()?, dropped)
             }
         };
+        // A service's input has Argo CD's types. A module's is plain values.
+        let shown = if session.is_some() { json!(given) } else { input };
         for set in &mut sets {
             if !is_go(context) {
                 set.parameters = flatten(&set.parameters);
             }
-            set.insert("generator", json!({"input": {"parameters": input}}));
+            set.insert("generator", json!({"input": {"parameters": shown}}));
+            if session.is_some() && is_go(context) {
+                set.typed.push("/generator/input/parameters".to_owned());
+            }
         }
         Ok(Generated {
             rows: spec.values.finish(sets, context)?,

@@ -6,6 +6,7 @@ use strew_sdk::host::{clock, library, random};
 use strew_sdk::{Error, Position, Result, Row};
 
 use crate::Language;
+use crate::raw_json::{PLUGIN_INPUT, plugin_input};
 
 /// Go's text/template, with the functions and the error text that Argo CD gives it.
 pub struct Go {
@@ -59,11 +60,14 @@ impl Language for Go {
 
 /// The one typed list that holds no strings is `flatList`'s list of maps.
 fn narrow(data: &Value, pointer: &str) {
-    if data.narrow(pointer, Element::String) || data.narrow(pointer, Element::Map) {
+    if pointer != PLUGIN_INPUT
+        && (data.narrow(pointer, Element::String) || data.narrow(pointer, Element::Map))
+    {
         return;
     }
     let Some((parent, key)) = pointer.rsplit_once('/') else { return };
     let narrowed = match data.pointer(pointer) {
+        Some(input) if pointer == PLUGIN_INPUT => plugin_input(input),
         Some(Value::Nil) if key == "clusters" => List::nil_of(Element::Map).into(),
         Some(Value::Nil) => List::nil_of(Element::String).into(),
         Some(Value::Float(number)) if number.fract() == 0.0 => Value::Int64(number as i64),

@@ -5,6 +5,7 @@ mod document;
 mod go;
 mod hub;
 mod legacy;
+mod raw_json;
 
 use strew_sdk::{Dialect, Result, Row, Template};
 

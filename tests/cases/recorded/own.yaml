@@ -104,6 +104,57 @@
           path: app
           repoURL: https://git.example.com/apps.git
   failed: false
+'decoding: a merge key is the same number with or without a point':
+  applications:
+    case-new:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'decoding: a merge key that no row has':
+  applications:
+    case-a:
+      annotations:
+        row: '{"b":"c","name":"a"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'decoding: a null value is empty within a nested generator':
+  applications: {}
+  failed: true
+'decoding: a patch with a bare spec':
+  applications: {}
+  failed: true
+'decoding: a patch''s keys match in any case':
+  applications:
+    case-a:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        revisionHistoryLimit: 2
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'decoding: keys match in any case within a nested generator':
+  applications: {}
+  failed: true
 'generators: a broken file fails the set':
   applications: {}
   failed: true
@@ -1383,6 +1434,7 @@
     case-api:
       annotations:
         asked: '{"applicationSetName":"case","input":{}}'
+        input: '{"input":{"parameters":null}}'
       finalizers:
       - resources-finalizer.argocd.argoproj.io
       spec:
@@ -1395,6 +1447,7 @@
     case-empty:
       annotations:
         asked: '{"applicationSetName":"case","input":{}}'
+        input: '{"input":{"parameters":null}}'
       finalizers:
       - resources-finalizer.argocd.argoproj.io
       spec:
@@ -1407,6 +1460,7 @@
     case-example-apps:
       annotations:
         asked: '{"applicationSetName":"case","input":{}}'
+        input: '{"input":{"parameters":null}}'
       finalizers:
       - resources-finalizer.argocd.argoproj.io
       spec:
@@ -1419,6 +1473,7 @@
     case-test-app:
       annotations:
         asked: '{"applicationSetName":"case","input":{}}'
+        input: '{"input":{"parameters":null}}'
       finalizers:
       - resources-finalizer.argocd.argoproj.io
       spec:
@@ -1435,6 +1490,115 @@
 'plugin: a plugin without a ConfigMap is an error':
   applications: {}
   failed: true
+'plugin: a plugin''s input has no fields of its own':
+  applications: {}
+  failed: true
+'plugin: a plugin''s input is unparsed JSON':
+  applications:
+    case-api:
+      annotations:
+        printed: '{[51]} {"list":[1,"x"]}'
+        raw: '3 3 {"list":[1,"x"]} {"list":[1,"x"]} "a \"b\"\nc" "a \"b\"\nc" '
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty:
+      annotations:
+        printed: '{[51]} {"list":[1,"x"]}'
+        raw: '3 3 {"list":[1,"x"]} {"list":[1,"x"]} "a \"b\"\nc" "a \"b\"\nc" '
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        printed: '{[51]} {"list":[1,"x"]}'
+        raw: '3 3 {"list":[1,"x"]} {"list":[1,"x"]} "a \"b\"\nc" "a \"b\"\nc" '
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        printed: '{[51]} {"list":[1,"x"]}'
+        raw: '3 3 {"list":[1,"x"]} {"list":[1,"x"]} "a \"b\"\nc" "a \"b\"\nc" '
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
+'plugin: a plugin''s input stays unparsed in a matrix':
+  applications:
+    case-api:
+      annotations:
+        raw: '"a \"b\"\nc"'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-empty:
+      annotations:
+        raw: '"a \"b\"\nc"'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-example-apps:
+      annotations:
+        raw: '"a \"b\"\nc"'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+    case-test-app:
+      annotations:
+        raw: '"a \"b\"\nc"'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      spec:
+        destination:
+          server: https://kubernetes.default.svc
+        project: default
+        source:
+          path: app
+          repoURL: https://git.example.com/apps.git
+  failed: false
 'plugin: a plugin''s rows are flattened for a legacy template':
   applications:
     case-api:

@@ -5,9 +5,24 @@
 a plugin gets its input and gives rows:
   generators: [plugin: {configMapRef: {name: inventory}, input: *input, values: {v: "{{.name}}!"}}]
   template: *row
+a plugin's input is unparsed JSON:
+  generators: [plugin: {configMapRef: {name: inventory}, input: *input}]
+  template:
+    metadata:
+      annotations:
+        raw: '{{range .generator.input.parameters}}{{printf "%s" .Raw}} {{.Raw | toString}} {{end}}'
+        printed: "{{.generator.input.parameters.count}} {{toJson .generator.input.parameters.deep}}"
+a plugin's input has no fields of its own:
+  generators: [plugin: {configMapRef: {name: inventory}, input: *input}]
+  template: {metadata: {annotations: {list: "{{.generator.input.parameters.deep.list}}"}}}
+a plugin's input stays unparsed in a matrix:
+  generators:
+    - matrix:
+        generators: [plugin: {configMapRef: {name: inventory}, input: *input}, list: {elements: [{a: b}]}]
+  template: {metadata: {annotations: {raw: '{{printf "%s" .generator.input.parameters.text.Raw}}'}}}
 a plugin needs no input:
   generators: [plugin: {configMapRef: {name: inventory}}]
-  template: {metadata: {annotations: {asked: "{{toJson .asked}}"}}}
+  template: {metadata: {annotations: {asked: "{{toJson .asked}}", input: "{{toJson .generator}}"}}}
 a plugin's rows are flattened for a legacy template:
   goTemplate: false
   generators: [plugin: {configMapRef: {name: inventory}, input: *input, values: {v: "{{name}}!"}}]
