@@ -1,6 +1,7 @@
 //! Runs every recorded case through Argo CD's own controller and through strew, on one real API
 //! server, and compares Applications and status. See docs/testing.md.
 
+mod ignoring;
 mod lifecycle;
 mod peers;
 mod takeover;
@@ -79,6 +80,9 @@ fn main() -> ExitCode {
             suite.record(&results);
         }
         takeover::compare(&peers, &suite, &mut tally);
+    }
+    if "ignore rules".contains(only.as_deref().unwrap_or_default()) {
+        ignoring::compare(&peers, record, &mut tally);
     }
     let Tally { sets, comparisons, differences, reworded } = tally;
     println!(

@@ -145,3 +145,14 @@ fn a_rule_may_test_the_kind_count_from_the_end_or_use_in() {
     namespace.apply(&[with_parameters("last", rule)]);
     namespace.await_verdict("s", "UpdateApplicationError", "cannot be honoured");
 }
+
+#[test]
+fn random_edits_under_random_rules_end_as_in_argo_cd() {
+    let recorded = yaml(&std::fs::read_to_string(project(ignore_rules::RECORDING)).unwrap());
+    let recorded = recorded.as_array().unwrap();
+    let (namespace, _controller) = settled(&[], &[]);
+    let outcomes = ignore_rules::outcomes(&namespace, recorded.len());
+    for (seed, (expected, found)) in recorded.iter().zip(&outcomes).enumerate() {
+        assert_eq!(found, expected, "seed {seed}");
+    }
+}

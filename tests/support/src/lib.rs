@@ -8,6 +8,7 @@ pub mod faults;
 pub mod forge;
 mod git;
 pub mod hub;
+pub mod ignore_rules;
 pub mod kargo;
 mod manifests;
 mod namespace;
