@@ -74,6 +74,7 @@ fn takeover(peer: &Path, random: &[String], records: bool) {
     }
     let secret = argo_secret("s", "none", json!({"token": "hunter2", "other": ""}));
     hub.home.apply(&[secret, config_map("c", json!({"number": "010", "lines": "one\n  two"}))]);
+    hub.home.apply(&looked_up());
     for (number, template) in
         TEMPLATES.into_iter().chain(random.iter().map(String::as_str)).enumerate()
     {

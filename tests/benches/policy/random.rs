@@ -1,4 +1,4 @@
-//! Seeded hub templates over `fromYaml` and `toYaml`.
+//! Seeded hub templates over `fromYaml`, `lookup` and `toYaml`.
 
 use fastrand::Rng;
 
@@ -39,13 +39,43 @@ const CHOSEN: [&str; 6] = [
     r#"{{hub (fromYaml "start: 2025-03-01 10:30:00").start.Unix hub}}"#,
 ];
 
-/// None depends on a cluster or on another object.
+/// What follows the kind and the namespace in a lookup of ConfigMaps.
+const LOOKUPS: [&str; 8] = [
+    r#""a""#,
+    r#""a-b""#,
+    r#""absent""#,
+    r#""" "tier""#,
+    r#""" "tier=web""#,
+    r#""" "tier in (web, db)" "!odd""#,
+    r#""" "tier,tier!=web""#,
+    r#""" "tier=none""#,
+];
+/// What is done with the result, which is in `$l`. None shows what only a server gives an object.
+const LOOKUP_USES: [&str; 8] = [
+    "{{hub $l.data | toYaml | b64enc hub}}",
+    "{{hub $l.data.doc | fromYaml | toYaml | b64enc hub}}",
+    "{{hub $l.metadata.labels | print | b64enc hub}}",
+    "{{hub $l.kind hub}}-{{hub empty $l hub}}-{{hub empty $l.items hub}}",
+    "{{hub $l.items | len hub}}",
+    "{{hub range $l.items hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}",
+    "{{hub range $l.items hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub end hub}}",
+    r#"{{hub printf "%T %T" $l $l.items | b64enc hub}}"#,
+];
+
+/// None depends on a cluster, or on any object but the [`strew_test_support::hub::looked_up`].
 pub fn templates(count: u64) -> Vec<String> {
     let random = (0..count).map(|seed| {
         let mut rng = Rng::with_seed(seed);
         format!("{{{{hub $d := fromYaml `{}` hub}}}}x{}", map(&mut rng, 2), pick(&mut rng, &USES))
     });
-    CHOSEN.map(String::from).into_iter().chain(random).collect()
+    let lookups = (0..count / 2).map(|seed| {
+        let rng = &mut Rng::with_seed(seed);
+        let (what, then) = (pick(rng, &LOOKUPS), pick(rng, &LOOKUP_USES));
+        format!(r#"{{{{hub $l := lookup "v1" "ConfigMap" "" {what} hub}}}}x{then}"#)
+    });
+    let all = CHOSEN.map(String::from).into_iter().chain(random).chain(lookups);
+    let mut seen = std::collections::HashSet::new();
+    all.filter(|template| seen.insert(template.clone())).collect()
 }
 
 fn map(rng: &mut Rng, depth: u8) -> String {

@@ -100,7 +100,7 @@ fn upstreams_templates_give_the_replicas_that_its_tests_expect() {
 }
 
 #[test]
-fn templates_over_yaml_give_what_the_propagator_gave() {
+fn templates_over_yaml_and_lookups_give_what_the_propagator_gave() {
     let recorded = yaml(&fs::read_to_string(project(RECORDED_TEMPLATES)).unwrap());
     let cases = recorded.as_array().unwrap();
     let name = |number: usize| format!("p{number:03}");
@@ -108,7 +108,8 @@ fn templates_over_yaml_give_what_the_propagator_gave() {
         .iter()
         .enumerate()
         .map(|(number, case)| policy(&name(number), case["template"].as_str().unwrap()));
-    let outcome = Outcome::of_rendering(&stream(&Vec::from_iter(roots)), &["--cluster=c"]);
+    let outcome =
+        Outcome::of_rendering(&stream(&Vec::from_iter(roots.chain(looked_up()))), &["--cluster=c"]);
     let replicas = outcome.objects();
     assert_eq!(replicas.len(), cases.len(), "{}", outcome.stderr);
     for (case, replica) in cases.iter().zip(replicas) {

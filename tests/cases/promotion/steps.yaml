@@ -86,6 +86,11 @@ conditions:
 - {uses: compose-output, if: "${{ always() }}", config: {minor: "${{ status('minor') }}", fine: "${{ success() }}"}}
 condition-not-boolean:
 - {uses: compose-output, if: "${{ 5 }}", config: {a: 1}}
+clone-by-name:
+- {uses: git-clone, as: clone, config: {repoURL: $GIT, checkout: [{commit: main, path: a}, {commit: HEAD, path: b}]}}
+- {uses: compose-output, config: {was: "${{ stepMetas.clone.Status }}", shared: "${{ len(sharedSecret('nowhere')) }}"}}
+clone-alias-repeated:
+- {uses: git-clone, config: {repoURL: $GIT, checkout: [{as: a, branch: main, path: x}, {as: a, branch: main, path: z}]}}
 config-wrong:
 - {uses: copy, config: {inPath: a}}
 retries:

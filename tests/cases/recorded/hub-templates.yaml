@@ -467,3 +467,140 @@
 - template: '{{hub $d := fromYaml `{a: 1, true: ["\nfirst"]}` hub}}x{{hub $d | print
     | b64enc hub}}'
   value: xbWFwW2E6MSB0cnVlOlsKZmlyc3RdXQ==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub $l.data
+    | toYaml | b64enc hub}}'
+  value: xbnVsbA==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd"
+    hub}}x{{hub $l.items | len hub}}'
+  value: x2
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a-b" hub}}x{{hub printf "%T %T"
+    $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub $l.metadata.labels
+    | print | b64enc hub}}'
+  value: xPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub range $l.items
+    hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a-b" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+  value: xZmlyc3Q6ICJ5ZXMi
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd"
+    hub}}x{{hub range $l.items hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub
+    end hub}}'
+  value: xConfigMap-a_ConfigMap-a10_
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    $l.data.doc | fromYaml | toYaml | b64enc hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub $l.data |
+    toYaml | b64enc hub}}'
+  value: xbnVsbA==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub $l.items
+    | len hub}}'
+  value: x2
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=none" hub}}x{{hub printf
+    "%T %T" $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gW11pbnRlcmZhY2Uge30=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=none" hub}}x{{hub $l.kind
+    hub}}-{{hub empty $l hub}}-{{hub empty $l.items hub}}'
+  value: x<no value>-false-true
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.metadata.labels
+    | print | b64enc hub}}'
+  value: xPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd"
+    hub}}x{{hub $l.data.doc | fromYaml | toYaml | b64enc hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd" hub}}x{{hub
+    $l.data.doc | fromYaml | toYaml | b64enc hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub printf "%T %T"
+    $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub $l.kind hub}}-{{hub
+    empty $l hub}}-{{hub empty $l.items hub}}'
+  value: x<no value>-true-true
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    $l.metadata.labels | print | b64enc hub}}'
+  value: xPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=none" hub}}x{{hub range
+    $l.items hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    $l.items | len hub}}'
+  value: x3
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a-b" hub}}x{{hub $l.items | len
+    hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "a-b" hub}}x{{hub $l.items | len
+    hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.kind
+    hub}}-{{hub empty $l hub}}-{{hub empty $l.items hub}}'
+  value: x<no value>-false-false
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub $l.kind hub}}-{{hub
+    empty $l hub}}-{{hub empty $l.items hub}}'
+  value: xConfigMap-false-true
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd"
+    hub}}x{{hub range $l.items hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub
+    end hub}}'
+  value: xbWFwW3doZW46MjAyNS0wMy0wMSAwMDowMDowMCArMDAwMCBVVEMgMTAwOnhdbWFwW2E6CnRleHQKXQ==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub range
+    $l.items hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}'
+  value: xConfigMap-a_ConfigMap-a.b_
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub $l.items | len
+    hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub $l.items | len hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=none" hub}}x{{hub range
+    $l.items hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.items
+    | len hub}}'
+  value: x5
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub printf "%T
+    %T" $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gW11pbnRlcmZhY2Uge30=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub range
+    $l.items hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub end hub}}'
+  value: xbWFwW3doZW46MjAyNS0wMy0wMSAwMDowMDowMCArMDAwMCBVVEMgMTAwOnhdbWFwW2E6WzggMTAwMCA8bmlsPl1d
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    $l.kind hub}}-{{hub empty $l hub}}-{{hub empty $l.items hub}}'
+  value: x<no value>-false-false
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    printf "%T %T" $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gW11pbnRlcmZhY2Uge30=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub range $l.items
+    hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub range $l.items
+    hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub $l.data | toYaml
+    | b64enc hub}}'
+  value: xIjkiOiAiMS4wIgpkb2M6ICd7MTAwOiB4LCB3aGVuOiAyMDI1LTAzLTAxfSc=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub printf "%T
+    %T" $l $l.items | b64enc hub}}'
+  value: xbWFwW3N0cmluZ11pbnRlcmZhY2Uge30gPG5pbD4=
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier" hub}}x{{hub $l.data
+    | toYaml | b64enc hub}}'
+  value: xbnVsbA==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a" hub}}x{{hub range $l.items
+    hub}}{{hub .data.doc | fromYaml | print | b64enc hub}}{{hub end hub}}'
+  value: x
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier=web" hub}}x{{hub $l.data.doc
+    | fromYaml | toYaml | b64enc hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier,tier!=web" hub}}x{{hub
+    range $l.items hub}}{{hub .kind hub}}-{{hub .metadata.name hub}}_{{hub end hub}}'
+  value: xConfigMap-a-b_ConfigMap-a10_ConfigMap-a2_
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub $l.items
+    | len hub}}'
+  value: '{{hub $l := lookup "v1" "ConfigMap" "" "absent" hub}}x{{hub $l.items | len
+    hub}}'
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "a-b" hub}}x{{hub $l.data | toYaml
+    | b64enc hub}}'
+  value: xIjkiOiAiMS4wIgpkb2M6IHwyCiAgZmlyc3Q6IHllcw==
+- template: '{{hub $l := lookup "v1" "ConfigMap" "" "" "tier in (web, db)" "!odd"
+    hub}}x{{hub $l.kind hub}}-{{hub empty $l hub}}-{{hub empty $l.items hub}}'
+  value: x<no value>-false-false

@@ -193,3 +193,18 @@ pub fn tls_identity(plane: &ControlPlane) -> (PathBuf, String) {
     std::fs::write(folder.join("tls.key"), identity.signing_key.serialize_pem()).unwrap();
     (folder, identity.cert.pem())
 }
+
+/// The ConfigMaps that the recorded hub templates look up.
+pub fn looked_up() -> [Value; 5] {
+    let maps = [
+        ("a", "{tier: web}", "{100: x, when: 2025-03-01}"),
+        ("a-b", "{tier: db, odd: ''}", "\nfirst: yes\n"),
+        ("a.b", "{tier: web, odd: '1'}", "{a: [010, 1e3, ~]}"),
+        ("a10", "{tier: db}", "a: |\n\n  text\n"),
+        ("a2", "{tier: cache}", ""),
+    ];
+    maps.map(|(name, labels, text)| {
+        let map = crate::config_map(name, json!({"doc": text, "9": "1.0"}));
+        with(map, &format!("metadata: {{labels: {labels}}}"))
+    })
+}
