@@ -21,7 +21,8 @@ pub fn to_string(root: &Node) -> Result<String> {
 
 /// Replaces a scalar, and gives what it wrote.
 pub fn set(text: &mut String, key: &str, value: &Value) -> Result<String> {
-    let source = text.replace("\r\n", "\n");
+    // A carriage return by itself ends a line too.
+    let source = text.replace("\r\n", "\n").replace('\r', "\n");
     let root = Node::parse(&source)?;
     let target = split_key(key)?.iter().try_fold(&root, |node, step| child(node, step))?;
     let slot = Slot::of(target, &source).ok_or(Error::TargetNotScalar)?;

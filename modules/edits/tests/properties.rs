@@ -170,3 +170,10 @@ fn an_edit_of_toml_changes_one_value() {
         toml::set,
     );
 }
+
+#[test]
+fn line_ends_that_were_converted_twice_change_no_other_value() {
+    let mut text = "a: old\r\r\nb: 'one\r\r\n  two'\r\r\n".to_owned();
+    yaml::set(&mut text, "a", &json!("new")).unwrap();
+    assert_eq!(go_yaml::from_slice(text.as_bytes()).unwrap(), json!({"a": "new", "b": "one\ntwo"}));
+}
