@@ -2,16 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use crate::bindings::repositories::{
-    Author, Cloning, Comparison, Head, Integration, Remote, Revision,
-};
-use crate::bindings::tools::{Platform, Release};
-use crate::bindings::workspace::Kind;
-use crate::bindings::{changes, network, repositories, steps, tools, workspace};
 use crate::grants::{Access, Tool};
-use crate::imports::{follow_redirects, parse_url};
 use crate::instance::Instance;
-use crate::step::RequestOptions;
+use crate::requests::{follow_redirects, parse_url};
+use crate::step::{
+    Author, CloneOptions, Comparison, FileKind, Head, Integration, KubeCapabilities, Release,
+    Remote, RequestOptions, Revision,
+};
 use crate::{Error, HttpRequest, HttpResponse, Query, StepHost};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -41,108 +38,144 @@ impl Instance {
     }
 }
 
-impl steps::Host for Instance {}
-
-impl workspace::Host for Instance {
-    fn read(&mut self, path: String, offset: u64, limit: u32) -> Result<Vec<u8>> {
+/// The work directory.
+impl Instance {
+    pub(crate) fn read_file(&mut self, path: String, offset: u64, limit: u32) -> Result<Vec<u8>> {
         // More could never fit, and the module's memory limit then says so.
         let limit = u64::from(limit).min(self.limits.memory as u64);
         self.effect(&[], |host| host.read(&path, offset, limit))
     }
 
-    fn write(&mut self, path: String, content: Vec<u8>, mode: Option<u32>) -> Result<()> {
+    pub(crate) fn write_file(
+        &mut self,
+        path: String,
+        content: Vec<u8>,
+        mode: Option<u32>,
+    ) -> Result<()> {
         self.effect(&[], |host| host.write(&path, &content, mode))
     }
 
-    fn inspect(&mut self, path: String) -> Result<Option<Kind>> {
+    pub(crate) fn inspect_file(&mut self, path: String) -> Result<Option<FileKind>> {
         self.effect(&[], |host| host.inspect(&path))
     }
 
-    fn list(&mut self, path: String) -> Result<Vec<(String, Kind)>> {
+    pub(crate) fn list_files(&mut self, path: String) -> Result<Vec<(String, FileKind)>> {
         self.effect(&[], |host| host.list(&path))
     }
 
-    fn make_directory(&mut self, path: String) -> Result<()> {
+    pub(crate) fn create_directory(&mut self, path: String) -> Result<()> {
         self.effect(&[], |host| host.make_directory(&path))
     }
 
-    fn link(&mut self, path: String, target: String) -> Result<()> {
+    pub(crate) fn link_file(&mut self, path: String, target: String) -> Result<()> {
         self.effect(&[], |host| host.link(&path, &target))
     }
 
-    fn copy(&mut self, source: String, destination: String) -> Result<()> {
+    pub(crate) fn copy_file(&mut self, source: String, destination: String) -> Result<()> {
         self.effect(&[], |host| host.copy(&source, &destination))
     }
 
-    fn remove(&mut self, path: String) -> Result<()> {
+    pub(crate) fn remove_file(&mut self, path: String) -> Result<()> {
         self.effect(&[], |host| host.remove(&path))
     }
 }
 
-impl repositories::Host for Instance {
-    fn clone(&mut self, cloning: Cloning) -> Result<()> {
-        let url = &cloning.remote.url;
+/// Checkouts.
+impl Instance {
+    pub(crate) fn git_clone(&mut self, options: CloneOptions) -> Result<()> {
+        let url = &options.remote.url;
         let may_push =
-            cloning.checkouts.iter().any(|it| matches!(it.revision, Revision::BranchOrNew(_)));
+            options.checkouts.iter().any(|it| matches!(it.revision, Revision::BranchOrNew(_)));
         self.effect(&[if may_push { Access::Push(url) } else { Access::Git(url) }], |host| {
-            host.check_out(&cloning)
+            host.check_out(&options)
         })
     }
 
-    fn describe(&mut self, path: String) -> Result<Head> {
+    pub(crate) fn git_describe(&mut self, path: String) -> Result<Head> {
         self.effect(&[], |host| host.describe(&path))
     }
 
-    fn clear(&mut self, path: String) -> Result<()> {
+    pub(crate) fn git_clear(&mut self, path: String) -> Result<()> {
         self.effect(&[], |host| host.clear(&path))
     }
 
-    fn commit(&mut self, path: String, message: String, author: Option<Author>) -> Result<bool> {
+    pub(crate) fn git_commit(
+        &mut self,
+        path: String,
+        message: String,
+        author: Option<Author>,
+    ) -> Result<bool> {
         self.effect(&[], |host| host.commit(&path, &message, author))
     }
 
-    fn tag(&mut self, path: String, name: String, message: String, force: bool) -> Result<()> {
+    pub(crate) fn git_tag(
+        &mut self,
+        path: String,
+        name: String,
+        message: String,
+        force: bool,
+    ) -> Result<()> {
         self.effect(&[], |host| host.tag(&path, &name, &message, force))
     }
 
-    fn integrate(&mut self, path: String, branch: String) -> Result<Integration> {
-        let url = self.describe(path.clone())?.url;
+    pub(crate) fn git_integrate(&mut self, path: String, branch: String) -> Result<Integration> {
+        let url = self.git_describe(path.clone())?.url;
         self.effect(&[Access::Git(&url)], |host| host.integrate(&path, &branch))
     }
 
-    fn follow(&mut self, path: String, branch: String, discard: bool) -> Result<bool> {
-        let url = self.describe(path.clone())?.url;
+    pub(crate) fn git_reset(
+        &mut self,
+        path: String,
+        branch: String,
+        discard: bool,
+    ) -> Result<bool> {
+        let url = self.git_describe(path.clone())?.url;
         self.effect(&[Access::Git(&url)], |host| host.follow(&path, &branch, discard))
     }
 
-    fn push(&mut self, path: String, reference: String, force: bool) -> Result<bool> {
-        let url = self.describe(path.clone())?.url;
+    pub(crate) fn git_push(
+        &mut self,
+        path: String,
+        reference: String,
+        force: bool,
+    ) -> Result<bool> {
+        let url = self.git_describe(path.clone())?.url;
         self.effect(&[Access::Push(&url)], |host| host.push(&path, &reference, force))
     }
 
-    fn signer(&mut self, path: String, commit: String) -> Result<Option<String>> {
+    pub(crate) fn git_signer(&mut self, path: String, commit: String) -> Result<Option<String>> {
         self.effect(&[], |host| host.signer(&path, &commit))
     }
 
-    fn compare(&mut self, remote: Remote, branch: String, other: String) -> Result<Comparison> {
+    pub(crate) fn git_compare(
+        &mut self,
+        remote: Remote,
+        branch: String,
+        other: String,
+    ) -> Result<Comparison> {
         self.effect(&[Access::Git(&remote.url)], |host| host.compare(&remote, &branch, &other))
     }
 }
 
-impl tools::Host for Instance {
-    fn helm_template(&mut self, release: Release) -> Result<String> {
+/// Helm, Kustomize and registries.
+impl Instance {
+    pub(crate) fn run_helm_template(&mut self, release: Release) -> Result<String> {
         self.effect(&[Access::Tool(Tool::Helm)], |host| host.helm_template(&release))
     }
 
-    fn helm_dependencies(&mut self, chart: String, update: bool) -> Result<()> {
+    pub(crate) fn run_helm_dependencies(&mut self, chart: String, update: bool) -> Result<()> {
         self.effect(&[Access::Tool(Tool::Helm)], |host| host.helm_dependencies(&chart, update))
     }
 
-    fn kustomize_build(&mut self, path: String, platform: Platform) -> Result<String> {
-        self.effect(&[Access::Tool(Tool::Kustomize)], |host| host.kustomize_build(&path, &platform))
+    pub(crate) fn run_kustomize(
+        &mut self,
+        path: String,
+        cluster: KubeCapabilities,
+    ) -> Result<String> {
+        self.effect(&[Access::Tool(Tool::Kustomize)], |host| host.kustomize_build(&path, &cluster))
     }
 
-    fn oci_download(
+    pub(crate) fn download_artifact(
         &mut self,
         reference: String,
         media_type: Option<String>,
@@ -154,7 +187,7 @@ impl tools::Host for Instance {
         })
     }
 
-    fn oci_copy(
+    pub(crate) fn copy_artifact(
         &mut self,
         source: String,
         destination: String,
@@ -167,14 +200,19 @@ impl tools::Host for Instance {
     }
 }
 
-impl network::Host for Instance {
-    fn call(&mut self, request: HttpRequest, options: RequestOptions) -> Result<HttpResponse> {
+/// Requests that may change something.
+impl Instance {
+    pub(crate) fn send_once(
+        &mut self,
+        request: HttpRequest,
+        options: RequestOptions,
+    ) -> Result<HttpResponse> {
         if request.session.is_some() {
-            return Err(Error::invalid("a step logs in with as-repository, not with a session"));
+            return Err(Error::invalid("a step logs in as a repository, not with a session"));
         }
         let proxy = options.proxy.as_deref().map(parse_url).transpose()?;
         let login =
-            options.as_repository.iter().flat_map(|url| [Access::Credentials, Access::Push(url)]);
+            options.credentials_of.iter().flat_map(|url| [Access::Credentials, Access::Push(url)]);
         let needs: Vec<_> = login.chain(proxy.iter().map(Access::Http)).collect();
         follow_redirects(request, |url, request| {
             self.effect(&[&[Access::Http(url)], &needs[..]].concat(), |host| {
@@ -183,7 +221,7 @@ impl network::Host for Instance {
         })
     }
 
-    fn pause(&mut self, milliseconds: u32) {
+    pub(crate) fn wait(&mut self, milliseconds: u32) {
         let end = Instant::now() + Duration::from_millis(milliseconds.into()).min(LONGEST_PAUSE);
         while Instant::now() < end && !self.call.is_over() {
             std::thread::sleep(end.saturating_duration_since(Instant::now()).min(PAUSE_SLICE));
@@ -191,8 +229,9 @@ impl network::Host for Instance {
     }
 }
 
-impl changes::Host for Instance {
-    fn patch(&mut self, query: Query, name: String, patch: String) -> Result<()> {
+/// Changes to objects.
+impl Instance {
+    pub(crate) fn patch_object(&mut self, query: Query, name: String, patch: String) -> Result<()> {
         self.effect(&[Access::Patch(&query)], |host| host.patch(&query, &name, &patch))
     }
 }

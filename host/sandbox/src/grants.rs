@@ -85,6 +85,8 @@ pub enum SecretData {
 pub(crate) enum Access<'a> {
     Objects(&'a Query),
     SecretData,
+    /// The cluster or the live state of an object that a transform has been handed.
+    Candidate,
     Clusters,
     Credentials,
     Dns,
@@ -135,10 +137,17 @@ impl Tenancy {
 }
 
 impl Grants {
+    /// Adds the origin of a URL, and logins there. A malformed URL adds nothing.
+    pub fn with_service(mut self, url: &str) -> Self {
+        self.http.extend(Url::parse(url).map(|url| Origin(url.origin())));
+        Self { credentials: true, ..self }
+    }
+
     fn allow(&self, access: Access) -> bool {
         match access {
             Access::Objects(query) => self.objects.iter().any(|grant| grant.covers(query)),
             Access::SecretData => self.secret_data,
+            Access::Candidate => true,
             Access::Clusters => self.clusters,
             Access::Credentials => self.credentials,
             Access::Dns => self.dns,
@@ -185,7 +194,7 @@ impl Access<'_> {
                 format!("{name}: [{{apiVersion: {api_version}, kind: {kind}{within}}}]")
             }
             Self::SecretData => "secretData: true".to_owned(),
-            Self::Clusters => "clusters: true".to_owned(),
+            Self::Candidate | Self::Clusters => "clusters: true".to_owned(),
             Self::Credentials => "credentials: true".to_owned(),
             Self::Dns => "dns: true".to_owned(),
             Self::Git(url) => format!("git: [{url:?}]"),

@@ -4,7 +4,7 @@ use go_labels::Selector;
 
 use crate::{
     Call, Cluster, Dialect, Error, File, Generated, GeneratorName, HttpRequest, HttpResponse,
-    Query, Repository, Row, SecretData, Session, TemplateRequest,
+    Query, Repository, Row, SecretData, Session, Target, TemplateRequest,
 };
 
 /// The world, as the modules of one evaluation see it. Grants are checked before it is asked.
@@ -30,6 +30,19 @@ pub trait Host: Send + Sync {
 
     /// Makes one request. It must not follow a redirect: the next origin needs a grant too.
     fn send(&self, request: &HttpRequest) -> Result<HttpResponse, Error>;
+
+    /// Has `send` make each of a batch of requests, several at a time.
+    fn send_each(
+        &self,
+        requests: &[HttpRequest],
+        send: &(dyn Fn(&HttpRequest) -> Result<HttpResponse, Error> + Sync),
+    ) -> Vec<Result<HttpResponse, Error>>;
+
+    /// The cluster that a wanted object is for.
+    fn cluster_of(&self, wanted: &str) -> Result<Option<Target>, Error>;
+
+    /// What exists under a wanted object's name.
+    fn live(&self, wanted: &str) -> Result<Option<String>, Error>;
 
     fn resolve(&self, name: &str) -> Result<Vec<String>, Error>;
 
@@ -67,14 +80,15 @@ pub trait Host: Send + Sync {
 
     fn provides(&self, call: &Call, function: &str) -> Result<bool, Error>;
 
-    /// The function is a custom module's, unless a built-in is named.
+    /// The function is a custom module's, unless a built-in is named. Gives one result for each
+    /// list of arguments.
     fn call_function(
         &self,
         call: &Call,
         built_in: Option<&str>,
         name: &str,
-        arguments: &[String],
-    ) -> Result<String, Error>;
+        calls: &[Vec<String>],
+    ) -> Result<Vec<Result<String, Error>>, Error>;
 }
 
 /// What one call cost.

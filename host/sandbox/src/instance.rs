@@ -4,17 +4,22 @@ use std::time::Duration;
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::ResourceLimiter;
 
-use crate::bindings::log::Level;
 use crate::limits::Exceeded;
+use crate::model::LogLevel as Level;
 use crate::wasi::SealedWasi;
-use crate::{Call, Limits};
+use crate::{Call, Limits, Module, Session};
 
 const LOG_LINES: usize = 100;
 const LOG_LINE_BYTES: usize = 2000;
 
 /// What the host keeps for one running module.
 pub(crate) struct Instance {
+    /// In a batch, that of the item which the module has begun.
     pub(crate) call: Call,
+    items: Vec<Call>,
+    /// The objects that a transform has been handed, as JSON.
+    pub(crate) candidates: Vec<String>,
+    pub(crate) sessions: Vec<Session>,
     pub(crate) limits: Limits,
     pub(crate) wasi: Option<SealedWasi>,
     module: Arc<str>,
@@ -29,16 +34,35 @@ pub(crate) struct Instance {
 #[error("{0}")]
 pub(crate) struct Aborted(String);
 
-impl Aborted {
-    pub(crate) fn new(message: &str) -> Self {
-        Self(clip(message).replace('\n', " "))
-    }
-}
-
 impl Instance {
-    pub(crate) fn new(module: Arc<str>, call: Call, limits: Limits) -> Self {
-        let cpu_deadline = thread_cpu_time().saturating_add(limits.cpu);
-        Self { call, limits, wasi: None, module, cpu_deadline, memory: 0, lines_logged: 0 }
+    pub(crate) fn new(module: &Module, caller: &Call) -> Self {
+        let limits = module.sandbox.limits().clone();
+        Self {
+            call: caller.enter(module),
+            items: caller.items().iter().map(|item| item.enter(module)).collect(),
+            candidates: Vec::new(),
+            sessions: Vec::new(),
+            cpu_deadline: thread_cpu_time().saturating_add(limits.cpu),
+            limits,
+            wasi: None,
+            module: module.name.clone(),
+            memory: 0,
+            lines_logged: 0,
+        }
+    }
+
+    /// It changes nothing in a batch whose items share one evaluation.
+    pub(crate) fn begin_item(&mut self, index: u32) -> wasmtime::Result<()> {
+        if !self.items.is_empty() {
+            let lacking = || wasmtime::format_err!("its batch has no item {index}");
+            self.call = self.items.get(index as usize).ok_or_else(lacking)?.clone();
+            self.lines_logged = 0;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn aborted(&self, message: String) -> wasmtime::Error {
+        Aborted(clip(&self.mask(message)).replace('\n', " ")).into()
     }
 
     pub(crate) fn check_time(&self) -> Result<(), Exceeded> {
@@ -56,6 +80,7 @@ impl Instance {
 
     /// Runs another module, whose CPU time is its own.
     pub(crate) fn nested<T>(&mut self, run: impl FnOnce(&Call) -> T) -> T {
+        self.call.note_nested();
         let before = thread_cpu_time();
         let outcome = run(&self.call);
         self.cpu_deadline = self.cpu_deadline.saturating_add(thread_cpu_time() - before);

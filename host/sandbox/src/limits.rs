@@ -68,6 +68,10 @@ pub(crate) enum Exceeded {
     StepDeadline(Duration),
     #[error("returned more than {} (--max-output)", size(*.0))]
     Output(usize),
+    #[error("sent more than {0} requests in one batch")]
+    Requests(usize),
+    #[error("the replies to one batch of requests are more than {} (--max-output)", size(*.0))]
+    Replies(usize),
     #[error("is nested more than {0} calls deep (--max-depth)")]
     Depth(u32),
     #[error("returned more than {0} rows (--max-objects)")]

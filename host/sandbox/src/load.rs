@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use wasmtime::Engine;
-use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
+use wasmtime::component::{Component, InstancePre, Linker};
 
-use crate::bindings::{Provided, WIT_VERSION};
 use crate::cache::Cache;
 use crate::instance::Instance;
 use crate::limits::size;
 use crate::ticker::{Tick, Ticker};
-use crate::{Limits, Module, Outline, engines, wasi};
+use crate::{Limits, Module, Outline, engines, outline, wasi, wit};
 
 /// Compiles modules, and holds what their calls share.
 pub struct Sandbox {
@@ -36,7 +35,11 @@ pub enum LoadError {
     TooLarge(usize),
     #[error("it does not compile: {0:#}")]
     Compile(wasmtime::Error),
-    #[error("it was written for strew:module@{0}, and this strew has {WIT_VERSION}")]
+    #[error(
+        "it was written for {0}, and this strew has {known}: upgrade strew, or build the module again \
+         after `strew module upgrade`",
+        known = outline::contracts()
+    )]
     Version(String),
     #[error("it exports none of strew's worlds")]
     NoWorld,
@@ -94,13 +97,15 @@ impl Sandbox {
         digest: &str,
     ) -> Result<Module, LoadError> {
         let outline = Outline::of(wasm)?;
-        outline.check_version()?;
+        let exports = outline.package()?.exports;
         let component = self.compile(engine, wasm, digest)?;
         let uses_wasi = outline.imports.iter().any(|name| name.starts_with("wasi:"));
         Ok(Module {
             name: name.into(),
             digest: digest.into(),
             world: outline.world,
+            interface: outline.interface.into(),
+            exports,
             permit: None,
             prepared: link(&component, uses_wasi).map_err(LoadError::Link)?,
             sandbox: self.clone(),
@@ -135,7 +140,7 @@ fn return_freed_memory() {
 
 fn link(component: &Component, uses_wasi: bool) -> wasmtime::Result<InstancePre<Instance>> {
     let mut linker = Linker::new(component.engine());
-    Provided::add_to_linker::<_, HasSelf<_>>(&mut linker, |instance| instance)?;
+    wit::add_to_linker(&mut linker)?;
     if uses_wasi {
         wasi::link_sealed(&mut linker, component)?;
     }

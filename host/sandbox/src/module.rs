@@ -2,15 +2,17 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Instant;
 
-use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Lower};
+use wasmtime::component::InstancePre;
 use wasmtime::{PoolConcurrencyLimitError, Store, Trap, UpdateDeadline};
 
+use crate::gate::{GateDecision, GateRequest};
 use crate::instance::{Aborted, Instance};
 use crate::limits::Exceeded;
 use crate::step::{Outcome, StepRequest};
+use crate::wit::{Exports, Guest, Returned};
 use crate::{
-    Call, Candidate, Error, Generated, GeneratorRequest, Parent, Permit, Sandbox, TemplateRequest,
-    Usage, Verdict, World,
+    Call, Candidate, Error, Generated, GeneratorRequest, Parent, Permit, ReviewResult, Sandbox,
+    TemplateRequest, Usage, World,
 };
 
 /// A compiled component. Each call to it gets a fresh instance.
@@ -19,6 +21,9 @@ pub struct Module {
     pub(crate) name: Arc<str>,
     pub(crate) digest: Arc<str>,
     pub(crate) world: World,
+    /// The full name of the interface that it exports, and how that version is called.
+    pub(crate) interface: Arc<str>,
+    pub(crate) exports: &'static dyn Exports,
     /// None for a built-in, which may read whatever its caller may.
     pub(crate) permit: Option<Arc<Permit>>,
     pub(crate) prepared: InstancePre<Instance>,
@@ -49,7 +54,9 @@ impl Module {
     }
 
     pub fn generate(&self, caller: &Call, request: &GeneratorRequest) -> Result<Generated, Error> {
-        let generated: Generated = self.invoke(caller, World::Generator, "generate", (request,))?;
+        let generated = self.invoke(caller, World::Generator, |guest| {
+            self.exports.generate(guest, request.clone())
+        })?;
         let limit = self.sandbox.limits().objects;
         if generated.rows.len() > limit as usize {
             return Err(self.fault(Exceeded::Rows(limit)));
@@ -63,7 +70,8 @@ impl Module {
         caller: &Call,
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error> {
-        let results = self.invoke(caller, World::Template, "render", (request,))?;
+        let results = self
+            .invoke(caller, World::Template, |guest| self.exports.render(guest, request.clone()))?;
         self.one_each(caller, request.rows.len(), results)
     }
 
@@ -74,9 +82,12 @@ impl Module {
         parent: &Parent,
         config: &str,
         candidates: &[Candidate],
-    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
-        let results =
-            self.invoke(caller, World::Transform, "judge", (parent, config, candidates))?;
+    ) -> Result<Vec<Result<ReviewResult, Error>>, Error> {
+        let results = self.invoke(caller, World::Transform, |guest| {
+            guest.store.data_mut().candidates =
+                candidates.iter().map(|it| it.object.clone()).collect();
+            self.exports.review(guest, parent.clone(), config, candidates.to_vec())
+        })?;
         self.one_each(caller, candidates.len(), results)
     }
 
@@ -87,12 +98,18 @@ impl Module {
         expression: &str,
         inputs: &[String],
     ) -> Result<Vec<Result<Vec<String>, Error>>, Error> {
-        let results = self.invoke(caller, World::Expression, "evaluate", (expression, inputs))?;
+        let results = self.invoke(caller, World::Expression, |guest| {
+            self.exports.evaluate(guest, expression, inputs)
+        })?;
         self.one_each(caller, inputs.len(), results)
     }
 
     pub fn perform(&self, caller: &Call, request: &StepRequest) -> Result<Outcome, Error> {
-        self.invoke(caller, World::Step, "perform", (request,))
+        self.invoke(caller, World::Step, |guest| self.exports.run(guest, request.clone()))
+    }
+
+    pub fn check(&self, caller: &Call, request: &GateRequest) -> Result<GateDecision, Error> {
+        self.invoke(caller, World::Gate, |guest| self.exports.check(guest, request.clone()))
     }
 
     /// A missing result would look like an object that is no longer wanted.
@@ -113,29 +130,31 @@ impl Module {
         }
     }
 
-    pub fn call(&self, caller: &Call, name: &str, arguments: &[String]) -> Result<String, Error> {
-        self.invoke(caller, World::Functions, "call", (name, arguments))
+    /// Gives one result for each list of arguments.
+    pub fn call(
+        &self,
+        caller: &Call,
+        name: &str,
+        calls: &[Vec<String>],
+    ) -> Result<Vec<Result<String, Error>>, Error> {
+        let mut all = Vec::with_capacity(calls.len());
+        for calls in calls.chunks(self.exports.most_calls()) {
+            let results = self
+                .invoke(caller, World::Functions, |guest| self.exports.call(guest, name, calls))?;
+            all.extend(self.one_each(caller, calls.len(), results)?);
+        }
+        Ok(all.into_iter().map(|result| result.map_err(Error::shortened)).collect())
     }
 
     pub fn function_names(&self, caller: &Call) -> Result<Vec<String>, Error> {
-        self.enter(caller, World::Functions, "names", (), Ok)
+        self.invoke(caller, World::Functions, |guest| guest.call("names", ()).map(Ok))
     }
 
-    fn invoke<P, T>(&self, caller: &Call, world: World, name: &str, input: P) -> Result<T, Error>
-    where
-        P: ComponentNamedList + Lower,
-        T: Lift,
-    {
-        self.enter(caller, world, name, input, |returned: Result<T, Error>| returned)
-    }
-
-    fn enter<P: ComponentNamedList + Lower, R: Lift, T>(
+    fn invoke<T>(
         &self,
         caller: &Call,
         world: World,
-        name: &str,
-        input: P,
-        check: impl FnOnce(R) -> Result<T, Error>,
+        export: impl FnOnce(Guest) -> Returned<T>,
     ) -> Result<T, Error> {
         if self.world != world {
             return Err(self.fault(format_args!("is a {} module, not a {world}", self.world)));
@@ -144,8 +163,7 @@ impl Module {
         if caller.depth() >= limits.depth {
             return Err(self.fault(Exceeded::Depth(limits.depth)));
         }
-        let instance = Instance::new(self.name.clone(), caller.enter(self), limits.clone());
-        let mut store = Store::new(self.prepared.engine(), instance);
+        let mut store = Store::new(self.prepared.engine(), Instance::new(self, caller));
         store.limiter(|instance| instance);
         store.set_hostcall_fuel(limits.output);
         store.set_epoch_deadline(1);
@@ -155,8 +173,9 @@ impl Module {
         });
 
         let (_ticking, started) = (self.sandbox.ticker.run(), Instant::now());
-        let outcome = self.run(&mut store, name, input).map_err(|trap| self.explain(&trap));
-        let (outcome, instance) = (outcome.and_then(check), store.data_mut());
+        let outcome = self.instantiate(&mut store).and_then(export);
+        let (outcome, instance) =
+            (outcome.unwrap_or_else(|trap| Err(self.explain(&trap))), store.data_mut());
         instance.log_standard_error();
         let (succeeded, time, memory) = (outcome.is_ok(), started.elapsed(), instance.memory);
         caller.host().observe(&Usage { module: &self.name, succeeded, time, memory });
@@ -164,19 +183,10 @@ impl Module {
             .map_err(|error| Error { message: instance.mask(error.message), ..error }.shortened())
     }
 
-    fn run<P, T>(&self, store: &mut Store<Instance>, name: &str, input: P) -> wasmtime::Result<T>
-    where
-        P: ComponentNamedList + Lower,
-        T: Lift,
-    {
+    fn instantiate<'a>(&self, store: &'a mut Store<Instance>) -> wasmtime::Result<Guest<'a>> {
         store.data().check_time()?;
-        let component = self.prepared.component();
-        let interface = component.get_export_index(None, self.world.interface().as_str());
-        let function = (component.get_export_index(interface.as_ref(), name))
-            .ok_or_else(|| wasmtime::format_err!("it does not export {name}"))?;
-        let instance = self.prepared.instantiate(&mut *store)?;
-        let function = instance.get_typed_func::<P, (T,)>(&mut *store, function)?;
-        Ok(function.call(store, input)?.0)
+        let interface = self.prepared.component().get_export_index(None, &*self.interface);
+        Ok(Guest { instance: self.prepared.instantiate(&mut *store)?, store, interface })
     }
 
     fn explain(&self, trap: &wasmtime::Error) -> Error {
@@ -201,18 +211,5 @@ impl Module {
 
     fn fault(&self, what: impl Display) -> Error {
         Error::invalid(format_args!("module {} {what}", self.name))
-    }
-}
-
-impl Error {
-    /// A module's message ends up in a status, which has to fit in the API server.
-    pub fn shortened(mut self) -> Self {
-        const KEPT: usize = 4096;
-        if self.message.len() > 2 * KEPT {
-            let start = self.message.floor_char_boundary(KEPT);
-            let end = self.message.ceil_char_boundary(self.message.len() - KEPT);
-            self.message.replace_range(start..end, " [...] ");
-        }
-        self
     }
 }

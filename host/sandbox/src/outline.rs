@@ -5,15 +5,17 @@ use std::fmt::{self, Display};
 use serde::Deserialize;
 use wasmparser::{Chunk, Parser, Payload};
 
-use crate::{LoadError, WIT_VERSION};
-
-const PACKAGE: &str = "strew:module/";
+use crate::LoadError;
+use crate::wit::{PACKAGES, Package};
 
 pub struct Outline {
     pub world: World,
-    /// Of strew's contract. If it mixes versions, this is one that strew does not have.
-    pub version: String,
+    /// The package and version that it was built for, such as `strew:module@0.2.0`. If it uses one
+    /// that strew lacks, this is that one.
+    pub contract: String,
     pub imports: Vec<String>,
+    /// The full name of the interface that it exports.
+    pub(crate) interface: String,
 }
 
 /// What a module is for.
@@ -26,6 +28,7 @@ pub enum World {
     Expression,
     Functions,
     Step,
+    Gate,
 }
 
 impl Outline {
@@ -36,28 +39,48 @@ impl Outline {
             return Err(LoadError::NotWasm);
         }
         let [imports, exports] = interfaces(wasm).map_err(LoadError::Compile)?;
-        let split = |name: &str| {
-            let (interface, version) = name.strip_prefix(PACKAGE)?.split_once('@')?;
-            Some((interface.to_owned(), version.to_owned()))
-        };
-        let exported: Vec<_> = exports.iter().filter_map(|name| split(name)).collect();
-        let all = exported.iter().cloned().chain(imports.iter().filter_map(|name| split(name)));
-        let foreign = all.map(|(_, version)| version).find(|version| version != WIT_VERSION);
-        let mut worlds = World::ALL.into_iter();
-        match worlds.find(|world| exported.iter().any(|(name, _)| name == world.export())) {
-            Some(world) => {
-                Ok(Self { world, version: foreign.unwrap_or(WIT_VERSION.into()), imports })
-            }
-            None => Err(foreign.map_or(LoadError::NoWorld, LoadError::Version)),
+        let mut contracts = exports.iter().chain(&imports).filter_map(|name| contract_of(name));
+        let lacking = contracts.find(|contract| package(contract).is_none());
+        match exports.iter().find_map(|name| Some((name, contract_of(name)?, world_of(name)?))) {
+            Some((interface, own, world)) => Ok(Self {
+                world,
+                contract: lacking.unwrap_or(own),
+                interface: interface.clone(),
+                imports,
+            }),
+            None => Err(lacking.map_or(LoadError::NoWorld, LoadError::Version)),
         }
     }
 
     pub fn check_version(&self) -> Result<(), LoadError> {
-        match self.version == WIT_VERSION {
-            true => Ok(()),
-            false => Err(LoadError::Version(self.version.clone())),
-        }
+        self.package().map(drop)
     }
+
+    pub(crate) fn package(&self) -> Result<&'static Package, LoadError> {
+        package(&self.contract).ok_or_else(|| LoadError::Version(self.contract.clone()))
+    }
+}
+
+/// The contracts that strew loads, for people.
+pub(crate) fn contracts() -> String {
+    Vec::from_iter(PACKAGES.iter().map(|it| format!("{}@{}", it.name, it.version))).join(", ")
+}
+
+fn package(contract: &str) -> Option<&'static Package> {
+    PACKAGES.iter().find(|it| contract.split_once('@') == Some((it.name, it.version)))
+}
+
+/// `strew:module@0.2.0`, for `strew:module/generate@0.2.0`. None if the interface is not strew's.
+fn contract_of(interface: &str) -> Option<String> {
+    let (package, rest) = interface.strip_prefix("strew:")?.split_once('/')?;
+    Some(format!("strew:{package}@{}", rest.split_once('@')?.1))
+}
+
+/// The world that has an export of this name in any version.
+fn world_of(interface: &str) -> Option<World> {
+    let (name, _) = interface.split_once('/')?.1.split_once('@')?;
+    let mut worlds = PACKAGES.iter().flat_map(|package| package.worlds);
+    worlds.find(|(_, export)| *export == name).map(|(world, _)| *world)
 }
 
 /// The names that the outermost component imports and exports. Its code is never touched.
@@ -88,13 +111,14 @@ fn interfaces(mut wasm: &[u8]) -> wasmtime::Result<[Vec<String>; 2]> {
 }
 
 impl World {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Generator,
         Self::Template,
         Self::Transform,
         Self::Expression,
         Self::Functions,
         Self::Step,
+        Self::Gate,
     ];
 
     pub fn name(self) -> &'static str {
@@ -105,21 +129,7 @@ impl World {
             Self::Expression => "expression",
             Self::Functions => "functions",
             Self::Step => "step",
-        }
-    }
-
-    pub(crate) fn interface(self) -> String {
-        format!("{PACKAGE}{}@{WIT_VERSION}", self.export())
-    }
-
-    fn export(self) -> &'static str {
-        match self {
-            Self::Generator => "generate",
-            Self::Template => "render",
-            Self::Transform => "judge",
-            Self::Expression => "evaluate",
-            Self::Functions => "provide",
-            Self::Step => "perform",
+            Self::Gate => "gate",
         }
     }
 }

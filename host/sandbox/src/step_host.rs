@@ -1,7 +1,7 @@
-use crate::bindings::repositories::{Author, Cloning, Comparison, Head, Integration, Remote};
-use crate::bindings::tools::{Platform, Release};
-use crate::bindings::workspace::Kind;
-use crate::step::RequestOptions;
+use crate::step::{
+    Author, CloneOptions, Comparison, FileKind, Head, Integration, KubeCapabilities, Release,
+    Remote, RequestOptions,
+};
 use crate::{Error, HttpRequest, HttpResponse, Query};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -17,8 +17,8 @@ pub trait StepHost: Workspace + Repositories + Tools {
 pub trait Workspace {
     fn read(&self, path: &str, offset: u64, limit: u64) -> Result<Vec<u8>>;
     fn write(&self, path: &str, content: &[u8], mode: Option<u32>) -> Result<()>;
-    fn inspect(&self, path: &str) -> Result<Option<Kind>>;
-    fn list(&self, path: &str) -> Result<Vec<(String, Kind)>>;
+    fn inspect(&self, path: &str) -> Result<Option<FileKind>>;
+    fn list(&self, path: &str) -> Result<Vec<(String, FileKind)>>;
     fn make_directory(&self, path: &str) -> Result<()>;
     fn link(&self, path: &str, target: &str) -> Result<()>;
     fn copy(&self, source: &str, destination: &str) -> Result<()>;
@@ -26,7 +26,7 @@ pub trait Workspace {
 }
 
 pub trait Repositories {
-    fn check_out(&self, cloning: &Cloning) -> Result<()>;
+    fn check_out(&self, options: &CloneOptions) -> Result<()>;
     fn describe(&self, path: &str) -> Result<Head>;
     fn clear(&self, path: &str) -> Result<()>;
     fn commit(&self, path: &str, message: &str, author: Option<Author>) -> Result<bool>;
@@ -41,7 +41,7 @@ pub trait Repositories {
 pub trait Tools {
     fn helm_template(&self, release: &Release) -> Result<String>;
     fn helm_dependencies(&self, chart: &str, update: bool) -> Result<()>;
-    fn kustomize_build(&self, path: &str, platform: &Platform) -> Result<String>;
+    fn kustomize_build(&self, path: &str, capabilities: &KubeCapabilities) -> Result<String>;
     fn oci_download(
         &self,
         reference: &str,

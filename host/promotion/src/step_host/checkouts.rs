@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use strew_sandbox::Error;
-use strew_sandbox::step::{Checkout, Cloning, Remote, Revision, Workspace};
+use strew_sandbox::step::{Checkout, CloneOptions, Remote, Revision, Workspace};
 use strew_sources::git::{self, Invocation, User};
 
 use super::committer::Committer;
@@ -137,7 +137,7 @@ impl Git<'_> {
 }
 
 impl StepHost {
-    pub(super) fn clone_into_trees(&self, cloning: &Cloning) -> Result<()> {
+    pub(super) fn clone_into_trees(&self, cloning: &CloneOptions) -> Result<()> {
         let clone = self.empty_clone(&cloning.remote, self.committer(cloning.author.clone())?)?;
         let filter = if cloning.blobless { "--filter=blob:none" } else { "--no-filter" };
         clone.run(&[

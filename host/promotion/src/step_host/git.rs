@@ -2,7 +2,7 @@
 
 use strew_sandbox::Error;
 use strew_sandbox::step::{
-    Author, Cloning, Comparison, Head, Integration, Remote, Repositories, Workspace,
+    Author, CloneOptions, Comparison, Head, Integration, Remote, Repositories, Workspace,
 };
 
 use super::StepHost;
@@ -15,7 +15,7 @@ const OVERTAKEN: [&str; 4] =
     ["(fetch first)", "(non-fast-forward)", "cannot lock ref", "incorrect old value"];
 
 impl Repositories for StepHost {
-    fn check_out(&self, cloning: &Cloning) -> Result<()> {
+    fn check_out(&self, cloning: &CloneOptions) -> Result<()> {
         self.clone_into_trees(cloning)
     }
 

@@ -19,7 +19,7 @@ impl StepHost {
     ) -> Result<HttpResponse> {
         let HttpRequest { method, url, headers, body, .. } = request.clone();
         let mut request = Request { method, url, headers, body };
-        if let Some(repository) = &options.as_repository {
+        if let Some(repository) = &options.credentials_of {
             request.headers.extend(
                 self.login(repository, &request.url)?
                     .map(|login| ("Authorization".to_owned(), login)),
@@ -44,7 +44,7 @@ impl StepHost {
         let (account, sent) = (self.project.clone(), request.clone());
         let (own, output_limit) = (options.clone(), self.services.engine.modules.limits().output);
         let exchange = move || {
-            let incoming = match (&own.as_repository, &own.save_to) {
+            let incoming = match (&own.credentials_of, &own.save_to) {
                 // The step's own expressions say what each reply means, and whether to ask again.
                 (None, None) => client.open_once(&transport, &sent, window),
                 (repository, _) => {
@@ -66,7 +66,7 @@ impl StepHost {
             let mut file = self.create(path, None)?;
             whole.rewind().and_then(|()| io::copy(&mut whole, &mut file)).map_err(about(path))?;
         }
-        let Response { status, headers, body } = match options.as_repository {
+        let Response { status, headers, body } = match options.credentials_of {
             Some(_) => response.without_credentials_of(&request),
             None => response,
         };
@@ -76,7 +76,7 @@ impl StepHost {
     /// The `Authorization` header for a repository's own API. No other target gets one.
     fn login(&self, repository: &str, target: &str) -> Result<Option<String>> {
         let normal = Url::parse(&go_kargo::urls::git(repository))
-            .map_err(|_| Error::invalid("as-repository is not a URL"))?;
+            .map_err(|_| Error::invalid("credentials-of is not a URL"))?;
         let (host, target) = (normal.host_str().unwrap_or_default(), http::origin(target));
         let own =
             if normal.scheme() == "ssh" { format!("https://{host}") } else { normal.to_string() };

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use go_kargo::go_structs;
 use serde_json::{Map, Value, json};
 use strew_sandbox::Error;
-use strew_sandbox::step::{Platform, Release, Tools, Workspace};
+use strew_sandbox::step::{KubeCapabilities, Release, Tools, Workspace};
 use strew_sources::registry::{Repository, login_name};
 use strew_sources::tools::{
     self, Capabilities, Confinement, HelmLogins, HelmTemplate, KustomizeBuild, Network, Override,
@@ -35,7 +35,7 @@ impl Tools for StepHost {
             namespace: release.namespace.clone(),
             values_files: release.values_files.iter().map(resolve).collect::<Result<_>>()?,
             overrides: typed.chain(literal).collect(),
-            capabilities: capabilities(&release.platform),
+            capabilities: capabilities(&release.capabilities),
             include_crds: release.include_crds,
             hooks: release.hooks,
             tests: release.tests,
@@ -86,7 +86,7 @@ impl Tools for StepHost {
         self.run(|runner| runner.helm_dependencies(&chart, update, &logins))
     }
 
-    fn kustomize_build(&self, path: &str, platform: &Platform) -> Result<String> {
+    fn kustomize_build(&self, path: &str, platform: &KubeCapabilities) -> Result<String> {
         let build = KustomizeBuild {
             helm: Some(capabilities(platform)),
             unrestricted: true,
@@ -175,7 +175,7 @@ impl StepHost {
     }
 }
 
-fn capabilities(platform: &Platform) -> Capabilities {
+fn capabilities(platform: &KubeCapabilities) -> Capabilities {
     Capabilities {
         kube_version: platform.kube_version.clone(),
         api_versions: platform.api_versions.as_slice().into(),
