@@ -5,6 +5,7 @@
 //! same credentials.
 
 mod cancellation;
+mod concurrent;
 pub mod dns;
 pub mod git;
 pub mod http;
@@ -15,6 +16,7 @@ mod shared;
 pub mod tools;
 
 pub use self::cancellation::Cancellation;
+pub use self::concurrent::concurrently;
 pub use self::rate_limiter::RateLimiter;
 pub use self::redact::Redactor;
 

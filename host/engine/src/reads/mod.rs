@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use strew_sources::Window;
+use strew_sources::{Window, concurrently};
 
 pub use self::error::ReadError;
 pub use self::reader::Reader;
@@ -128,20 +128,22 @@ impl Reads {
     /// Looks at the polled sources that are due.
     pub(crate) fn poll(&mut self, permits: &Permits) -> Freshness {
         let now = Instant::now();
+        let (waker, deadline) = (&self.waker, now + self.timeout);
         let due = self.notes.polls.iter_mut().filter(|it| it.due().is_some_and(|due| due <= now));
-        for poll in due.take_while(|_| !self.waker.is_stale()) {
-            if poll.url.as_ref().is_some_and(|url| !permits.take(url, &self.waker)) {
-                return Freshness::Unknown;
-            }
+        let due = Vec::from_iter(due.take_while(|_| !waker.is_stale()));
+        if !due.iter().filter_map(|poll| poll.url.as_ref()).all(|url| permits.take(url, waker)) {
+            return Freshness::Unknown;
+        }
+        concurrently(due, |poll| {
             // Parents that poll one source share a look, at the price of half an interval's delay.
             let not_before = now.checked_sub(poll.interval / 2).unwrap_or(now);
             poll.last = now;
-            if (poll.has_changed)(Window { not_before, deadline: now + self.timeout }) {
+            if !waker.is_stale() && (poll.has_changed)(Window { not_before, deadline }) {
                 let subject = poll.url.as_deref().unwrap_or("the clock");
-                self.waker.cause.get_or_init(|| format!("a look at {subject}").into());
-                self.waker.mark();
+                waker.cause.get_or_init(|| format!("a look at {subject}").into());
+                waker.mark();
             }
-        }
+        });
         if self.waker.is_stale() { Freshness::Stale } else { Freshness::Fresh }
     }
 }

@@ -1,19 +1,15 @@
 //! What a tag stands for.
 
-use std::panic::resume_unwind;
-use std::sync::Arc;
-use std::thread;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::manifest::{self, Annotations, Descriptor, Manifest};
 use super::{Client, Error, Repository, parse};
-use crate::Window;
 use crate::http::Request;
+use crate::{Window, concurrently};
 
-/// How many tags are looked at at once.
-const CONCURRENCY: usize = 8;
 const CREATION_KEYS: [&str; 2] =
     ["org.opencontainers.image.created", "org.label-schema.build-date"];
 
@@ -68,21 +64,17 @@ impl Client {
         freshness: Freshness,
         window: Window,
     ) -> Result<Vec<Option<Arc<Image>>>, Error> {
+        let failure = OnceLock::new();
         let read = |tag: &&String| match self.image(repository, tag, freshness, window) {
             Ok(image) => Ok(Some(image)),
             Err(Error::Refused { status: 404, .. }) => Ok(None),
             Err(error) => Err(Error::Tag((*tag).clone(), error.into())),
         };
-        thread::scope(|scope| {
-            let shares = tags.chunks(tags.len().div_ceil(CONCURRENCY).max(1));
-            let start = |share| scope.spawn(move || <[_]>::iter(share).map(read).collect());
-            let mut all = Vec::new();
-            for reader in Vec::from_iter(shares.map(start)) {
-                let share: Result<Vec<_>, _> = reader.join().unwrap_or_else(|it| resume_unwind(it));
-                all.extend(share?);
-            }
-            Ok(all)
-        })
+        let read = |tag| {
+            failure.get().cloned().map_or(Ok(()), Err)?;
+            read(tag).inspect_err(|error| _ = failure.set(error.clone()))
+        };
+        concurrently(tags.iter().collect(), read).into_iter().collect()
     }
 
     fn image(
