@@ -252,7 +252,7 @@ fn engine(cache: &Path) -> Arc<Engine> {
     let settings = ModuleSettings {
         built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
         built_in_steps: &strew_builtins::STEPS,
-        child_kinds: Default::default(),
+        kinds: Default::default(),
         namespace: "argocd".into(),
         files,
         tenants,

@@ -3,5 +3,5 @@
 mod selector;
 mod syntax;
 
-pub use selector::{Condition, InvalidSelector, LabelSelector, Requirement, Selector};
+pub use selector::{Condition, InvalidSelector, LabelSelector, Requirement, Selector, strict};
 pub use syntax::{is_label_key, is_label_value, is_subdomain};

@@ -119,6 +119,18 @@ struct Expression {
     values: Option<Vec<String>>,
 }
 
+/// Reads a selector, and refuses a misspelt field, which would have it select everything.
+pub fn strict<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Selector, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields, rename_all = "camelCase")]
+    struct Strict {
+        match_labels: Option<BTreeMap<String, String>>,
+        match_expressions: Option<Vec<Expression>>,
+    }
+    let Strict { match_labels, match_expressions } = Strict::deserialize(deserializer)?;
+    LabelSelector { match_labels, match_expressions }.try_into().map_err(serde::de::Error::custom)
+}
+
 impl TryFrom<LabelSelector> for Selector {
     type Error = InvalidSelector;
 

@@ -1,6 +1,6 @@
 //! The file that `strew record` writes, and that `strew replay` and the SDK's tests read.
 //!
-//! Requests and answers are the contract's own types, as JSON.
+//! Requests and answers are the host's own types, as JSON, whichever contract a module has.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -63,6 +63,13 @@ pub enum Question {
     },
     Clusters {
         selector: String,
+    },
+    /// The object is an [`identity`].
+    ClusterOf {
+        object: String,
+    },
+    Live {
+        object: String,
     },
     Directories {
         url: String,
@@ -175,6 +182,11 @@ fn each_payload(value: &mut Value, convert: &impl Fn(&mut Value)) {
     }
 }
 
+/// How a question names an object.
+pub fn identity(kind: &str, namespace: &str, name: &str) -> String {
+    format!("{kind} {namespace}/{name}")
+}
+
 /// The same numbers at each replay, in place of random ones: real ones may have become a key.
 pub fn predictable_byte(position: u64) -> u8 {
     let mixed = (position + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -198,6 +210,8 @@ impl fmt::Display for Question {
                 write!(f, "{kind} objects{}{}", labelled(selector), place(namespace))
             }
             Self::Clusters { selector } => write!(f, "clusters{}", labelled(selector)),
+            Self::ClusterOf { object } => write!(f, "the cluster of {object}"),
+            Self::Live { object } => write!(f, "the live {object}"),
             Self::Directories { url, revision } => {
                 write!(f, "directories of {url} at {revision:?}")
             }

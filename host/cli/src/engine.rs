@@ -182,7 +182,7 @@ impl EngineOptions {
         let settings = ModuleSettings {
             built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
             built_in_steps: &strew_builtins::STEPS,
-            child_kinds: crate::apis::child_kinds(),
+            kinds: crate::apis::matchable_kinds(),
             namespace: trust.module_namespace.unwrap_or_else(|| namespace.to_owned()),
             files: ModuleFiles { directory: self.modules_dir, named: self.modules },
             tenants: trust.tenant_modules,

@@ -45,8 +45,8 @@ pub use crate::driver::{
     log_cause,
 };
 pub use crate::evaluation::{
-    Evaluation, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject, TEMPLATE_ANNOTATION,
-    TransformResult,
+    Evaluation, GateQuery, GitAccess, GitRelay, GitRoute, OnlyObjects, Scope, Subject,
+    TEMPLATE_ANNOTATION, TransformResult, as_shown,
 };
 pub use crate::guard::{
     Budget, CONTROLS, DeletionLimits, Guarded, Guards, PAUSE_ANNOTATION, THRESHOLD_ANNOTATION,
@@ -54,8 +54,8 @@ pub use crate::guard::{
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
-    BuiltInModule, MODULE_LABEL, Manifest, ModuleError, ModuleFile, ModuleFiles, ModuleSettings,
-    Modules, module_config_map,
+    BuiltInModule, MODULE_LABEL, Manifest, MatchableKinds, ModuleError, ModuleFile, ModuleFiles,
+    ModuleSettings, Modules, module_config_map,
 };
 pub use crate::object::{
     Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, dotted, pointer_step,

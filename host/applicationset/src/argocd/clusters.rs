@@ -1,9 +1,7 @@
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
-use strew_engine::{
-    CacheTransform, Fact, Filter, Index, Object, Purpose, Reader, Source, StringMap,
-};
-use strew_sandbox::{Cluster, DroppedRow, Error};
+use strew_engine::{CacheTransform, Fact, Filter, Index, Object, Purpose, Reader, Source};
+use strew_sandbox::{Cluster, DroppedRow, Error, Target};
 
 use super::{Data, SECRET_TYPE, secrets, setting};
 use crate::application::Destination;
@@ -102,8 +100,6 @@ pub fn select(
             }
         }
     }
-    let pairs =
-        |map: &StringMap| map.iter().map(|(key, value)| (key.into(), value.into())).collect();
     let secrets = reader.list(&source, Filter::Labels(selector), same)?;
     let clusters = secrets.iter().map(|secret| {
         let Identity { name, server, project } = Identity::of(secret);
@@ -111,10 +107,37 @@ pub fn select(
             reader.doubt(format!("{secret} is a cluster without a server, so nothing is pruned"));
         }
         let (labels, annotations) =
-            (pairs(&secret.metadata.labels), pairs(&secret.metadata.annotations));
+            (secret.metadata.labels.pairs(), secret.metadata.annotations.pairs());
         Cluster { name, server, project, labels, annotations }
     });
     Ok(clusters.collect())
+}
+
+/// The cluster that a destination names, unless that is not exactly one.
+pub fn target(
+    reader: &Reader,
+    namespace: &str,
+    destination: &Destination,
+) -> Result<Option<Target>, Error> {
+    let (source, Destination { name, server }) = (source(namespace), destination);
+    reader.expect(
+        &source,
+        format_args!("an Application's cluster is asked for, but the files hold no {source}"),
+    )?;
+    let (index, value, local) = match name.is_empty() {
+        true => (&BY_SERVER, server.trim_end_matches('/'), LOCAL_SERVER),
+        false => (&BY_NAME, &**name, LOCAL_NAME),
+    };
+    let same = |old: &Object, new: &Object| {
+        same_identity(old, new) && old.metadata.labels == new.metadata.labels
+    };
+    Ok(match &reader.list(&source, Filter::Indexed(index, value.to_owned()), same)?[..] {
+        [secret] => {
+            Some(Target { name: Identity::of(secret).name, labels: secret.metadata.labels.pairs() })
+        }
+        [] if value == local => Some(Target { name: LOCAL_NAME.into(), labels: Vec::new() }),
+        _ => None,
+    })
 }
 
 /// Why a destination is not exactly one cluster, if it is not, in Argo CD's words.

@@ -20,7 +20,7 @@ use strew_sandbox::Error;
 pub use self::providers::Providers;
 pub use self::repo_server::RepoServer;
 pub use self::repositories::repositories_of_projects;
-pub use self::scope::SetScope;
+pub use self::scope::{SetScope, without_refresh};
 use crate::{APP_PROJECT, APPLICATION_SET};
 
 const ARGOCD_SECRET: &str = "argocd-secret";

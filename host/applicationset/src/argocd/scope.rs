@@ -2,13 +2,14 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use strew_engine::{Engine, Evaluation, GitAccess, GitRoute, Key, Object, Reader, Scope};
-use strew_sandbox::{Cluster, Error};
+use strew_sandbox::{Cluster, Error, Target};
 use strew_sources::git::{Credentials, Remote};
 use strew_sources::http::Service;
 
 use super::repositories::Repository;
 use super::{clusters, plugins, projects, providers};
 use crate::Settings;
+use crate::application::live;
 use crate::set::REFRESH_ANNOTATION;
 
 /// What the modules of one set may see.
@@ -36,11 +37,29 @@ impl SetScope {
             project: project.to_owned(),
             refreshing: set.metadata.annotations.get(REFRESH_ANNOTATION).is_some(),
         };
-        Evaluation::new(engine, reader, set, scope)
+        Evaluation::new(engine, reader, &without_refresh(set), scope)
     }
 }
 
+/// A set's metadata as its modules see it. A refresh comes and goes, and must decide nothing.
+pub fn without_refresh(set: &Object) -> Object {
+    let mut shown = Object::new(set.kind.clone(), set.metadata.clone());
+    shown.metadata.annotations.remove(REFRESH_ANNOTATION);
+    shown
+}
+
 impl Scope for SetScope {
+    fn cluster_of(&self, reader: &Reader, wanted: &Object) -> Result<Option<Target>, Error> {
+        let crate::application::Target { destination, .. } = wanted.spec()?;
+        clusters::target(reader, &self.settings.namespace, &destination)
+    }
+
+    fn live(&self, reader: &Reader, wanted: &Object) -> Result<Option<Object>, Error> {
+        let source = live::source(Some(wanted.namespace()));
+        let found = reader.get(&source, wanted.key(), live::same_definition)?;
+        Ok(found.as_deref().map(live::definition))
+    }
+
     fn clusters(&self, reader: &Reader, selector: Selector) -> Result<Vec<Cluster>, Error> {
         clusters::select(reader, &self.settings.namespace, selector)
     }

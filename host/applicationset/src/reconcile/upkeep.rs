@@ -5,16 +5,16 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use strew_engine::{
-    Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError,
-    TEMPLATE_ANNOTATION, dotted,
+    Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError, as_shown, dotted,
 };
 use strew_sandbox::Error;
 
 use super::{Context, Operator, finalizer, reason, roll};
 use crate::application::ignore::Tolerated;
 use crate::application::{Wanted, live};
+use crate::argocd::without_refresh;
 use crate::expand::{Expansion, Failure, expand};
-use crate::set::{Handling, REFRESH_ANNOTATION, SKIP_ANNOTATION};
+use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::{Invalid, and_more};
 
 #[derive(Default)]
@@ -155,11 +155,9 @@ fn depend_on(context: &Context, set: &Object, same: Predicate) -> Result<(), Rec
 /// Asking for a refresh counts as a change, and its acknowledgement does not.
 fn same_blueprint(old: &Object, new: &Object) -> bool {
     let [asked_before, asked] = [old, new].map(|set| set.annotation(REFRESH_ANNOTATION));
-    old.metadata.uid == new.metadata.uid
-        && old.raw("spec") == new.raw("spec")
-        && [SKIP_ANNOTATION, TEMPLATE_ANNOTATION]
-            .iter()
-            .all(|key| old.annotation(key) == new.annotation(key))
+    let shown = |set| as_shown(&without_refresh(set));
+    old.raw("spec") == new.raw("spec")
+        && (old.metadata.same_content(&new.metadata) || shown(old) == shown(new))
         && (asked.is_none() || asked == asked_before)
 }
 

@@ -31,6 +31,7 @@ static KINDS: Kinds = Kinds {
     main: APPLICATION_SET,
     parents: &[APPLICATION_SET],
     children: &["Application"],
+    gated: &["ApplicationSet"],
     deployers: &["Application"],
     templates: &["spec.template", "spec.generators"],
     inputs: &["AppProject", "Secret", "ConfigMap"],

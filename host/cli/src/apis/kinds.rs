@@ -1,6 +1,8 @@
 //! The kinds of each API, so that no command has to name one.
 
-use strew_engine::Kind;
+use std::collections::BTreeSet;
+
+use strew_engine::{Kind, MatchableKinds};
 
 use super::APIS;
 
@@ -12,6 +14,8 @@ pub struct Kinds {
     pub parents: &'static [Kind],
     /// The kinds that it makes, which a transform can match.
     pub children: &'static [&'static str],
+    /// The kinds that ask gates.
+    pub gated: &'static [&'static str],
     /// Those of its children that deploy workloads.
     pub deployers: &'static [&'static str],
     /// The fields of its parents whose changes show in their children.
@@ -49,11 +53,12 @@ pub fn parent_kind(name: &str) -> Option<&'static Kind> {
     parent_kinds().find(|kind| kind.name == name)
 }
 
-/// The kinds that a transform can match, sorted.
-pub fn child_kinds() -> Vec<&'static str> {
-    let mut names: Vec<_> = all_kinds().flat_map(|kinds| kinds.children).copied().collect();
-    names.sort_unstable();
-    names
+/// The kinds that a transform or a gate can match, sorted.
+pub fn matchable_kinds() -> MatchableKinds {
+    let sorted = |names: fn(&Kinds) -> &'static [&'static str]| {
+        BTreeSet::from_iter(all_kinds().flat_map(names).copied()).into_iter().collect()
+    };
+    MatchableKinds { children: sorted(|it| it.children), gated: sorted(|it| it.gated) }
 }
 
 /// Whether a kind has no namespace, for when there is no server to ask.

@@ -21,7 +21,7 @@ use serde_json::Value;
 use strew_engine::{Engine, Forecast, Object, Source};
 
 pub use self::kinds::{
-    Kinds, all_kinds, child_kinds, is_cluster_scoped, parent_kind, parent_kinds,
+    Kinds, all_kinds, is_cluster_scoped, matchable_kinds, parent_kind, parent_kinds,
 };
 pub use self::render::{ClusterOptions, RenderContext, RenderOptions};
 use self::run::Configured;

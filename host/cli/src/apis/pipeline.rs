@@ -26,6 +26,7 @@ static KINDS: Kinds = Kinds {
     main: CD_PIPELINE,
     parents: &[CD_PIPELINE],
     children: &["ApplicationSet", "Namespace", "ProjectRequest"],
+    gated: &[],
     deployers: &[],
     templates: &[],
     inputs: &["Codebase", "CodebaseImageStream", "GitServer"],

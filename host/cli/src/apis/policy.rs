@@ -26,6 +26,7 @@ static KINDS: Kinds = Kinds {
     main: POLICY,
     parents: &[POLICY],
     children: &["Policy"],
+    gated: &["Policy"],
     deployers: &["Policy"],
     templates: &["spec.policy-templates", "spec.remediationAction"],
     inputs: &[

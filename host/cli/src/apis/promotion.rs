@@ -26,6 +26,7 @@ static KINDS: Kinds = Kinds {
     main: WAREHOUSE,
     parents: &[],
     children: &[],
+    gated: &["Stage"],
     deployers: &[],
     templates: &[],
     inputs: &[],

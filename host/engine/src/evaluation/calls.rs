@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use strew_sandbox::{
     Call, Candidate, Error, Generated, GeneratorInput, GeneratorName, GeneratorRequest, Module,
-    TemplateRequest, Verdict,
+    ReviewResult, TemplateRequest,
 };
 
 use super::host::Evaluating;
@@ -79,14 +79,20 @@ impl Evaluating {
     }
 
     /// The parent's own template module may call the usual one.
+    pub(super) fn template_module(&self, call: &Call) -> Result<Arc<Loaded>, Error> {
+        let mut annotations = self.parent.annotations.iter();
+        let chosen = annotations.find(|(key, _)| key == super::TEMPLATE_ANNOTATION);
+        let chosen = chosen.map(|(_, name)| self.named(name)).transpose()?;
+        let chosen = chosen.filter(|chosen| !call.is_within(chosen.module.name()));
+        chosen.map_or_else(|| self.built_in(call, "template"), Ok)
+    }
+
     pub(super) fn run_template(
         &self,
         call: &Call,
         request: &TemplateRequest,
     ) -> Result<Vec<Result<String, Error>>, Error> {
-        let chosen = self.template.as_deref().map(|name| self.named(name)).transpose()?;
-        let chosen = chosen.filter(|chosen| !call.is_within(chosen.module.name()));
-        let loaded = chosen.map_or_else(|| self.built_in(call, "template"), Ok)?;
+        let loaded = self.template_module(call)?;
         let filled = self.invoke(&loaded, request, |module| module.render(call, request));
         let rows = filled.map_err(|error| self.with_outage(error))?.into_iter();
         Ok(rows.map(|row| row.map_err(|error| self.with_outage(error))).collect())
@@ -98,7 +104,7 @@ impl Evaluating {
         loaded: &Loaded,
         config: &str,
         candidates: &[Candidate],
-    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
+    ) -> Result<Vec<Result<ReviewResult, Error>>, Error> {
         self.invoke(loaded, &(&self.parent, config, candidates), |module| {
             module.transform(call, &self.parent, config, candidates)
         })
@@ -109,14 +115,19 @@ impl Evaluating {
         call: &Call,
         built_in: Option<&str>,
         name: &str,
-        arguments: &[String],
-    ) -> Result<String, Error> {
+        calls: &[Vec<String>],
+    ) -> Result<Vec<Result<String, Error>>, Error> {
         let unknown = || Error::invalid(format_args!("no module has a function {name:?}"));
         let loaded = match built_in {
             Some(module) => self.built_in(call, module)?,
             None => self.provider(call, name)?.ok_or_else(unknown)?,
         };
-        self.invoke(&loaded, &(name, arguments), |module| module.call(call, name, arguments))
+        self.reader.cite(&loaded.citation);
+        let results = loaded.module.call(call, name, calls)?;
+        for (arguments, result) in calls.iter().zip(&results) {
+            self.record_call(&loaded, &(name, arguments), result);
+        }
+        Ok(results)
     }
 
     /// The custom module that has a function. The operator's wins over a tenant's. One that cannot
@@ -170,11 +181,15 @@ impl Evaluating {
     ) -> Result<T, Error> {
         self.reader.cite(&loaded.citation);
         let output = call(&loaded.module);
+        self.record_call(loaded, input, &output);
+        output
+    }
+
+    fn record_call(&self, loaded: &Loaded, input: &impl Serialize, output: &impl Serialize) {
         if let Some(recorder) = self.engine.recorder.as_ref().filter(|_| loaded.module.is_custom())
         {
-            recorder.log_call(loaded.module.name(), input, &output);
+            recorder.log_call(loaded.module.name(), input, output);
         }
-        output
     }
 }
 

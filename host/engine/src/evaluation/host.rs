@@ -11,22 +11,22 @@ use serde::de::DeserializeOwned;
 use strew_recording::Question;
 use strew_sandbox::{
     Call, Cluster, Error, ErrorKind, File, Generated, GeneratorInput, GeneratorName, Host,
-    HttpRequest, HttpResponse, Parent, Query, Repository, SecretData, Session, TemplateRequest,
-    Usage,
+    HttpRequest, HttpResponse, Parent, Query, Repository, SecretData, Session, Target,
+    TemplateRequest, Usage,
 };
 use strew_sources::http::Service;
 
-use super::{Scope, polled};
+use super::{Scope, gates, polled};
 use crate::modules::Loaded;
-use crate::{Engine, Fact, Key, Kind, Object, Read, Reader};
+use crate::{Engine, Fact, Key, Kind, Object, Purpose, Read, Reader};
 
 pub(super) struct Evaluating {
     pub(super) engine: Arc<Engine>,
     pub(super) reader: Arc<Reader>,
-    pub(super) scope: Box<dyn Scope>,
+    pub(super) scope: Arc<dyn Scope>,
     pub(super) parent: Parent,
-    /// The template module that the parent has chosen.
-    pub(super) template: Option<String>,
+    /// For a gate: the namespace of the Secrets that it may log in with.
+    pub(super) login_namespace: Option<String>,
     /// A handle is a place in this list.
     pub(super) sessions: Mutex<Vec<Arc<Service>>>,
     /// The custom module, if any, behind each function that has been asked for.
@@ -36,6 +36,17 @@ pub(super) struct Evaluating {
 }
 
 impl Evaluating {
+    pub(super) fn new(
+        engine: &Arc<Engine>,
+        reader: &Arc<Reader>,
+        scope: Arc<dyn Scope>,
+        parent: Parent,
+    ) -> Self {
+        let (engine, reader) = (engine.clone(), reader.clone());
+        let (login_namespace, sessions, providers, met_outage) = Default::default();
+        Self { engine, reader, scope, parent, login_namespace, sessions, providers, met_outage }
+    }
+
     /// A read of the world.
     fn ask<T: Serialize + DeserializeOwned>(
         &self,
@@ -139,6 +150,22 @@ impl Host for Evaluating {
         )
     }
 
+    fn cluster_of(&self, wanted: &str) -> Result<Option<Target>, Error> {
+        let (wanted, object) = identify(wanted)?;
+        self.ask(|| Question::ClusterOf { object }, || self.scope.cluster_of(&self.reader, &wanted))
+    }
+
+    fn live(&self, wanted: &str) -> Result<Option<String>, Error> {
+        let (wanted, object) = identify(wanted)?;
+        let read = || {
+            if self.engine.purpose != Purpose::Compare && self.reader.is_offline() {
+                tracing::info!("a transform reads live objects, and sees only those in the files");
+            }
+            Ok(self.scope.live(&self.reader, &wanted)?.map(|live| live.to_json()))
+        };
+        self.ask(|| Question::Live { object }, read)
+    }
+
     fn step_host(&self) -> Option<&dyn strew_sandbox::StepHost> {
         self.scope.step_host()
     }
@@ -182,7 +209,12 @@ impl Host for Evaluating {
     fn open(&self, provider: &str, settings: &str) -> Result<Option<Session>, Error> {
         let question = || Question::Open { provider: provider.into(), settings: settings.into() };
         self.ask(question, || {
-            Ok(self.scope.service(&self.reader, provider, settings)?.map(|service| {
+            let service = match self.login_namespace.as_ref().filter(|_| provider == gates::SECRET)
+            {
+                Some(namespace) => Some(gates::service(&self.reader, namespace, settings)?),
+                None => self.scope.service(&self.reader, provider, settings)?,
+            };
+            Ok(service.map(|service| {
                 let mut sessions = self.sessions.lock();
                 let session = Session { handle: sessions.len() as u32, url: service.url.clone() };
                 sessions.push(Arc::new(service));
@@ -212,6 +244,14 @@ impl Host for Evaluating {
                 self.engine.http_poll_interval,
             )
         })
+    }
+
+    fn send_each(
+        &self,
+        requests: &[HttpRequest],
+        send: &(dyn Fn(&HttpRequest) -> Result<HttpResponse, Error> + Sync),
+    ) -> Vec<Result<HttpResponse, Error>> {
+        strew_sources::concurrently(requests.iter().collect(), send)
     }
 
     fn resolve(&self, name: &str) -> Result<Vec<String>, Error> {
@@ -296,11 +336,22 @@ impl Host for Evaluating {
         call: &Call,
         built_in: Option<&str>,
         name: &str,
-        arguments: &[String],
-    ) -> Result<String, Error> {
-        let question = || Question::Call { name: name.into(), arguments: arguments.to_vec() };
-        let answer =
-            self.relay(call, question, || self.run_function(call, built_in, name, arguments));
-        self.note_outage(answer)
+        calls: &[Vec<String>],
+    ) -> Result<Vec<Result<String, Error>>, Error> {
+        let results = self.run_function(call, built_in, name, calls);
+        let results = results.unwrap_or_else(|error| vec![Err(error); calls.len()]);
+        let relay = |(arguments, result): (&Vec<String>, _)| {
+            let question = || Question::Call { name: name.into(), arguments: arguments.clone() };
+            self.note_outage(self.relay(call, question, || result))
+        };
+        Ok(calls.iter().zip(results).map(relay).collect())
     }
+}
+
+/// A wanted object, and how a recording names it.
+fn identify(json: &str) -> Result<(Object, String), Error> {
+    let object = serde_json::from_str(json).and_then(|value| Object::from_value(&value));
+    let object = object.map_err(Error::invalid)?;
+    let identity = strew_recording::identity(&object.kind.name, object.namespace(), object.name());
+    Ok((object, identity))
 }

@@ -1,8 +1,11 @@
 //! Runs modules for one parent.
 
+mod batch;
 mod calls;
+mod gates;
 mod host;
 mod objects;
+mod parent;
 mod polled;
 mod transforms;
 
@@ -12,16 +15,18 @@ use std::time::Duration;
 use go_labels::Selector;
 use strew_sandbox::step::{Outcome, StepRequest};
 use strew_sandbox::{
-    Call, Candidate, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Parent,
-    Query, Row, SecretData, TemplateRequest, Verdict,
+    Call, Candidate, Cluster, Dialect, Error, Generated, GeneratorInput, GeneratorName, Query,
+    ReviewResult, Row, SecretData, Target, TemplateRequest, Verdict,
 };
 use strew_sources::Window;
 use strew_sources::git::{File, Globbing, Remote, Submodules};
 use strew_sources::http::Service;
 
+pub use self::gates::GateQuery;
 use self::host::Evaluating;
+pub use self::parent::as_shown;
 pub use self::transforms::{Subject, TransformResult};
-use crate::{Engine, Fact, Object, Reader};
+use crate::{Engine, Fact, Object, Reader, Source};
 
 /// On a parent, names the custom module that fills its templates.
 pub const TEMPLATE_ANNOTATION: &str = "strew.dev/template";
@@ -53,6 +58,19 @@ pub trait Scope: Send + Sync {
 
     fn clusters(&self, _: &Reader, _: Selector) -> Result<Vec<Cluster>, Error> {
         Err(lacks("clusters"))
+    }
+
+    /// The cluster that a wanted object is for.
+    fn cluster_of(&self, _: &Reader, _wanted: &Object) -> Result<Option<Target>, Error> {
+        Ok(None)
+    }
+
+    /// What exists under a wanted object's name, without what the cluster has added to it.
+    fn live(&self, reader: &Reader, wanted: &Object) -> Result<Option<Object>, Error> {
+        let namespace = Some(wanted.namespace()).filter(|name| !name.is_empty());
+        let source = Source::new(wanted.kind.clone(), namespace).named(wanted.name());
+        let live = reader.get(&source, wanted.key(), Object::same_definition)?;
+        Ok(live.map(|live| live.definition()))
     }
 
     fn protect(&self, _plain: &[u8]) -> Result<String, Error> {
@@ -136,22 +154,12 @@ impl Evaluation {
         parent: &Object,
         scope: impl Scope + 'static,
     ) -> Self {
-        let host = Arc::new(Evaluating {
-            engine: engine.clone(),
-            reader: reader.clone(),
-            scope: Box::new(scope),
-            parent: Parent {
-                api_version: parent.kind.api_version.to_string(),
-                kind: parent.kind.name.to_string(),
-                namespace: parent.namespace().to_owned(),
-                name: parent.name().to_owned(),
-            },
-            template: parent.annotation(TEMPLATE_ANNOTATION).map(str::to_owned),
-            sessions: Default::default(),
-            providers: Default::default(),
-            met_outage: Default::default(),
-        });
-        Self { call: Call::root(host.clone(), reader.window().deadline), host }
+        Self::over(Evaluating::new(engine, reader, Arc::new(scope), as_shown(parent)))
+    }
+
+    fn over(host: Evaluating) -> Self {
+        let host = Arc::new(host);
+        Self { call: Call::root(host.clone(), host.reader.window().deadline), host }
     }
 
     pub fn reader(&self) -> &Reader {
@@ -201,22 +209,6 @@ impl Evaluation {
         self.complete(self.host.run_template(&self.call, request)?)
     }
 
-    /// Fills a document with one row. If a read fails, the error is of the read's kind, but in the
-    /// template's words, which say where it was made.
-    pub fn render_one(
-        &self,
-        dialect: Dialect,
-        document: String,
-        row: Row,
-    ) -> Result<String, Error> {
-        let request = TemplateRequest { dialect, document, rows: vec![row] };
-        let filled = self.host.run_template(&self.call, &request)?.into_iter().collect();
-        match (filled, self.call.failure()) {
-            (Err(error), Some(failure)) => Err(Error { kind: failure.kind, ..error }),
-            (filled, _) => self.complete(filled?),
-        }
-    }
-
     /// Runs a built-in transform on each of a batch of objects.
     pub fn transform(
         &self,
@@ -225,7 +217,9 @@ impl Evaluation {
         candidates: &[Candidate],
     ) -> Result<Vec<Result<Verdict, Error>>, Error> {
         let loaded = self.host.built_in(&self.call, name)?;
-        self.complete(self.host.run_transform(&self.call, &loaded, config, candidates)?)
+        let results =
+            self.complete(self.host.run_transform(&self.call, &loaded, config, candidates)?)?;
+        Ok(results.into_iter().map(|result| Ok(result?.verdict)).collect())
     }
 
     /// Runs a custom transform, whatever it matches.
@@ -233,7 +227,7 @@ impl Evaluation {
         &self,
         name: &str,
         candidates: &[Candidate],
-    ) -> Result<Vec<Result<Verdict, Error>>, Error> {
+    ) -> Result<Vec<Result<ReviewResult, Error>>, Error> {
         let loaded = self.host.named(name)?;
         let config = loaded.manifest.config();
         self.complete(self.host.run_transform(&self.call, &loaded, &config, candidates)?)
@@ -241,7 +235,9 @@ impl Evaluation {
 
     /// Calls a custom module's template function.
     pub fn call_function(&self, name: &str, arguments: &[String]) -> Result<String, Error> {
-        self.complete(self.host.run_function(&self.call, None, name, arguments)?)
+        self.complete(
+            self.host.run_function(&self.call, None, name, &[arguments.to_vec()])?.remove(0)?,
+        )
     }
 
     /// Runs an expression of a built-in language, such as `jq`, on each of a batch of JSON values.

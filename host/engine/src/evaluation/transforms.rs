@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use strew_sandbox::{Call, Candidate, Error, Verdict};
+use strew_sandbox::{Call, Candidate, Error, ReviewResult, Verdict};
 
 use super::Evaluation;
 use crate::modules::{Loaded, Manifest, Mode, Version};
@@ -136,7 +136,7 @@ impl Evaluation {
     }
 
     fn concerns(&self, manifest: &Manifest, subject: &Subject) -> bool {
-        subject.is_pending() && manifest.matcher.matches(&self.host.parent, &subject.object)
+        subject.is_pending() && manifest.matches(&self.host.parent, &subject.object)
     }
 
     fn consult(&self, loaded: &Arc<Loaded>, subjects: &mut [Subject]) -> Result<(), Error> {
@@ -172,11 +172,17 @@ impl Evaluation {
         module: &str,
         mode: Mode,
         subject: &mut Subject,
-        verdict: Result<Verdict, Error>,
+        review: Result<ReviewResult, Error>,
     ) {
         let (before, reader) = (subject.object.clone(), &self.host.reader);
         let mut after = before.clone();
-        let result = verdict.and_then(|verdict| match verdict {
+        for warning in review.iter().flat_map(|review| &review.warnings) {
+            let account =
+                format!("transform {module} warns of {} {}: {warning}", before.kind, before.name());
+            self.host.engine.metrics.count_verdict(module, mode.name(), "warned");
+            tracing::warn!("{}", Error::invalid(reader.secrets.mask(&account)).shortened().message);
+        }
+        let result = review.and_then(|review| match review.verdict {
             Verdict::Keep => Ok(TransformResult::Kept),
             Verdict::Drop => Ok(TransformResult::Dropped),
             Verdict::Deny(reason) => {

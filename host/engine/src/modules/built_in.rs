@@ -36,7 +36,7 @@ impl BuiltIns {
     pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, ModuleError> {
         let (embedded, outcome) = self.entry(name)?;
         let load = || match self.sandbox.load_built_in(name, embedded.wasm, embedded.digest) {
-            Ok(module) => Ok(Loaded::new(module, Arc::default())),
+            Ok(module) => Ok(Loaded::new(module, Arc::default(), String::new())),
             Err(error) => {
                 Err(ModuleError::BuiltInUnloadable { name: name.into(), source: error.into() })
             }

@@ -118,9 +118,17 @@ fn recognise(path: &Path) -> Option<(String, PathBuf)> {
         CODE_ENDINGS.iter().any(|it| path.with_file_name(format!("{stem}{it}")).exists());
     let may_be_guard = |text: Vec<u8>| {
         let hints = Hints::of_text(&text, None);
-        hints.is_transform || hints.may_replace || text.trim_ascii().is_empty()
+        hints.is_transform
+            || hints.is_gate
+            || hints.may_replace
+            || names_built_in(&text)
+            || text.trim_ascii().is_empty()
     };
     (!has_code && fs::read(path).map_or(true, may_be_guard)).then(|| (stem.into(), path.into()))
+}
+
+fn names_built_in(manifest: &[u8]) -> bool {
+    Manifest::parse_unchecked(manifest).is_ok_and(|it| it.builtin.is_some())
 }
 
 fn is_yaml(path: &Path) -> bool {
@@ -197,14 +205,12 @@ impl ModuleFile {
         let of_code = self.read_code(size_limit).ok().and_then(|code| {
             Some(Outline::of(&strew_sandbox::decompress(&code, size_limit).ok()?).ok()?.world)
         });
-        let of_manifest = || {
-            let Manifest { kind, builtin, .. } = Manifest::parse_unchecked(&text).ok()?;
-            kind.or(builtin.map(|_| World::Transform))
-        };
+        let of_manifest = || Manifest::parse_unchecked(&text).ok()?.world();
         let world = of_code.or_else(of_manifest).map(World::name);
         // What cannot be told may be a guard rail, which must not be passed over.
-        let world =
-            world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(World::Transform.name());
+        let guess =
+            if Hints::of_text(&text, None).is_gate { World::Gate } else { World::Transform };
+        let world = world.or_else(|| earlier?.label(MODULE_LABEL)).unwrap_or(guess.name());
 
         let labels = StringMap::from_iter([(MODULE_LABEL, world)]);
         let metadata = Metadata { name: name.into(), labels, ..Metadata::default() };

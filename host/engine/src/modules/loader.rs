@@ -11,7 +11,7 @@ use strew_sandbox::{Permit, Sandbox, Tenancy};
 
 use super::built_in::BuiltIns;
 use super::error::LoadFailure;
-use super::{Loaded, ModuleError, ModuleSettings, Version, code, same_module};
+use super::{Loaded, ModuleError, ModuleSettings, Version, code, manifest, same_module};
 use crate::backoff::{Backoff, Retries};
 use crate::supervisor::Restart;
 use crate::{Events, Informer, Key, Kind, Metrics, Object, Reader, Store, supervisor};
@@ -101,8 +101,7 @@ impl Loader {
             }
         }
         let (tenancy, earlier) = (self.tenancy(&definition), versions.get(&key).map(Arc::as_ref));
-        let version =
-            Arc::new(Version::new(definition, tenancy, earlier, &self.settings.child_kinds));
+        let version = Arc::new(Version::new(definition, tenancy, earlier, &self.settings.kinds));
         versions.insert(key, version.clone());
         if let Some(queues) = self.queues.get() {
             queues[usize::from(version.tenancy.is_some())].send(Arc::downgrade(&version)).ok();
@@ -241,7 +240,7 @@ impl Loader {
             self.built_ins.check_name(replaced)?;
         }
         let module = match &manifest.builtin {
-            Some(name) => self.built_ins.get(name)?.module.clone(),
+            Some(name) => self.built_ins.get(manifest::built_in(name).0)?.module.clone(),
             None => self.sandbox.load(&version.name, &code::fetch(self, version, &manifest)?)?,
         };
         let world = module.world();
@@ -249,13 +248,15 @@ impl Loader {
             return Err(LoadFailure::WrongLabel(world));
         }
         if manifest.kind.is_some_and(|kind| kind != world)
+            || (version.hints.is_gate && world != strew_sandbox::World::Gate)
             || (version.hints.is_transform && world != strew_sandbox::World::Transform)
         {
             return Err(LoadFailure::WrongManifest(world));
         }
-        let grants = manifest.grants.clone().unwrap_or_default();
-        let permit = Permit { grants, tenancy: version.tenancy.clone() };
-        Ok(Loaded::new(module.restricted(&version.name, permit), manifest))
+        let permit = Permit { grants: manifest.grants(), tenancy: version.tenancy.clone() };
+        let namespace =
+            version.tenancy.as_ref().map_or(&self.settings.namespace, |it| &it.namespace);
+        Ok(Loaded::new(module.restricted(&version.name, permit), manifest, namespace.clone()))
     }
 }
 
@@ -286,7 +287,7 @@ mod tests {
         let settings = ModuleSettings {
             built_ins: Vec::new(),
             built_in_steps: &[],
-            child_kinds: Vec::new(),
+            kinds: Default::default(),
             namespace: "strew".into(),
             files: Default::default(),
             tenants: Vec::new(),
@@ -302,7 +303,7 @@ mod tests {
         let store = Store::watching(server.api());
         let loader = Loader::start(sandbox, store, Metrics::default(), settings).unwrap();
 
-        let first = Arc::new(Version::new(empty_module("first"), None, None, &[]));
+        let first = Arc::new(Version::new(empty_module("first"), None, None, &Default::default()));
         let faulty = Waker::new(Arc::new(|| panic!("a bug")));
         first.state.lock().waiting.push(Arc::downgrade(&faulty));
         loader.queues.get().unwrap()[0].send(Arc::downgrade(&first)).unwrap();

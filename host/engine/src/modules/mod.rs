@@ -22,8 +22,8 @@ pub use self::code::module_config_map;
 pub use self::error::ModuleError;
 pub use self::files::{ModuleFile, ModuleFiles};
 use self::loader::Loader;
-pub use self::manifest::Manifest;
 pub(crate) use self::manifest::Mode;
+pub use self::manifest::{Manifest, MatchableKinds};
 pub(crate) use self::version::{Loaded, Version};
 use crate::{
     Events, Filter, Index, Informer, Key, Kind, Metrics, Object, ReadError, Reader, Source, Store,
@@ -54,8 +54,7 @@ pub struct ModuleSettings {
     pub built_ins: Vec<BuiltInModule>,
     /// The steps that the built-in module `steps` answers to.
     pub built_in_steps: &'static [&'static str],
-    /// The kinds that the APIs make, which are all that a transform can match.
-    pub child_kinds: Vec<&'static str>,
+    pub kinds: MatchableKinds,
     /// The operator's namespace.
     pub namespace: String,
     pub files: ModuleFiles,

@@ -35,6 +35,8 @@ pub(super) struct State {
 pub(crate) struct Loaded {
     pub(crate) module: Module,
     pub(crate) manifest: Arc<Manifest>,
+    /// That of its ConfigMap, or else the operator's. Empty for a built-in.
+    pub(crate) namespace: String,
     pub(crate) citation: Arc<Citation>,
     /// Asked for when a template first needs them.
     pub(crate) function_names: OnceLock<Vec<String>>,
@@ -45,7 +47,7 @@ impl Version {
         definition: Arc<Object>,
         tenancy: Option<Tenancy>,
         earlier: Option<&Self>,
-        child_kinds: &[&str],
+        kinds: &super::MatchableKinds,
     ) -> Self {
         // A ConfigMap that was deleted has taken its code with it.
         let earlier = earlier.filter(|it| it.definition.metadata.uid == definition.metadata.uid);
@@ -59,7 +61,7 @@ impl Version {
             } else {
                 definition.name().into()
             },
-            manifest: Manifest::parse(&manifest::text_of(&definition), child_kinds).map(Arc::new),
+            manifest: Manifest::parse(&manifest::text_of(&definition), kinds).map(Arc::new),
             hints: Hints::of(&definition),
             state: Mutex::new(State { last_good, ..State::default() }),
             definition,
@@ -88,8 +90,8 @@ impl Version {
 }
 
 impl Loaded {
-    pub(super) fn new(module: Module, manifest: Arc<Manifest>) -> Arc<Self> {
+    pub(super) fn new(module: Module, manifest: Arc<Manifest>, namespace: String) -> Arc<Self> {
         let citation = Citation(format!("{}@sha256:{:.12}", module.name(), module.digest())).into();
-        Arc::new(Self { module, manifest, citation, function_names: OnceLock::new() })
+        Arc::new(Self { module, manifest, namespace, citation, function_names: OnceLock::new() })
     }
 }

@@ -152,6 +152,11 @@ impl Object {
         Self::parse(Kind::new(api_version, kind), &value.to_string())
     }
 
+    /// Whether the two differ only in what a cluster gives an object, such as its status.
+    pub fn same_definition(&self, other: &Self) -> bool {
+        self.definition().same_content(&other.definition())
+    }
+
     /// Whether all is equal but the counters that any write moves.
     pub fn same_content(&self, other: &Self) -> bool {
         self.metadata.same_content(&other.metadata) && self.fields().eq(other.fields())

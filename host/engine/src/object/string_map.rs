@@ -30,6 +30,11 @@ impl StringMap {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
+    /// As a module is shown them.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        self.iter().map(|(key, value)| (key.into(), value.into())).collect()
+    }
+
     fn find(&self, key: &str) -> Result<usize, usize> {
         self.0.binary_search_by(|(name, _)| (**name).cmp(key))
     }
