@@ -99,6 +99,10 @@ pub fn same_spec(old: &Object, new: &Object) -> bool {
     old.raw("spec") == new.raw("spec")
 }
 
+pub fn same_labels(old: &Object, new: &Object) -> bool {
+    old.metadata.labels == new.metadata.labels
+}
+
 pub fn same_status(old: &Object, new: &Object) -> bool {
     old.raw("status") == new.raw("status")
 }

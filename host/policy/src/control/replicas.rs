@@ -160,6 +160,8 @@ fn evaluate(
     let cipher = cipher.transpose()?;
     let order = Order {
         root,
+        reader: &context.reader,
+        earlier: None,
         cluster,
         enforcement: enforcement.as_deref(),
         vector,
@@ -170,7 +172,7 @@ fn evaluate(
     let describe = |fault: &Error| {
         format!("Failed to resolve templates for cluster {cluster}: {}", brief(fault))
     };
-    let replica = operator.replicator.replicate(&context.reader, &order).map_err(|error| {
+    let replica = operator.replicator.replicate(&order).map_err(|error| {
         ReconcileError::from(Error { message: describe(&error), ..error }).because(REASON)
     });
     let Replica { object, result, fault, .. } = replica?;

@@ -161,8 +161,7 @@ impl Lookups {
 
     pub fn cluster_labels(&self, reader: &Reader) -> Result<StringMap, Error> {
         let source = cache::clusters().named(&self.cluster);
-        let found =
-            self.read(reader, source, false, |old, new| old.metadata.labels == new.metadata.labels);
+        let found = self.read(reader, source, false, cache::same_labels);
         let cluster = found?.pop().ok_or_else(|| {
             Error::unavailable(format_args!("there is no ManagedCluster {}", self.cluster))
         })?;

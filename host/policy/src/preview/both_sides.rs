@@ -10,7 +10,7 @@ use std::time::Instant;
 use strew_engine::{Key, Kind, Object, Rendering};
 use strew_sandbox::Error;
 
-use super::draft::{Draft, Evaluated};
+use super::draft::{BATCH, Draft, Evaluated};
 use super::reach::Reach;
 use super::{Preview, empty, failed};
 
@@ -80,8 +80,13 @@ impl Comparing {
             }
         }
         if let Some(after) = after {
-            for (cluster, earlier) in pending {
-                after.add(after.evaluate(&cluster, earlier.as_deref()), earlier);
+            for batch in Vec::from_iter(pending).chunks(BATCH) {
+                let clusters =
+                    batch.iter().map(|(cluster, earlier)| (&**cluster, earlier.as_deref()));
+                let evaluated = after.evaluate_all(&Vec::from_iter(clusters));
+                for (evaluated, (_, earlier)) in evaluated.into_iter().zip(batch) {
+                    after.add(evaluated, earlier.clone());
+                }
             }
             if !is_kept || loses_all {
                 after.remark_on_root();
@@ -132,7 +137,7 @@ fn hand_down(
 }
 
 fn same_root(before: &Draft, after: &Draft) -> bool {
-    before.rendering.parent.definition().same_content(&after.rendering.parent.definition())
+    before.rendering.parent.same_definition(&after.rendering.parent)
 }
 
 fn same_target(before: &Draft, after: &Draft, cluster: &str) -> bool {

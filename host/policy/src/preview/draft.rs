@@ -21,6 +21,9 @@ use crate::replica::{Order, Replica, brief};
 use crate::root::Root;
 use crate::{RULE, validate_new_policy};
 
+/// How many replicas one call of a module makes.
+pub const BATCH: usize = 32;
+
 pub struct Draft<'a> {
     pub preview: &'a Preview,
     pub root: Root,
@@ -84,14 +87,42 @@ impl<'a> Draft<'a> {
 
     /// `earlier` is the replica on the other side of a comparison.
     pub fn evaluate(&self, cluster: &str, earlier: Option<&Object>) -> Evaluated {
-        let (engine, cluster) = (self.preview.engine(), cluster.to_owned());
-        let (reader, secrets) = match engine.purpose {
-            Purpose::Make => (engine.untracked_reader(self.since), Secrets::Real),
-            Purpose::Explain => (engine.untracked_reader(self.since), Secrets::RealIfKnown),
-            Purpose::Compare => (engine.comparable_reader(self.since), Secrets::RealIfKnown),
-        };
-        let replica = self.replicate(&cluster, earlier, &reader, secrets);
-        Evaluated { cluster, reader, replica }
+        self.evaluate_all(&[(cluster, earlier)]).remove(0)
+    }
+
+    /// Evaluates clusters together, each with a reader of its own.
+    pub fn evaluate_all(&self, clusters: &[(&str, Option<&Object>)]) -> Vec<Evaluated> {
+        let engine = self.preview.engine();
+        let secrets =
+            if engine.purpose == Purpose::Make { Secrets::Real } else { Secrets::RealIfKnown };
+        let readers = Vec::from_iter(clusters.iter().map(|_| match engine.purpose {
+            Purpose::Compare => engine.comparable_reader(self.since),
+            Purpose::Make | Purpose::Explain => engine.untracked_reader(self.since),
+        }));
+        let vectors = clusters
+            .iter()
+            .zip(&readers)
+            .map(|(&(cluster, earlier), reader)| self.vector(cluster, earlier, reader));
+        let vectors = Vec::from_iter(vectors);
+        let orders = clusters.iter().zip(&readers).zip(&vectors).map(
+            |((&(cluster, earlier), reader), vector)| {
+                let vector = vector.as_ref().map_err(Error::clone)?.as_deref();
+                Ok(Order { earlier, ..self.order(cluster, vector, reader, secrets)? })
+            },
+        );
+        let orders: Vec<Result<_, Error>> = orders.collect();
+        let mut replicas = self
+            .preview
+            .replicator
+            .replicate_all(&Vec::from_iter(orders.iter().flatten()))
+            .into_iter();
+        let evaluated = clusters.iter().zip(&readers).zip(orders).filter_map(
+            |(((cluster, _), reader), order)| {
+                let replica = order.map_or_else(|error| Some(Err(error)), |_| replicas.next())?;
+                Some(Evaluated { cluster: cluster.to_string(), reader: reader.clone(), replica })
+            },
+        );
+        evaluated.collect()
     }
 
     /// Plans the change from `live`, and gives the replica as it would then be.
@@ -138,10 +169,10 @@ impl<'a> Draft<'a> {
 
     /// Stands for a replica that could not be evaluated, so that its deletion still counts.
     pub fn add_unfilled(&mut self, cluster: &str) -> Result<Arc<Object>, Error> {
-        let (root, (enforcement, vector, cipher)) = (&self.root, Default::default());
-        let order =
-            Order { root, cluster, enforcement, vector, cipher, secrets: Secrets::StandIns };
-        let replica = Arc::new(self.preview.replicator.unfilled(&self.reader, &order)?);
+        let (root, reader, secrets) = (&self.root, &self.reader, Secrets::StandIns);
+        let (earlier, enforcement, vector, cipher) = Default::default();
+        let order = Order { root, reader, earlier, cluster, enforcement, vector, cipher, secrets };
+        let replica = Arc::new(self.preview.replicator.unfilled(&order)?);
         self.changes.push(Change::Create(replica.clone()));
         Ok(replica)
     }
@@ -216,22 +247,33 @@ impl<'a> Draft<'a> {
 
     fn without_secrets(&self, cluster: &str) -> Option<Object> {
         let reader = self.preview.engine().untracked_reader(self.since);
-        let replica = self.replicate(cluster, None, &reader, Secrets::StandIns).ok()?;
+        let vector = self.vector(cluster, None, &reader).ok()?;
+        let order = self.order(cluster, vector.as_deref(), &reader, Secrets::StandIns).ok()?;
+        let replica = self.preview.replicator.replicate(&order).ok()?;
         // A custom transform reads the real ones all the same.
         (!reader.has_read_secrets()).then_some(replica.object)
     }
 
-    fn replicate(
+    /// The existing replica's initialisation vector.
+    fn vector(
         &self,
         cluster: &str,
         earlier: Option<&Object>,
-        reader: &Arc<Reader>,
+        reader: &Reader,
+    ) -> Result<Option<String>, Error> {
+        let existing = reader.get(&cache::policies(), self.key_on(cluster), any_state)?;
+        let replica = earlier.or(existing.as_deref());
+        Ok(replica.and_then(|it| it.annotation(INITIALIZATION_VECTOR)).map(str::to_owned))
+    }
+
+    fn order<'o>(
+        &'o self,
+        cluster: &'o str,
+        vector: Option<&'o str>,
+        reader: &'o Arc<Reader>,
         secrets: Secrets,
-    ) -> Result<Replica, Error> {
+    ) -> Result<Order<'o>, Error> {
         let (root, key) = (&self.root, self.key_on(cluster));
-        let existing = reader.get(&cache::policies(), key.clone(), any_state)?;
-        let vector =
-            earlier.or(existing.as_deref()).and_then(|it| it.annotation(INITIALIZATION_VECTOR));
         let cipher = || {
             let secret = reader.get(&cache::keys(), Key::new(cluster, KEY_SECRET), any_state);
             let secret =
@@ -252,13 +294,14 @@ impl<'a> Draft<'a> {
         };
         let enforcement = self.placed.delivery(cluster).and_then(|it| it.enforcement.as_deref());
         let cipher = root.needs_key().then(cipher).transpose()?;
-        let order = Order { root, cluster, enforcement, vector, cipher, secrets };
+        let order =
+            Order { root, reader, earlier: None, cluster, enforcement, vector, cipher, secrets };
         reader.note(|| {
             let provenance = vec![format!("cluster {cluster}")];
             let row = Row { parameters: order.parameters(), typed: Vec::new(), provenance };
             Fact::Made { object: key, row, generator: None, templates: vec![String::new()] }
         });
-        self.preview.replicator.replicate(reader, &order)
+        Ok(order)
     }
 }
 

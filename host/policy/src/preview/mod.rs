@@ -62,9 +62,13 @@ impl Preview {
                 return Ok(empty(&policy));
             };
             let live = self.live_replicas(&draft)?;
-            for cluster in draft.clusters() {
-                let place = live.binary_search_by_key(&&*cluster, |it| it.namespace()).ok();
-                draft.add(draft.evaluate(&cluster, None), place.map(|place| live[place].clone()));
+            for clusters in draft.clusters().chunks(draft::BATCH) {
+                let clusters = Vec::from_iter(clusters.iter().map(|cluster| (&**cluster, None)));
+                for evaluated in draft.evaluate_all(&clusters) {
+                    let place =
+                        live.binary_search_by_key(&&*evaluated.cluster, |it| it.namespace());
+                    draft.add(evaluated, place.ok().map(|place| live[place].clone()));
+                }
             }
             draft.remark_on_root();
             draft.remark_on_replicas();

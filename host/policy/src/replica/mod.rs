@@ -1,6 +1,6 @@
 //! Evaluates one root for one cluster. `run` and `render` both come here.
 
-mod scopes;
+pub(crate) mod scopes;
 mod templates;
 
 use std::collections::BTreeSet;
@@ -8,14 +8,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use strew_engine::{
-    Engine, Evaluation, Metadata, Object, OnlyObjects, Reader, Subject, TransformResult,
-};
+use strew_engine::{Engine, Evaluation, Metadata, Object, Reader, Subject, TransformResult};
 use strew_sandbox::{Candidate, Error, Verdict};
 
+use self::templates::Filling;
 use crate::cipher::Cipher;
 use crate::lookups::{Identities, Secrets};
-use crate::names::{INITIALIZATION_VECTOR, ROOT_LABEL};
+use crate::names::ROOT_LABEL;
 use crate::root::Root;
 use crate::{Options, POLICY};
 
@@ -28,6 +27,10 @@ pub struct Replicator {
 /// One replica to be made.
 pub struct Order<'a> {
     pub root: &'a Root,
+    /// Notes what is read for this replica, and for no other.
+    pub reader: &'a Arc<Reader>,
+    /// In a comparison: the replica on the other side.
+    pub earlier: Option<&'a Object>,
     pub cluster: &'a str,
     pub enforcement: Option<&'a str>,
     /// The existing replica's. It is kept, so that equal values encrypt equally.
@@ -72,31 +75,42 @@ struct DraftTemplate {
 
 impl Replicator {
     /// An error means that nothing may be written.
-    pub fn replicate(&self, reader: &Arc<Reader>, order: &Order) -> Result<Replica, Error> {
-        let mut draft = self.copy(reader, order)?;
-        if let Some(vector) = order.vector {
-            draft.metadata.annotations.insert(INITIALIZATION_VECTOR, vector);
-        }
-        let filled = templates::fill(self, reader, order, &mut draft)?;
-        let (object, result) = self.transform(reader, order, draft.into_object())?;
-        Ok(Replica { object, result, fault: filled.fault, warnings: filled.warnings })
+    pub fn replicate(&self, order: &Order) -> Result<Replica, Error> {
+        self.replicate_all(&[order]).remove(0)
+    }
+
+    /// Makes replicas of one root, with one call of each module for all of them.
+    pub fn replicate_all(&self, orders: &[&Order]) -> Vec<Result<Replica, Error>> {
+        let start = |(order, draft): (_, Result<_, Error>)| Filling::start(self, order, draft?);
+        let drafts = orders.iter().copied().zip(self.copy(orders));
+        let mut fillings = Vec::from_iter(drafts.map(start));
+        templates::fill(&self.options, &mut fillings);
+        let finish = |filling: Result<Filling, Error>| {
+            let Filling { order, draft, fault, warnings, .. } = filling?;
+            let (object, result) = self.transform(order, draft.into_object())?;
+            Ok(Replica { object, result, fault, warnings })
+        };
+        fillings.into_iter().map(finish).collect()
     }
 
     /// The replica before its templates and transforms.
-    pub fn unfilled(&self, reader: &Arc<Reader>, order: &Order) -> Result<Object, Error> {
-        self.copy(reader, order).map(Draft::into_object)
+    pub fn unfilled(&self, order: &Order) -> Result<Object, Error> {
+        self.copy(&[order]).remove(0).map(Draft::into_object)
     }
 
     /// After the templates, so that none can bring in what a transform has not seen.
     fn transform(
         &self,
-        reader: &Arc<Reader>,
         order: &Order,
         replica: Object,
     ) -> Result<(Object, TransformResult), Error> {
         let mark = replica.label(ROOT_LABEL).map(str::to_owned);
         let mut subjects = [Subject::new(Arc::new(replica), order.parameters())];
-        Evaluation::new(&self.engine, reader, &order.root.policy, OnlyObjects)
+        let scope = scopes::Hub {
+            earlier: order.earlier.cloned(),
+            is_recorded: self.engine.recorder.is_some(),
+        };
+        Evaluation::new(&self.engine, order.reader, &order.root.policy, scope)
             .apply_transforms(&mut subjects)?;
         let [Subject { object, result, .. }] = subjects;
         let mut replica = Arc::unwrap_or_clone(object);
@@ -107,14 +121,22 @@ impl Replicator {
         Ok((replica, result))
     }
 
-    fn copy(&self, reader: &Arc<Reader>, order: &Order) -> Result<Draft, Error> {
-        let root = &order.root.policy;
-        let candidate = Candidate { object: root.to_json(), parameters: order.parameters() };
-        let evaluation = Evaluation::new(&self.engine, reader, root, scopes::Dependencies);
-        match evaluation.transform("replica", "null", &[candidate])?.pop().transpose()? {
-            Some(Verdict::Change(json)) => serde_json::from_str(&json).map_err(Error::invalid),
+    fn copy(&self, orders: &[&Order]) -> Vec<Result<Draft, Error>> {
+        let evaluation = |order: &&Order| {
+            Evaluation::new(&self.engine, order.reader, &order.root.policy, scopes::Dependencies)
+        };
+        let evaluations = Vec::from_iter(orders.iter().map(evaluation));
+        let candidates = orders.iter().map(|order| Candidate {
+            object: order.root.policy.to_json(),
+            parameters: order.parameters(),
+        });
+        let verdicts =
+            Evaluation::transform_each("replica", evaluations.iter().zip(candidates).collect());
+        let draft = |verdict| match verdict? {
+            Verdict::Change(json) => serde_json::from_str(&json).map_err(Error::invalid),
             _ => Err(Error::invalid("the replica module made no replica")),
-        }
+        };
+        verdicts.into_iter().map(draft).collect()
     }
 }
 

@@ -56,6 +56,7 @@ impl Hub {
     }
 
     pub fn render(&self, row: &Row) -> Result<String> {
+        self.library.secrets.forget();
         let template = self
             .template
             .as_ref()

@@ -20,6 +20,11 @@ impl Secrets {
         self.0.borrow_mut().extend(forms.map(<[u8]>::to_ascii_lowercase));
     }
 
+    /// Each row is another cluster's, whose errors must owe nothing to this one's reads.
+    pub fn forget(&self) {
+        self.0.take();
+    }
+
     /// What also stands in the `public` text is no secret, and masking it would tell that it is one.
     pub fn redact(&self, message: &str, public: &str) -> String {
         let (values, lower) = (self.0.borrow(), message.to_ascii_lowercase().into_bytes());
