@@ -1,6 +1,39 @@
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use crate::{Error, ErrorKind};
+use serde::{Deserialize, Serialize};
+
+/// Why a module, or a call of the host, has failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Error {
+    /// What kind of remedy it needs.
+    pub kind: ErrorKind,
+    /// For people.
+    pub message: String,
+    /// A JSON pointer to the part of the call's spec or document that is at fault.
+    pub pointer: Option<String>,
+    /// Where the fault is inside the string at `pointer`.
+    pub position: Option<Position>,
+}
+
+/// What kind of remedy an error needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ErrorKind {
+    /// The input is wrong, and will be until someone changes it.
+    Invalid,
+    /// A source could not be read. The host tries again soon.
+    Unavailable,
+    /// The module lacks a grant.
+    Denied,
+}
+
+/// A place in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Position {
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1.
+    pub column: u32,
+}
 
 /// What modules and host calls return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +59,14 @@ impl Error {
         self
     }
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// So that `?` works on them. For any other error, use `map_err(Error::invalid)`.
 macro_rules! invalid_input {

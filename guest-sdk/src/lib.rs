@@ -10,6 +10,7 @@
 //! | verdicts on objects | [`Transform`] | [`transform!`] |
 //! | values from an expression | [`Expression`] | [`expression!`] |
 //! | functions for templates | [`Functions`] | [`functions!`] |
+//! | whether a rollout may go on | [`gate::Gate`] | [`gate!`] |
 //! | a step of a Promotion | [`step::Step`] | [`step!`] |
 //!
 //! ```
@@ -37,30 +38,37 @@
 //! A module sees the world through the functions in [`host`], as far as its grants allow. Each call
 //! gets a fresh instance, so nothing is remembered from one to the next.
 //!
+//! Its types are its own, and not generated from the contract, so a new version of that changes no
+//! author's source.
+//!
 //! Its tests run natively, with a [`testing::FakeHost`] in strew's place.
 
 #![warn(missing_docs)]
 
+mod calls;
 #[doc(hidden)]
-pub mod bindings;
+pub mod contract;
 mod error;
+pub mod gate;
 pub mod host;
+mod parent;
+pub mod parse;
 mod row;
 pub mod step;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
+mod transform;
 mod worlds;
 
 #[cfg(target_arch = "wasm32")]
-use bindings as imports;
+use contract::imports;
 #[cfg(not(target_arch = "wasm32"))]
 use testing::imports;
 
-pub use bindings::types::{
-    Candidate, Dialect, DroppedRow, Error, ErrorKind, Generated, HubOptions, Parent, Position, Row,
-    Verdict,
-};
-pub use error::{Result, ResultExt};
+pub use error::{Error, ErrorKind, Position, Result, ResultExt};
 pub use go_labels::{Condition, LabelSelector, Requirement, Selector};
+pub use parent::{Metadata, Parent, Target};
+pub use row::{Dialect, DroppedRow, Generated, HubOptions, Row};
 pub use serde_json::{Map, Value, json};
-pub use worlds::{Context, Expression, Functions, Generator, Template, Transform, arguments};
+pub use transform::{Candidate, Review, Transform, Verdict};
+pub use worlds::{Context, Expression, Functions, Generator, Template, arguments};

@@ -5,7 +5,61 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_path_to_error::Segment;
 
-use crate::{DroppedRow, Error, Generated, Result, Row};
+use crate::{Error, Result};
+
+/// One parameter set: what a generator yields and a template is filled with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// A JSON object.
+    pub parameters: String,
+    /// JSON pointers to what Go would type more narrowly than JSON does: a map or list of strings,
+    /// a nil list, an integer. Templates can tell the difference.
+    pub typed: Vec<String>,
+    /// Where the row came from, such as a cluster or a file.
+    pub provenance: Vec<String>,
+}
+
+/// What a generator gives.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Generated {
+    /// Every row. What is missing here is deleted.
+    pub rows: Vec<Row>,
+    /// See [`Self::drop_row`].
+    pub dropped: Vec<DroppedRow>,
+    /// See [`Self::refresh_every`].
+    pub refresh_seconds: Option<u32>,
+}
+
+/// A row that a generator left out, for users who ask why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DroppedRow {
+    /// Where it came from.
+    pub provenance: Vec<String>,
+    /// Why it was left out.
+    pub reason: String,
+}
+
+/// The template language of a parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Dialect {
+    /// `{{key}}`, looked up in flat parameters.
+    Legacy,
+    /// Go's text/template with Sprig, and these options, such as `missingkey=error`.
+    Go(Vec<String>),
+    /// Open Cluster Management's hub templates, between `{{hub` and `hub}}`.
+    Hub(HubOptions),
+}
+
+/// What a hub template may do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HubOptions {
+    /// Whether `protect` works, and Secrets' values are encrypted.
+    pub encrypts: bool,
+    /// Whether a lookup may leave out its namespace.
+    pub has_default_namespace: bool,
+    /// The functions that the operator has forbidden.
+    pub denied_functions: Vec<String>,
+}
 
 impl Row {
     /// A row of these parameters, which must serialise as a JSON object.
@@ -40,13 +94,6 @@ impl Generated {
     pub fn refresh_every(mut self, interval: Duration) -> Self {
         self.refresh_seconds = Some(interval.as_secs().try_into().unwrap_or(u32::MAX));
         self
-    }
-}
-
-#[allow(clippy::derivable_impls, reason = "the type is generated")]
-impl Default for Generated {
-    fn default() -> Self {
-        Self { rows: Vec::new(), dropped: Vec::new(), refresh_seconds: None }
     }
 }
 

@@ -1,7 +1,6 @@
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Candidate, Dialect, Generated, Parent, Result, Row, Value, Verdict};
+use crate::{Dialect, Generated, Metadata, Parent, Result, Row, Value};
 
 /// Turns a spec into parameter sets. Export it with [`generator!`](crate::generator).
 pub trait Generator {
@@ -19,6 +18,8 @@ pub trait Generator {
 pub struct Context {
     /// The object that the generator acts for.
     pub parent: Parent,
+    /// The parent's labels, annotations and UID.
+    pub metadata: Metadata,
     /// The parent's template language.
     pub dialect: Dialect,
     /// Parameters of enclosing generators that have not yet been applied to the spec.
@@ -53,59 +54,6 @@ pub trait Template: Sized {
 
     /// The document for one row, as JSON.
     fn render(&mut self, row: &Row) -> Result<String>;
-}
-
-/// Judges objects before they are written. Export it with [`transform!`](crate::transform).
-///
-/// ```
-/// # use strew_sdk::{Candidate, Parent, Result, Transform, Value, Verdict, json, testing::FakeHost};
-/// struct Forbid(String);
-///
-/// impl Transform for Forbid {
-///     type Config = String;
-///
-///     fn new(project: String, _: &Parent) -> Result<Self> {
-///         Ok(Self(project))
-///     }
-///
-///     fn transform(&mut self, candidate: &Candidate) -> Result<Verdict> {
-///         let is_forbidden = candidate.object::<Value>()?["spec"]["project"] == *self.0;
-///         Ok(if is_forbidden { Verdict::Deny("not this project".into()) } else { Verdict::Keep })
-///     }
-/// }
-///
-/// let application = json!({"spec": {"project": "root"}});
-/// let verdict = FakeHost::new().transform::<Forbid>(json!("root"), application);
-/// assert_eq!(verdict, Ok(Verdict::Deny("not this project".into())));
-/// ```
-pub trait Transform: Sized {
-    /// What its `module.yaml` has under `config`, or an empty map.
-    type Config: DeserializeOwned;
-
-    /// Prepares for a whole batch of one parent's objects.
-    fn new(config: Self::Config, parent: &Parent) -> Result<Self>;
-
-    /// What is to become of one object.
-    fn transform(&mut self, candidate: &Candidate) -> Result<Verdict>;
-}
-
-impl Candidate {
-    /// The object, as any type that can hold it.
-    pub fn object<T: DeserializeOwned>(&self) -> Result<T> {
-        crate::row::parse_spec(&self.object)
-    }
-
-    /// The parameters that it is made for.
-    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(serde_json::from_str(&self.parameters)?)
-    }
-}
-
-impl Verdict {
-    /// Has this object written in the candidate's place. Its kind and name must be the same.
-    pub fn change(object: &impl Serialize) -> Result<Self> {
-        Ok(Self::Change(serde_json::to_string(object)?))
-    }
 }
 
 /// A language for users' expressions. Export it with [`expression!`](crate::expression).
@@ -164,7 +112,7 @@ macro_rules! template {
     };
 }
 
-/// Makes a [`Transform`] the module's export.
+/// Makes a [`Transform`](crate::Transform) the module's export.
 #[macro_export]
 macro_rules! transform {
     ($implementation:ty) => {
@@ -188,19 +136,27 @@ macro_rules! functions {
     };
 }
 
+/// Makes a [`Gate`](crate::gate::Gate) the module's export.
+#[macro_export]
+macro_rules! gate {
+    ($implementation:ty) => {
+        $crate::export!($implementation, gate, export_gate);
+    };
+}
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! export {
     ($implementation:ty, $world:ident, $export:ident) => {
         #[doc(hidden)]
         #[allow(private_interfaces)]
-        pub type StrewExport = $crate::bindings::Exported<$implementation>;
+        pub type StrewExport = $crate::contract::Exported<$implementation>;
 
         // A WIT export does not link natively, where the module's tests run.
         #[cfg(target_arch = "wasm32")]
         #[allow(unsafe_code)]
         const _: () = {
-    $crate::bindings::$world::$export!(StrewExport with_types_in $crate::bindings::$world);
+    $crate::contract::$world::$export!(StrewExport with_types_in $crate::contract::$world);
         };
     };
 }

@@ -1,18 +1,18 @@
 //! Promotion steps, the only modules with side effects.
 
+pub mod changes;
 pub mod network;
+pub mod repositories;
+pub mod tools;
 pub mod workspace;
 
 use std::fmt::Display;
 use std::time::Duration;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-pub use crate::bindings::steps::{Application, Outcome, Status, StepContext};
-// The fake host of a native test answers none of these: try them with `strew module run`.
 use crate::Result;
-pub use crate::bindings::{changes, repositories, tools};
 
 /// One step of a Promotion. Export it with [`step!`](crate::step!).
 ///
@@ -48,6 +48,70 @@ pub trait Step {
     fn perform_as(_uses: &str, config: &str, context: &StepContext) -> Result<Outcome> {
         Self::perform(crate::row::parse_spec(config)?, context)
     }
+}
+
+/// What a step knows besides its configuration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepContext {
+    /// The Project's name.
+    pub project: String,
+    /// The Stage's name.
+    pub stage: String,
+    /// The Promotion's name.
+    pub promotion: String,
+    /// The step's own name within the Promotion.
+    pub alias: String,
+    /// Who asked for the Promotion. Empty if nobody did.
+    pub actor: String,
+    /// The root of Kargo's web interface, if there is one.
+    pub ui_url: String,
+    /// The name of the Freight that is being promoted.
+    pub target: String,
+    /// A JSON list of all the Freight that the Stage will then have.
+    pub freight: String,
+    /// What this step put out when it last ran, as JSON, or `null`.
+    pub previous_output: String,
+}
+
+/// What a step answers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// How far it has come.
+    pub status: Status,
+    /// For the Promotion's status. While the step is running, what it waits for.
+    pub message: String,
+    /// See [`Self::with_output`].
+    pub output: Option<String>,
+    /// See [`Self::polling`]. A step that failed and sets it is tried again.
+    pub poll_seconds: Option<u32>,
+    /// Those whose health is to be the Stage's.
+    pub applications: Vec<Application>,
+}
+
+/// How far a step has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Status {
+    /// It has done its work.
+    Succeeded,
+    /// There was nothing to do.
+    Skipped,
+    /// It waits for something.
+    Running,
+    /// It worked, and the answer is no.
+    Failed,
+    /// It cannot work, and trying again would not help.
+    Errored,
+}
+
+/// An Argo CD Application.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Application {
+    /// Its namespace.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+    /// The revision that each source must be at. An empty one may be at any.
+    pub revisions: Vec<String>,
 }
 
 impl Outcome {

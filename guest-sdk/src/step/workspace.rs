@@ -2,9 +2,20 @@
 
 use std::io::{self, BufReader, Read};
 
-pub use crate::bindings::workspace::Kind;
-pub use crate::imports::workspace::{copy, inspect, link, list, make_directory, remove};
+use serde::{Deserialize, Serialize};
+
 use crate::{Result, ResultExt, imports};
+
+/// What is at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A directory.
+    Directory,
+    /// A symbolic link.
+    Link,
+}
 
 /// A whole file.
 pub fn read(path: &str) -> Result<Vec<u8>> {
@@ -29,6 +40,36 @@ pub fn write(path: &str, content: impl AsRef<[u8]>) -> Result<()> {
 /// As [`write()`], with these permissions.
 pub fn write_with_mode(path: &str, content: impl AsRef<[u8]>, mode: u32) -> Result<()> {
     imports::workspace::write(path, content.as_ref(), Some(mode))
+}
+
+/// None if nothing is there. A link at the end of the path is not followed.
+pub fn inspect(path: &str) -> Result<Option<Kind>> {
+    imports::workspace::inspect(path)
+}
+
+/// The names in a directory, sorted.
+pub fn list(path: &str) -> Result<Vec<(String, Kind)>> {
+    imports::workspace::list(path)
+}
+
+/// Makes the directories above it too.
+pub fn make_directory(path: &str) -> Result<()> {
+    imports::workspace::make_directory(path)
+}
+
+/// Makes a symbolic link to a relative path.
+pub fn link(path: &str, target: &str) -> Result<()> {
+    imports::workspace::link(path, target)
+}
+
+/// Copies one file, with its mode.
+pub fn copy(source: &str, destination: &str) -> Result<()> {
+    imports::workspace::copy(source, destination)
+}
+
+/// Removes a file, a link or a whole directory, if it exists.
+pub fn remove(path: &str) -> Result<()> {
+    imports::workspace::remove(path)
 }
 
 struct Reading<'a> {

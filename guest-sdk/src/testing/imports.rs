@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use strew_recording::{Question, decode};
 
 use super::FakeHost;
-use crate::bindings::selectors;
-use crate::{Condition, Error, Requirement, Result, Selector};
+use crate::{Error, Result, Selector};
 
+pub use super::effects::{changes, repositories, tools};
 pub use super::steps::{network, workspace};
 
 struct Serving {
@@ -57,19 +57,6 @@ fn given<T: DeserializeOwned>(question: Question) -> Result<T> {
     answer(question, |_| None)
 }
 
-fn lift(selector: &[selectors::Requirement]) -> Selector {
-    let requirements = selector.iter().cloned().map(|requirement| Requirement {
-        key: requirement.key,
-        condition: match requirement.condition {
-            selectors::Condition::AnyOf(values) => Condition::AnyOf(values),
-            selectors::Condition::NoneOf(values) => Condition::NoneOf(values),
-            selectors::Condition::Present => Condition::Present,
-            selectors::Condition::Absent => Condition::Absent,
-        },
-    });
-    Selector(requirements.collect())
-}
-
 pub mod objects {
     use super::*;
     use crate::Value;
@@ -82,8 +69,8 @@ pub mod objects {
         })
     }
 
-    pub fn list(query: &Query, selector: &[selectors::Requirement]) -> Result<Vec<String>> {
-        let (Query { api_version, kind, namespace }, labels) = (query.clone(), lift(selector));
+    pub fn list(query: &Query, labels: &Selector) -> Result<Vec<String>> {
+        let Query { api_version, kind, namespace } = query.clone();
         let question =
             Question::List { api_version, kind, namespace, selector: labels.to_string() };
         answer(question, |host| {
@@ -114,8 +101,7 @@ pub mod clusters {
     use super::*;
     use crate::host::clusters::Cluster;
 
-    pub fn list(selector: &[selectors::Requirement]) -> Result<Vec<Cluster>> {
-        let labels = lift(selector);
+    pub fn list(labels: &Selector) -> Result<Vec<Cluster>> {
         answer(Question::Clusters { selector: labels.to_string() }, |host| {
             let all = host.clusters.iter();
             Some(all.filter(|cluster| labels.matches(|key| cluster.label(key))).cloned().collect())
@@ -124,6 +110,49 @@ pub mod clusters {
 
     pub fn namespace() -> String {
         serving(|serving| serving.host.fleet_namespace.clone())
+    }
+}
+
+pub mod batch {
+    pub fn begin(_index: u32) {}
+}
+
+pub mod candidates {
+    use super::*;
+    use crate::{Candidate, Target, Value};
+
+    pub fn cluster(_: u32, candidate: &Candidate) -> Result<Option<Target>> {
+        let question = Question::ClusterOf { object: identity(&candidate.object()?) };
+        let found: Option<Recorded> = answer(question, |host| {
+            Some(
+                host.target
+                    .clone()
+                    .map(|it| Recorded { name: it.name, labels: Vec::from_iter(it.labels) }),
+            )
+        })?;
+        Ok(found.map(|it| Target { name: it.name, labels: it.labels.into_iter().collect() }))
+    }
+
+    pub fn live(_: u32, candidate: &Candidate) -> Result<Option<String>> {
+        let object = identity(&candidate.object()?);
+        answer(Question::Live { object: object.clone() }, |host| {
+            Some(host.objects.iter().find(|it| identity(it) == object).map(Value::to_string))
+        })
+    }
+
+    #[derive(serde::Deserialize)]
+    struct Recorded {
+        name: String,
+        labels: Vec<(String, String)>,
+    }
+
+    fn identity(object: &Value) -> String {
+        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        strew_recording::identity(
+            text("/kind"),
+            text("/metadata/namespace"),
+            text("/metadata/name"),
+        )
     }
 }
 
@@ -155,11 +184,14 @@ pub mod http {
     use crate::host::http::{Request, Response, Session};
 
     pub fn open(provider: &str, settings: &str) -> Result<Option<Session>> {
-        given(Question::Open { provider: provider.into(), settings: settings.into() })
+        let question = Question::Open { provider: provider.into(), settings: settings.into() };
+        answer(question, |host| {
+            host.sessions.get(provider).map(|url| Some(Session { handle: 0, url: url.clone() }))
+        })
     }
 
-    pub fn send(request: &Request) -> Result<Response> {
-        given(about(request))
+    pub fn send(requests: &[Request], _session: Option<u32>) -> Vec<Result<Response>> {
+        requests.iter().map(|request| given(about(request))).collect()
     }
 
     pub fn about(request: &Request) -> Question {
@@ -193,11 +225,14 @@ pub mod generators {
 
 pub mod templates {
     use super::*;
-    use crate::bindings::types::TemplateRequest;
+    use crate::{Dialect, Row};
 
-    pub fn render(request: &TemplateRequest) -> Result<Vec<Result<String>>> {
-        let rows = request.rows.iter().map(|row| row.parameters.clone()).collect();
-        given(Question::Render { document: request.document.clone(), rows })
+    pub fn render(document: String, _: &Dialect, rows: &[Row]) -> Result<Vec<Result<String>>> {
+        given(about(document, rows))
+    }
+
+    pub fn about(document: String, rows: &[Row]) -> Question {
+        Question::Render { document, rows: rows.iter().map(|row| row.parameters.clone()).collect() }
     }
 }
 
@@ -208,12 +243,20 @@ pub mod library {
         answer(Question::Provides { name: name.into() }, |_| Some(false))
     }
 
-    pub fn call(name: &str, arguments: &[String]) -> Result<String> {
-        given(Question::Call { name: name.into(), arguments: arguments.to_vec() })
-    }
-
-    pub fn call_built_in(_module: &str, name: &str, arguments: &[String]) -> Result<String> {
-        call(name, arguments)
+    /// As in strew, a function's refusal is an answer, and spoils nothing.
+    pub fn call(
+        _built_in: Option<&str>,
+        name: &str,
+        calls: &[Vec<String>],
+    ) -> Result<Vec<Result<String>>> {
+        let call = |arguments: &Vec<String>| {
+            let question = Question::Call { name: name.into(), arguments: arguments.clone() };
+            match serving(|serving| serving.host.answers.get(&question).cloned()) {
+                Some(known) => decode(known)?,
+                None => given(question),
+            }
+        };
+        Ok(calls.iter().map(call).collect())
     }
 }
 

@@ -23,24 +23,27 @@
 //!
 //! The fake checks no grants and no limits; `strew module run` does.
 
+mod effects;
 pub(crate) mod imports;
 mod replay;
 mod steps;
 
 use std::collections::HashMap;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use strew_recording::{Question, encode};
 
+pub use self::effects::Effect;
 pub use self::replay::Replay;
+use crate::gate::{Decision, Gate, Phase, Wave};
 use crate::host::clusters::Cluster;
 use crate::host::git::{File, Repository};
 use crate::host::http::{Request, Response};
 use crate::row::parse_spec;
 use crate::{
-    Candidate, Context, Dialect, Error, Functions, Generated, Generator, Parent, Result, Row,
-    Template, Transform, Value, Verdict,
+    Candidate, Context, Dialect, Error, Expression, Functions, Generated, Generator, Metadata,
+    Parent, Result, Row, Target, Template, Transform, Value, Verdict, calls,
 };
 
 /// The world as a module sees it in a test. Any read that it has no answer to fails, except that
@@ -48,6 +51,12 @@ use crate::{
 #[derive(Clone)]
 pub struct FakeHost {
     parent: Parent,
+    metadata: Metadata,
+    /// The cluster that every candidate is for.
+    target: Option<Target>,
+    /// The URL of each provider.
+    sessions: HashMap<String, String>,
+    effects: effects::Effects,
     fleet_namespace: String,
     objects: Vec<Value>,
     clusters: Vec<Cluster>,
@@ -72,6 +81,10 @@ impl FakeHost {
         Self {
             fleet_namespace: namespace.clone(),
             parent: Parent { api_version, kind, namespace, name },
+            metadata: Metadata::default(),
+            target: None,
+            sessions: HashMap::new(),
+            effects: effects::Effects::default(),
             objects: Vec::new(),
             clusters: Vec::new(),
             answers: HashMap::new(),
@@ -86,13 +99,25 @@ impl FakeHost {
         Self { parent, ..self }
     }
 
+    /// Gives the parent labels and annotations.
+    pub fn with_metadata(mut self, labels: &[(&str, &str)], annotations: &[(&str, &str)]) -> Self {
+        [self.metadata.labels, self.metadata.annotations] =
+            [labels, annotations].map(crate::parent::map);
+        self
+    }
+
+    /// Answers [`Review::cluster`](crate::Review::cluster).
+    pub fn with_target(self, cluster: Target) -> Self {
+        Self { target: Some(cluster), ..self }
+    }
+
     /// Sets the clock.
     pub fn at(self, time: SystemTime) -> Self {
         let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         Self { nanoseconds: since_epoch.as_nanos().try_into().unwrap_or(i64::MAX), ..self }
     }
 
-    /// Adds a Kubernetes object.
+    /// Adds a Kubernetes object. It is also the live one of a candidate of the same kind and name.
     pub fn with_object(mut self, object: Value) -> Self {
         self.objects.push(object);
         self
@@ -139,10 +164,41 @@ impl FakeHost {
         self.answering(Question::Generate { module, spec, inherited: None }, rows)
     }
 
+    /// Lets the module log in to a provider, whatever the settings.
+    pub fn with_session(mut self, provider: &str, url: &str) -> Self {
+        self.sessions.insert(provider.into(), url.into());
+        self
+    }
+
+    /// Answers [`dns::resolve`](crate::host::dns::resolve).
+    pub fn with_addresses(self, name: &str, addresses: &[&str]) -> Self {
+        self.answering(Question::Resolve { name: name.into() }, addresses)
+    }
+
+    /// Answers a call of the parent's template module on this document, with what each row gives.
+    pub fn with_template(self, document: &Value, filled: &[(Row, Value)]) -> Self {
+        let result = |(row, value): &(Row, Value)| (row.clone(), Ok::<_, Error>(value.to_string()));
+        let (rows, results): (Vec<_>, Vec<_>) = filled.iter().map(result).unzip();
+        self.answering(imports::templates::about(document.to_string(), &rows), results)
+    }
+
+    /// Answers a call of another module's function with these arguments.
+    pub fn with_function(self, name: &str, arguments: &[Value], result: &Value) -> Self {
+        let arguments = arguments.iter().map(Value::to_string).collect();
+        self.answering(Question::Provides { name: name.into() }, true)
+            .answering(Question::Call { name: name.into(), arguments }, result.to_string())
+    }
+
     /// Runs a generator, and gives each row's parameters.
     pub fn generate<G: Generator>(&self, spec: Value) -> Result<Vec<Value>> {
         let (parent, dialect) = (self.parent.clone(), Dialect::Go(Vec::new()));
-        let context = Context { parent, dialect, inherited: None, row_limit: 100_000 };
+        let context = Context {
+            parent,
+            metadata: self.metadata.clone(),
+            dialect,
+            inherited: None,
+            row_limit: 100_000,
+        };
         let generated = self.run(|| G::generate(parse_spec(&spec.to_string())?, &context))?;
         generated.rows.iter().map(Row::parse).collect()
     }
@@ -157,8 +213,47 @@ impl FakeHost {
 
     /// Has a transform judge one object.
     pub fn transform<T: Transform>(&self, config: Value, object: Value) -> Result<Verdict> {
-        let candidate = Candidate { object: object.to_string(), parameters: "{}".into() };
-        self.run(|| T::new(parse_spec(&config.to_string())?, &self.parent)?.transform(&candidate))
+        self.review::<T>(config, object).map(|(verdict, _)| verdict)
+    }
+
+    /// The same, with its warnings.
+    pub fn review<T: Transform>(
+        &self,
+        config: Value,
+        object: Value,
+    ) -> Result<(Verdict, Vec<String>)> {
+        let candidates = vec![Candidate { object: object.to_string(), parameters: "{}".into() }];
+        let parent = (self.parent.clone(), self.metadata.clone());
+        self.run(|| calls::review::<T>(parent, &config.to_string(), candidates)?.remove(0))
+    }
+
+    /// Gives the values that an expression yields for one input.
+    pub fn evaluate<E: Expression>(&self, expression: &str, input: Value) -> Result<Vec<Value>> {
+        let values = self.run(|| calls::evaluate::<E>(expression, &[input.to_string()])?.remove(0));
+        values?.iter().map(crate::parse::json).collect()
+    }
+
+    /// A wave of all the clusters that is about to start. Change its fields to suit the test.
+    pub fn wave(&self, name: &str) -> Wave {
+        let target = |it: &Cluster| Target {
+            name: it.name.clone(),
+            labels: it.labels.iter().cloned().collect(),
+        };
+        Wave {
+            parent: self.parent.clone(),
+            metadata: self.metadata.clone(),
+            built_in: String::new(),
+            phase: Phase::Before,
+            revision: "test".into(),
+            name: name.into(),
+            clusters: self.clusters.iter().map(target).collect(),
+            since: SystemTime::UNIX_EPOCH + Duration::from_nanos(self.nanoseconds.unsigned_abs()),
+        }
+    }
+
+    /// Asks a gate about a wave.
+    pub fn check<G: Gate>(&self, config: Value, wave: &Wave) -> Result<Decision> {
+        self.run(|| G::check(parse_spec(&config.to_string())?, wave))
     }
 
     /// Calls a template function.

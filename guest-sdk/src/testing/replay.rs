@@ -1,14 +1,13 @@
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use strew_recording::{Recording, decode, encode};
 
 use super::{FakeHost, imports};
-use crate::bindings::Exported;
-use crate::bindings::functions::exports::strew::module::provide::Guest as _;
-use crate::bindings::generator::exports::strew::module::generate::Guest as _;
-use crate::bindings::template::exports::strew::module::render::Guest as _;
-use crate::bindings::transform::exports::strew::module::judge::Guest as _;
-use crate::{Functions, Generator, Template, Transform};
+use crate::row::parse_spec;
+use crate::{
+    Context, Dialect, Functions, Generator, Metadata, Parent, Result, Row, Template, Transform,
+    calls,
+};
 
 /// A file of `strew record`, as a test: each recorded call of a module is made again, and must
 /// give what it gave then.
@@ -26,6 +25,41 @@ use crate::{Functions, Generator, Template, Transform};
 pub struct Replay {
     host: FakeHost,
     calls: Vec<strew_recording::Call>,
+}
+
+#[derive(Deserialize)]
+struct RecordedParent {
+    #[serde(flatten)]
+    parent: Parent,
+    #[serde(default)]
+    uid: String,
+    #[serde(default)]
+    labels: Vec<(String, String)>,
+    #[serde(default)]
+    annotations: Vec<(String, String)>,
+}
+
+#[derive(Deserialize)]
+struct GeneratorCall {
+    parent: RecordedParent,
+    spec: String,
+    dialect: Dialect,
+    inherited: Option<Row>,
+    row_limit: usize,
+}
+
+#[derive(Deserialize)]
+struct TemplateCall {
+    dialect: Dialect,
+    document: String,
+    rows: Vec<Row>,
+}
+
+impl RecordedParent {
+    fn split(self) -> (Parent, Metadata) {
+        let [labels, annotations] = [self.labels, self.annotations].map(FromIterator::from_iter);
+        (self.parent, Metadata { uid: self.uid, labels, annotations })
+    }
 }
 
 impl Replay {
@@ -55,29 +89,40 @@ impl Replay {
     /// Panics unless the generator gives the recorded rows.
     #[track_caller]
     pub fn assert_generator<G: Generator>(&self) {
-        self.assert(Exported::<G>::generate);
+        self.assert(|GeneratorCall { parent, spec, dialect, inherited, row_limit }| {
+            let (parent, metadata) = parent.split();
+            G::generate(
+                parse_spec(&spec)?,
+                &Context { parent, metadata, dialect, inherited, row_limit },
+            )
+        });
     }
 
     /// Panics unless the template module gives the recorded documents.
     #[track_caller]
     pub fn assert_template<T: Template>(&self) {
-        self.assert(Exported::<T>::render);
+        self.assert(|call: TemplateCall| {
+            calls::render::<T>(&call.document, &call.dialect, call.rows)
+        });
     }
 
-    /// Panics unless the transform gives the recorded verdicts.
+    /// Panics unless the transform gives the recorded verdicts. Warnings are not recorded.
     #[track_caller]
     pub fn assert_transform<T: Transform>(&self) {
-        self.assert(|(parent, config, objects)| Exported::<T>::judge(parent, config, objects));
+        self.assert(|(parent, config, candidates): (RecordedParent, String, _)| {
+            let results = calls::review::<T>(parent.split(), &config, candidates)?;
+            Ok(Vec::from_iter(results.into_iter().map(|it| it.map(|(verdict, _)| verdict))))
+        });
     }
 
     /// Panics unless the functions give the recorded values.
     #[track_caller]
     pub fn assert_functions<F: Functions>(&self) {
-        self.assert(|(name, arguments)| Exported::<F>::call(name, arguments));
+        self.assert(|(name, arguments): (String, Vec<_>)| calls::call::<F>(&name, &arguments));
     }
 
     #[track_caller]
-    fn assert<I: DeserializeOwned, O: Serialize>(&self, export: impl Fn(I) -> O) {
+    fn assert<I: DeserializeOwned, O: Serialize>(&self, export: impl Fn(I) -> Result<O>) {
         for call in &self.calls {
             let input = decode(call.input.clone());
             let input = input.unwrap_or_else(|_| panic!("{} is of another kind", call.module));

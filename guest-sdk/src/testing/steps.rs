@@ -69,7 +69,6 @@ fn put(files: &Files, path: &str, kind: Kind, content: Vec<u8>) {
     files.insert(path, (kind, content));
 }
 
-#[allow(missing_docs)]
 pub mod workspace {
     use super::*;
     use crate::testing::imports::current;
@@ -119,7 +118,6 @@ pub mod workspace {
     }
 }
 
-#[allow(missing_docs)]
 pub mod network {
     use crate::host::http::{Request, Response};
     use crate::step::network::Manner;
