@@ -41,7 +41,8 @@ fn from_an_empty_folder_to_applications_and_likewise_for_each_other_kind() {
         .strew(&["module", "inspect", "shards"])
         .exits(0)
         .prints("kind: generator")
-        .prints("strew:module@0.1.0");
+        .prints("strew:module@0.2.0")
+        .hides("strew:steps");
 
     let packed = folder.strew(&["module", "pack", "shards"]);
     packed.exits(0).prints("ServerSideApply=true").prints("sync-wave");
@@ -55,6 +56,7 @@ fn from_an_empty_folder_to_applications_and_likewise_for_each_other_kind() {
 
     start_from_nothing(&folder, "dollars", "template").exits(0).prints("name: web-west");
     start_from_nothing(&folder, "sharding", "functions").exits(0).says("sharding took");
+    start_from_nothing(&folder, "careful", "gate").exits(0).prints("west is in maintenance");
     start_from_nothing(&folder, "stamp", "step")
         .exits(0)
         .prints("note: |")
@@ -62,6 +64,29 @@ fn from_an_empty_folder_to_applications_and_likewise_for_each_other_kind() {
     start_from_nothing(&folder, "labelled", "transform")
         .exits(0)
         .prints("reason: it needs the label team");
+}
+
+#[test]
+fn an_upgraded_project_builds_the_same_bytes_anywhere_and_they_hold_no_path() {
+    let folder = Folder::with(&[]);
+    let [first, second] = ["here/same", "else/where/same"].map(|path| {
+        folder.strew(&["module", "new", path]).exits(0);
+        folder.strew(&["module", "upgrade", path]).exits(0).says("is up to date");
+        folder.write(&format!("{path}/sdk/guest-sdk/src/lib.rs"), "edited");
+        folder.strew(&["module", "upgrade", path]).exits(0).says("sdk.old");
+        let project = folder.path().join(path);
+        assert_eq!(std::fs::read(project.join("sdk.old/guest-sdk/src/lib.rs")).unwrap(), b"edited");
+        let mut build = as_author(strew().get_program(), &project);
+        build.args(["module", "build"]);
+        Outcome::of(&mut build, "").exits(0);
+        std::fs::read(project.join("module.wasm")).unwrap()
+    });
+    assert!(first == second, "the two builds differ");
+    let text = String::from_utf8_lossy(&first);
+    for path in [folder.path().to_str().unwrap(), "/registry/src", ".cargo", "rustlib"] {
+        assert!(!text.contains(path), "it holds {path}");
+    }
+    folder.strew(&["module", "upgrade", "."]).exits(2).says("has no copy of the SDK");
 }
 
 #[test]

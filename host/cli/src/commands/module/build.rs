@@ -8,7 +8,7 @@ use clap::Args;
 use serde::Deserialize;
 use strew_sandbox::Outline;
 
-const TARGET: &str = "wasm32-unknown-unknown";
+pub const TARGET: &str = "wasm32-unknown-unknown";
 
 #[derive(Args)]
 pub struct Build {
@@ -44,6 +44,7 @@ impl Build {
             TARGET,
             "--message-format=json-render-diagnostics",
         ]);
+        super::paths::hide(&mut cargo, project)?;
         let output = cargo
             .current_dir(project)
             .stderr(Stdio::inherit())
@@ -79,9 +80,12 @@ impl Build {
 }
 
 fn has_target(project: &Path) -> Result<bool> {
+    Ok(Path::new(&ask_rustc(project, &["--print=target-libdir", "--target", TARGET])?).is_dir())
+}
+
+pub fn ask_rustc(project: &Path, arguments: &[&str]) -> Result<String> {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let output =
-        rustc.args(["--print=target-libdir", "--target", TARGET]).current_dir(project).output();
+    let output = rustc.args(arguments).current_dir(project).output();
     let output = output.context("cannot run rustc: install Rust")?;
-    Ok(Path::new(String::from_utf8_lossy(&output.stdout).trim_end()).is_dir())
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }

@@ -2,7 +2,9 @@
 
 mod build;
 mod new;
+mod paths;
 mod run;
+mod sdk;
 mod ship;
 
 use std::path::PathBuf;
@@ -11,12 +13,15 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use strew_engine::{Manifest, ModuleFile};
+use strew_sandbox::gate::GatePhase;
 use strew_sandbox::{Limits, Outline, World};
 
 #[derive(Subcommand)]
 pub enum Module {
     /// Make a Rust project for a module, with the SDK in it
     New(new::New),
+    /// Replace a project's copy of the SDK with this strew's
+    Upgrade(sdk::Upgrade),
     /// Build a project's module.wasm
     Build(build::Build),
     /// Run a module on an input, and show what it logged, read and cost
@@ -42,6 +47,7 @@ struct Parts {
     wasm: Option<Vec<u8>>,
     outline: Option<Outline>,
     world: World,
+    when: GatePhase,
     manifest: String,
 }
 
@@ -50,6 +56,7 @@ impl Module {
         match self {
             Self::Run(command) => return command.run(),
             Self::New(command) => command.run(),
+            Self::Upgrade(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Inspect(module) => ship::inspect(&module),
             Self::Pack(command) => command.run(),
@@ -76,13 +83,12 @@ impl Located {
     fn read(&self) -> Result<Parts> {
         let file = ModuleFile::at(&self.path);
         let manifest = manifest_text(&file)?;
-        let Manifest { kind, image, builtin, .. } =
-            Manifest::parse(manifest.as_bytes(), &crate::apis::child_kinds())
-                .map_err(|it| anyhow!(it))?;
+        let parsed = Manifest::parse(manifest.as_bytes(), &crate::apis::matchable_kinds());
+        let parsed = parsed.map_err(|it| anyhow!(it))?;
+        let (kind, Manifest { image, builtin, when, .. }) = (parsed.world(), parsed);
         if builtin.is_some() || (image.is_some() && !file.wasm.exists()) {
-            let world = kind.or(builtin.map(|_| World::Transform));
-            let world = world.context("module.yaml names an image, and so must give its kind")?;
-            return Ok(Parts { wasm: None, outline: None, world, manifest });
+            let world = kind.context("module.yaml names an image, and so must give its kind")?;
+            return Ok(Parts { wasm: None, outline: None, world, when, manifest });
         }
         let (wasm, outline) = built_code(&file)?;
         let world = outline.world;
@@ -90,7 +96,13 @@ impl Located {
             kind.is_none_or(|kind| kind == world),
             "it is a {world} module, but module.yaml gives another kind"
         );
-        Ok(Parts { wasm: image.is_none().then_some(wasm), outline: Some(outline), world, manifest })
+        Ok(Parts {
+            wasm: image.is_none().then_some(wasm),
+            outline: Some(outline),
+            world,
+            when,
+            manifest,
+        })
     }
 }
 

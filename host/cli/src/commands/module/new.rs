@@ -1,16 +1,12 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use include_dir::{Dir, include_dir};
 
-static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guest-sdk");
-static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
-static LABELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../gocompat/labels");
-/// The SDK's crates take their versions from it.
-const WORKSPACE: &str = include_str!("../../../../../Cargo.toml");
+use super::sdk::{self, SDK, files, write};
+
 /// Cargo keeps only what the project needs of it, at the versions that strew was tested with.
 const LOCK: &str = include_str!("../../../../../Cargo.lock");
 
@@ -22,7 +18,7 @@ pub struct New {
 
     /// What the module is for
     #[arg(long, default_value = "generator")]
-    #[arg(value_parser = PossibleValuesParser::new(["generator", "template", "functions", "transform", "step"]))]
+    #[arg(value_parser = PossibleValuesParser::new(["generator", "template", "functions", "transform", "gate", "step"]))]
     kind: String,
 }
 
@@ -48,36 +44,11 @@ impl New {
         write(&folder.join("Cargo.toml"), include_str!("Cargo.toml.new").replace("NAME", name))?;
         write(&folder.join("Cargo.lock"), LOCK)?;
         write(&folder.join(".gitignore"), "/module.wasm\n/target\n")?;
-        copy_sdk(&folder.join("sdk"))?;
+        sdk::copy(&folder.join("sdk"))?;
         let folder = crate::input::shell_word(&folder);
         tracing::info!(
             "made a {kind} module. Next: cd {folder} && cargo test && strew module build && strew module run"
         );
         Ok(())
     }
-}
-
-fn copy_sdk(root: &Path) -> Result<()> {
-    for (place, source) in [("guest-sdk", &SDK), ("wit", &WIT), ("gocompat/labels", &LABELS)] {
-        for (path, content) in
-            files(source).into_iter().filter(|(path, _)| !path.starts_with("starters"))
-        {
-            write(&root.join(place).join(path), content)?;
-        }
-    }
-    let members = r#"members = ["guest-sdk", "guest-sdk/recording", "gocompat/labels"]"#;
-    let lines =
-        WORKSPACE.lines().map(|line| if line.starts_with("members") { members } else { line });
-    write(&root.join("Cargo.toml"), lines.collect::<Vec<_>>().join("\n") + "\n")
-}
-
-fn files(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
-    let own = folder.files().map(|file| (file.path(), file.contents()));
-    own.chain(folder.dirs().flat_map(files)).collect()
-}
-
-fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }

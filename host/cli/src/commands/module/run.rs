@@ -11,14 +11,18 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strew_applicationset::{APPLICATION_SET, Options, SetScope};
-use strew_engine::{Cost, Evaluation, Metadata, Object, Recorder, Store, TEMPLATE_ANNOTATION};
+use strew_engine::{
+    Cost, Evaluation, GateQuery, Metadata, Object, Recorder, Store, StringMap, TEMPLATE_ANNOTATION,
+};
 use strew_promotion::Trial;
+use strew_sandbox::gate::GatePhase;
 use strew_sandbox::{
-    Candidate, Dialect, Error, GeneratorName, Row, TemplateRequest, Verdict, World,
+    Candidate, Dialect, Error, GeneratorName, ReviewResult, Row, Target, TemplateRequest, Verdict,
+    World,
 };
 use strew_sources::git::{Checkout, User};
 
-use super::Located;
+use super::{Located, Parts};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EngineOptions, Limiting, Setting, assignment};
 use crate::input::InputOptions;
@@ -30,7 +34,7 @@ pub struct Run {
     module: Located,
 
     /// A generator's spec, a transform's objects, a template's {document, rows}, a function's
-    /// {function, arguments} or a step's {config, stage, freight}; one in each document
+    /// {function, arguments} or a step's {config, stage, freight} or a gate's {wave, clusters}; one in each document
     /// [default: the module's input.yaml]
     #[arg(short, long, value_name = "FILE")]
     input: Option<PathBuf>,
@@ -77,10 +81,19 @@ struct Invocation {
     arguments: Vec<Value>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Wave {
+    wave: String,
+    revision: String,
+    /// Each one's labels, by its name.
+    clusters: std::collections::BTreeMap<String, StringMap>,
+}
+
 impl Run {
     pub fn run(self) -> Result<ExitCode> {
-        let (name, world, path) =
-            (self.module.name()?, self.module.read()?.world, &self.module.path);
+        let (name, Parts { world, when, .. }, path) =
+            (self.module.name()?, self.module.read()?, &self.module.path);
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         let input = self.input.unwrap_or_else(|| folder.join("input.yaml"));
         let text = std::fs::read(&input)
@@ -132,7 +145,7 @@ impl Run {
                 "",
             );
             results.extend(crate::parallel::on_deep_stack(|| {
-                call(&evaluation, trial, &name, world, document)
+                call(&evaluation, trial, &name, (world, when), document)
             })??);
         }
 
@@ -154,7 +167,7 @@ fn call<'a>(
     evaluation: &Evaluation,
     trial: impl FnOnce() -> Result<Trial<'a>>,
     name: &str,
-    world: World,
+    (world, phase): (World, GatePhase),
     input: Value,
 ) -> Result<Vec<Result<Value, Error>>> {
     let (dialect, parse) = (Dialect::Go(Vec::new()), |json: String| {
@@ -189,11 +202,15 @@ fn call<'a>(
         }
         World::Transform => {
             let candidates = [Candidate { object: input.to_string(), parameters: "{}".into() }];
-            let show = |verdict| match verdict? {
-                Verdict::Keep => Ok(json!({"verdict": "keep"})),
-                Verdict::Change(json) => Ok(json!({"verdict": "change", "object": parse(json)?})),
-                Verdict::Drop => Ok(json!({"verdict": "drop"})),
-                Verdict::Deny(reason) => Ok(json!({"verdict": "deny", "reason": reason})),
+            let show = |review| {
+                let ReviewResult { verdict, warnings } = review?;
+                warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+                Ok(match verdict {
+                    Verdict::Keep => json!({"verdict": "keep"}),
+                    Verdict::Change(json) => json!({"verdict": "change", "object": parse(json)?}),
+                    Verdict::Drop => json!({"verdict": "drop"}),
+                    Verdict::Deny(reason) => json!({"verdict": "deny", "reason": reason}),
+                })
             };
             evaluation
                 .transform_with(name, &candidates)
@@ -204,6 +221,16 @@ fn call<'a>(
                 serde_json::from_value(input).context("the input")?;
             let arguments: Vec<_> = arguments.iter().map(Value::to_string).collect();
             Ok(vec![evaluation.call_function(&function, &arguments).and_then(parse)])
+        }
+        World::Gate => {
+            let Wave { wave, revision, clusters } =
+                serde_json::from_value(input).context("the input")?;
+            let clusters =
+                clusters.into_iter().map(|(name, labels)| Target { name, labels: labels.pairs() });
+            let (clusters, since) = (clusters.collect(), jiff::Timestamp::now());
+            let decision =
+                evaluation.check_with(name, &GateQuery { phase, revision, wave, clusters, since });
+            Ok(vec![decision.map(|it| json!({"state": it.state, "reason": it.reason}))])
         }
         World::Step => Ok(vec![trial()?.perform(name, input)]),
         World::Expression => bail!(

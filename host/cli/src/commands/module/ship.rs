@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use serde_json::{Value, json};
 use strew_engine::{ModuleFile, module_config_map};
-use strew_sandbox::{Outline, WIT_VERSION};
+use strew_sandbox::Outline;
 use strew_sources::registry::{ModuleImage, ModuleRegistries};
 
 use super::{Located, Parts, built_code};
@@ -49,7 +49,7 @@ pub struct Push {
 }
 
 pub fn inspect(module: &Located) -> Result<()> {
-    let Parts { wasm, outline, world, manifest } = module.read()?;
+    let Parts { wasm, outline, world, manifest, .. } = module.read()?;
     let mut report = match go_yaml::from_slice(manifest.as_bytes())? {
         Value::Null => json!({}),
         settings => settings,
@@ -58,12 +58,9 @@ pub fn inspect(module: &Located) -> Result<()> {
     if report["grants"].is_null() {
         report["grants"] = json!({});
     }
-    if let Some(Outline { version, imports, .. }) = outline {
-        if version != WIT_VERSION {
-            tracing::warn!("this strew has contract {WIT_VERSION}, and cannot load it");
-        }
-        (report["contract"], report["imports"]) =
-            (format!("strew:module@{version}").into(), imports.into());
+    if let Some(outline) = outline {
+        outline.check_version().unwrap_or_else(|refusal| tracing::warn!("{refusal}"));
+        (report["contract"], report["imports"]) = (outline.contract.into(), outline.imports.into());
     }
     wasm.iter().for_each(|wasm| report["size"] = ByteSize(wasm.len() as u64).to_string().into());
     output::print(|out| out.write_all(output::yaml_document(&report).as_bytes()))
@@ -71,7 +68,7 @@ pub fn inspect(module: &Located) -> Result<()> {
 
 impl Pack {
     pub fn run(self) -> Result<()> {
-        let Parts { mut wasm, outline, world, mut manifest } = self.module.read()?;
+        let Parts { mut wasm, outline, world, mut manifest, .. } = self.module.read()?;
         outline.iter().try_for_each(Outline::check_version)?;
         let name = self.name.map_or_else(|| self.module.name(), Ok)?;
         ensure!(go_labels::is_subdomain(&name), "{name:?} cannot name a ConfigMap: give --name");
