@@ -7,18 +7,21 @@ use serde::de::DeserializeOwned;
 use strew_sdk::host::http::{Request, Response, Session};
 use strew_sdk::{Error, Result, Value};
 
+use crate::batch::Batcher;
+
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// A provider's API, logged in to.
 pub struct Api {
     pub(crate) session: Session,
     block: Value,
+    batcher: Batcher,
 }
 
 /// A `GET` that is being put together. Whatever goes in is escaped.
 #[derive(Clone)]
 pub(crate) struct Get<'a> {
-    session: &'a Session,
+    api: &'a Api,
     url: String,
 }
 
@@ -33,7 +36,17 @@ impl Api {
         let session = Session::open(provider, block)?;
         let session =
             session.ok_or_else(|| Error::invalid(format_args!("{provider} has no API")))?;
-        Ok(Self { session, block: block.clone() })
+        Ok(Self { session, block: block.clone(), batcher: Batcher::default() })
+    }
+
+    /// Gives what `read` makes of each item, in order, with their requests made concurrently.
+    pub fn each<I, T>(&self, items: &[I], read: impl Fn(&I) -> Result<T>) -> Result<Vec<T>> {
+        self.batcher.each(items, read)
+    }
+
+    pub(crate) fn send(&self, request: Request) -> Result<Reply> {
+        let request = request.within(&self.session);
+        Ok(Reply { response: self.batcher.send(&request)?, url: request.url })
     }
 
     /// Another service, with the same settings.
@@ -42,7 +55,7 @@ impl Api {
     }
 
     pub(crate) fn at<const N: usize>(&self, segments: [&str; N]) -> Get<'_> {
-        Get { session: &self.session, url: self.session.url.clone() }.then(segments)
+        Get { api: self, url: self.session.url.clone() }.then(segments)
     }
 }
 
@@ -63,7 +76,7 @@ impl Get<'_> {
 
     /// A URL that the provider gave. The host sends credentials only to the provider's origin.
     pub fn moved_to(&self, url: String) -> Self {
-        Self { url, session: self.session }
+        Self { url, api: self.api }
     }
 
     pub fn send(&self) -> Result<Reply> {
@@ -72,7 +85,7 @@ impl Get<'_> {
             return Err(Error::invalid("a name or path must not contain `..`"));
         }
         let request = Request::get(&self.url).header("accept", "application/json");
-        Reply::to(&request.within(self.session))
+        self.api.send(request)
     }
 
     pub fn get<T: DeserializeOwned>(&self) -> Result<T> {
@@ -144,10 +157,6 @@ impl Get<'_> {
 }
 
 impl Reply {
-    pub fn to(request: &Request) -> Result<Self> {
-        Ok(Self { url: request.url.clone(), response: request.send()? })
-    }
-
     pub fn found(self) -> Option<Self> {
         (self.response.status != 404).then_some(self)
     }

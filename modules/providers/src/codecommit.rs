@@ -7,7 +7,6 @@ use serde::de::DeserializeOwned;
 use strew_sdk::host::http::Request;
 use strew_sdk::{Error, Result, Value, json};
 
-use crate::api::Reply;
 use crate::{Api, Branch, Repositories, Repository, clone_url};
 
 const CODECOMMIT: &str = "CodeCommit_20150413";
@@ -95,7 +94,7 @@ fn call<T: DeserializeOwned>(
 ) -> Result<Option<T>> {
     let url = format!("{}/", api.session.url);
     let request = Request::post(&url, "application/x-amz-json-1.1", input.to_string());
-    let reply = Reply::to(&request.header("x-amz-target", target).within(&api.session))?;
+    let reply = api.send(request.header("x-amz-target", target))?;
     match reply.explanation() {
         Some(Refusal { kind }) if absent.iter().any(|absent| kind.contains(absent)) => Ok(None),
         Some(Refusal { kind }) => Err(reply.fault(format_args!("({target}) is {kind}"))),

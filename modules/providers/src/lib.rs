@@ -2,6 +2,7 @@
 
 mod api;
 mod azure;
+mod batch;
 mod bitbucket_cloud;
 mod bitbucket_server;
 mod codecommit;

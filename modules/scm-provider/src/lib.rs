@@ -77,36 +77,44 @@ impl Spec {
             self.filters.iter().filter(|filter| member(filter)).collect()
         };
         let groups = [group(Filter::is_for_repositories), group(Filter::is_for_branches)];
-        let mut sets = Vec::new();
-        for repository in source.list(api, &self.clone_protocol)? {
-            let origin = format!("repository {}/{}", repository.organization, repository.name);
+        let (mut repositories, mut sets) = (source.list(api, &self.clone_protocol)?, Vec::new());
+        repositories.retain(|repository| {
             let passes = |group: &Vec<&Filter>| {
-                group.is_empty() || group.iter().any(|filter| filter.admits(&repository))
+                group.is_empty() || group.iter().any(|filter| filter.admits(repository))
             };
-            if !groups.iter().all(passes) {
-                generated.drop_row(vec![origin], "no filter admits it");
-                continue;
+            let is_admitted = groups.iter().all(passes);
+            if !is_admitted {
+                generated.drop_row(vec![origin_of(repository)], "no filter admits it");
             }
-            let branches = if all_branches {
-                source.branches(api, &repository)?
-            } else {
-                source.default_branch(api, &repository)?.into_iter().collect()
-            };
-            for branch in branches {
-                let origin = format!("branch {} of {origin}", branch.name);
-                let mut verdicts = groups[1]
-                    .iter()
-                    .map(|filter| filter.admits_branch(provider, &repository, &branch));
-                match verdicts.find(|verdict| !matches!(verdict, Ok(false))).transpose()? {
-                    None if !groups[1].is_empty() => {
-                        generated.drop_row(vec![origin], "no filter admits it")
-                    }
-                    _ => sets.push(parameters(&repository, &branch, origin)),
-                }
+            is_admitted
+        });
+        let branches = api.each(&repositories, |repository| match all_branches {
+            true => source.branches(api, repository),
+            false => Ok(source.default_branch(api, repository)?.into_iter().collect()),
+        })?;
+        let pairs = repositories.iter().zip(&branches);
+        let pairs =
+            Vec::from_iter(pairs.flat_map(|(it, own)| own.iter().map(move |branch| (it, branch))));
+        let admitted = api.each(&pairs, |(repository, branch)| {
+            let mut verdicts =
+                groups[1].iter().map(|it| it.admits_branch(provider, repository, branch));
+            verdicts
+                .find(|verdict| !matches!(verdict, Ok(false)))
+                .unwrap_or(Ok(groups[1].is_empty()))
+        })?;
+        for ((repository, branch), is_admitted) in pairs.into_iter().zip(admitted) {
+            let origin = format!("branch {} of {}", branch.name, origin_of(repository));
+            match is_admitted {
+                true => sets.push(parameters(repository, branch, origin)),
+                false => generated.drop_row(vec![origin], "no filter admits it"),
             }
         }
         Ok(sets)
     }
+}
+
+fn origin_of(repository: &Repository) -> String {
+    format!("repository {}/{}", repository.organization, repository.name)
 }
 
 fn parameters(repository: &Repository, branch: &Branch, origin: String) -> ParameterSet {
