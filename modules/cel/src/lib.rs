@@ -1,10 +1,8 @@
 //! The `cel` transform: denies an object unless each of some CEL expressions is true of it.
 
-use std::sync::Arc;
-
-use cel::{Context, Env, Program, extensions};
 use serde::Deserialize;
-use strew_sdk::{Candidate, Error, Parent, Result, ResultExt, Transform, Value, Verdict, json};
+use strew_conditions::{Condition, Language};
+use strew_sdk::{Parent, Result, ResultExt, Review, Transform, Value, Verdict, json};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,69 +16,73 @@ struct Rule {
     name: String,
     expression: String,
     message: Option<String>,
+    /// Breaking it is reported, and stops nothing.
+    #[serde(default)]
+    warn: bool,
 }
 
 struct Rules {
-    language: Arc<Env>,
-    parent: cel::Value,
-    rules: Vec<(Rule, Program)>,
+    language: Language,
+    parent: Parent,
+    rules: Vec<(Rule, Condition)>,
 }
 
 impl Transform for Rules {
     type Config = Config;
 
     fn new(config: Config, parent: &Parent) -> Result<Self> {
-        let mut language = Env::stdlib();
-        for extension in [extensions::strings, extensions::lists, extensions::math] {
-            language.add_extension(extension).map_err(Error::invalid)?;
-        }
+        let language = Language::new()?;
         let compile = |rule: Rule| {
-            let program = language.compile(&rule.expression).map_err(Error::invalid);
-            let program = program.context(format_args!("rule {}", rule.name))?;
-            Ok((rule, program))
+            let condition =
+                language.compile(&rule.expression).context(format_args!("rule {}", rule.name))?;
+            Ok((rule, condition))
         };
         let rules = config.rules.into_iter().map(compile).collect::<Result<_>>()?;
-        let parent =
-            json!({"kind": parent.kind, "namespace": parent.namespace, "name": parent.name});
-        Ok(Self { language: Arc::new(language), parent: typed(parent), rules })
+        Ok(Self { language, parent: parent.clone(), rules })
     }
 
-    fn transform(&mut self, candidate: &Candidate) -> Result<Verdict> {
-        let mut context = Context::with_env(self.language.clone());
-        context.add_variable_from_value("object", typed(candidate.object()?));
-        context.add_variable_from_value("parameters", typed(candidate.parameters()?));
-        context.add_variable_from_value("parent", self.parent.clone());
-        for (Rule { name, expression, message }, program) in &self.rules {
-            let fault = match program.execute(&context) {
-                Ok(cel::Value::Bool(true)) => continue,
-                Ok(cel::Value::Bool(false)) => {
-                    let reason =
-                        message.clone().unwrap_or_else(|| format!("{expression} is false"));
-                    return Ok(Verdict::Deny(format!("rule {name}: {reason}")));
-                }
-                Ok(_) => "it gives neither true nor false".to_owned(),
-                Err(cause) => cause.to_string(),
+    fn review(&mut self, review: &mut Review) -> Result<Verdict> {
+        let variables = self.language.variables(self.values(review)?);
+        for (Rule { name, expression, message, warn }, condition) in &self.rules {
+            let complaint = match condition.holds(&variables).context(format_args!("rule {name}")) {
+                Ok(true) => continue,
+                Ok(false) => match message {
+                    Some(message) => format!("rule {name}: {message}"),
+                    None => format!("rule {name}: {expression} is false"),
+                },
+                Err(error) if *warn => error.message,
+                Err(error) => return Err(error),
             };
-            return Err(Error::invalid(format_args!("rule {name}: {fault}")));
+            match warn {
+                true => review.warn(complaint),
+                false => return Ok(Verdict::Deny(complaint)),
+            }
         }
         Ok(Verdict::Keep)
     }
 }
 
-/// Whole numbers are `int`, as in Kubernetes. Through serde they would be `uint`.
-fn typed(value: Value) -> cel::Value {
-    match value {
-        Value::Null => cel::Value::Null,
-        Value::Bool(flag) => flag.into(),
-        Value::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into)
+impl Rules {
+    /// The cluster and the live object are read only if a rule names them.
+    fn values(&self, review: &Review) -> Result<Vec<(&'static str, Value)>> {
+        let (Parent { kind, namespace, name, .. }, more) = (&self.parent, review.parent);
+        let parent = json!({
+            "kind": kind, "namespace": namespace, "name": name,
+            "uid": more.uid, "labels": more.labels, "annotations": more.annotations,
+        });
+        let mut values = vec![
+            ("object", review.candidate.object()?),
+            ("parameters", review.candidate.parameters()?),
+            ("parent", parent),
+        ];
+        let is_named = |name| self.rules.iter().any(|(_, condition)| condition.names(name));
+        if is_named("cluster") {
+            values.push(("cluster", json!(review.cluster()?)));
         }
-        Value::String(text) => text.into(),
-        Value::Array(items) => items.into_iter().map(typed).collect::<Vec<_>>().into(),
-        Value::Object(entries) => {
-            let entries = entries.into_iter().map(|(key, value)| (key, typed(value)));
-            entries.collect::<std::collections::HashMap<_, _>>().into()
+        if is_named("oldObject") {
+            values.push(("oldObject", review.live()?.unwrap_or_default()));
         }
+        Ok(values)
     }
 }
 
