@@ -6,12 +6,21 @@ fn main() -> anyhow::Result<()> {
         "mirror",
         "notify",
         "probe",
+        "raw",
         "spread",
         "wasi-probe",
         "strew-module-pipeline",
     ];
+    let released = [
+        "released/released_generator",
+        "released/released_template",
+        "released/released_transform",
+        "released/released_expression",
+        "released/released_functions",
+        "released/released_step",
+    ];
     strew_guest_build::embed(
-        &[&starters[..], &others].concat(),
+        &[&starters[..], &others, &released].concat(),
         &["tests/guests", "modules/pipeline", "examples/modules"],
     )
 }

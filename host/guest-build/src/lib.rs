@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Builds the packages as components, and writes `modules.rs` to `OUT_DIR`: a slice of
-/// `Module { name, digest, wasm }`. A module's name is its package's, less `strew-module-`.
+/// `Module { name, digest, wasm }`. A module's name is its package's, less `strew-module-`. A
+/// package may be several modules instead, as its examples: `PACKAGE/EXAMPLE`.
 ///
 /// `sources` are the folders, from the workspace's root, whose change makes the modules stale.
 pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
@@ -26,9 +27,12 @@ pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
 
     let mut table = String::from("&[");
     for package in packages {
-        let core = fs::read(built.join(package.replace('-', "_")).with_extension("wasm"))?;
+        let (folder, target) =
+            package.split_once('/').map_or(("", *package), |it| ("examples", it.1));
+        let core =
+            fs::read(built.join(folder).join(target.replace('-', "_")).with_extension("wasm"))?;
         let component = wit_component::ComponentEncoder::default().module(&core)?.encode()?;
-        let name = package.trim_start_matches("strew-module-");
+        let name = target.trim_start_matches("strew-module-");
         let (path, digest) = (out.join(name), hex::encode(Sha256::digest(&component)));
         fs::write(&path, component)?;
         write!(
@@ -50,7 +54,13 @@ fn build(root: &Path, target_directory: &Path, packages: &[&str]) -> Result<Path
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
     cargo.current_dir(root).args(["build", "--locked", "--profile", profile, "--target", TARGET]);
     cargo.arg("--target-dir").arg(target_directory);
-    cargo.args(packages.iter().map(|package| format!("--package={package}")));
+    for package in packages {
+        match package.split_once('/') {
+            Some((package, example)) => cargo.args(["--package", package, "--example", example]),
+            None => cargo.args(["--package", package]),
+        };
+    }
+    cargo.arg("--lib");
     // The outer build's flags are for the host, and its wrapper may be clippy.
     cargo.env("RUSTC", provision(root)?).env("CARGO_ENCODED_RUSTFLAGS", "");
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");

@@ -1,6 +1,8 @@
 mod authoring;
+mod contract;
 mod recordings;
 mod registry;
+mod released;
 mod templates;
 mod tenancy;
 mod transforms;

@@ -60,7 +60,7 @@ fn the_example_in_python_runs_from_a_registry_once_its_pull_secret_appears() {
         folder.write(file, std::fs::read(project("examples/modules/regions").join(file)).unwrap());
     }
     let mut build = Command::new(provision("python", "componentize-py"));
-    build.current_dir(folder.path()).arg("--wit-path").arg(project("wit/0.1.0"));
+    build.current_dir(folder.path()).arg("--wit-path").arg(project("wit/0.2.0"));
     succeed(build.args([
         "--world",
         "generator",

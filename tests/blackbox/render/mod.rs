@@ -9,7 +9,7 @@ mod limits;
 mod mirrors;
 mod modules;
 mod output;
-mod providers;
+pub mod providers;
 mod recorded;
 mod remotes;
 mod transport;

@@ -80,9 +80,10 @@ fn a_module_that_cannot_be_loaded_says_why() {
         (&probe[..probe.len() / 2], "", "it does not compile"),
         (&gzip(probe)[..1000], "", "it could not be decompressed"),
         (
-            &renamed("@0.1.0", "@0.9.0"),
+            &renamed("@0.2.0", "@0.9.0"),
             "",
-            "it was written for strew:module@0.9.0, and this strew has 0.1.0",
+            "it was written for strew:module@0.9.0, and this strew has strew:module@0.1.0, \
+             strew:module@0.2.0, strew:steps@0.2.0: upgrade strew",
         ),
         (probe, "grants: {htpp: []}", "module.yaml: grants.htpp: unknown field `htpp`"),
         (probe, "image: oci://registry.example.com/m:v1", "module.yaml: image: a tag can move"),

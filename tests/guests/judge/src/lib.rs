@@ -15,6 +15,8 @@ enum Action {
     Set(String, Value),
     /// Puts the JSON at a URL at a JSON pointer.
     Fetch(String, String),
+    /// Denies, naming each cluster and its environment.
+    ListClusters,
     /// Denies, quoting the Secret of this name in the parent's namespace.
     QuoteSecret(String),
 }
@@ -43,6 +45,13 @@ impl Transform for Judge {
             Action::Set(pointer, value) => set(candidate, pointer, value.clone()),
             Action::Fetch(pointer, url) => {
                 set(candidate, pointer, Request::get(url).send()?.json()?)
+            }
+            Action::ListClusters => {
+                let clusters = strew_sdk::host::clusters::list(&Default::default())?;
+                let each = clusters
+                    .iter()
+                    .map(|it| format!("{} is {}", it.name, it.label("env").unwrap_or_default()));
+                Ok(Verdict::Deny(Vec::from_iter(each).join(", ")))
             }
             Action::QuoteSecret(name) => {
                 let secret = Query::new("v1", "Secret").within(&self.1).get::<Value>(name)?;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde::Deserialize;
 use strew_sdk::host::generators::{self, Name};
 use strew_sdk::host::objects::Query;
-use strew_sdk::host::{clock, clusters, dns, git, http, log, random};
+use strew_sdk::host::{clock, clusters, dns, git, http, library, log, random};
 use strew_sdk::{Context, Generated, Generator, Result, Row, Selector, Value, json};
 
 #[derive(Deserialize)]
@@ -33,6 +33,9 @@ enum Action {
     Resolve(String),
     /// Opens a session with the credentials of the plugin of this name.
     Open(String),
+    /// Calls a function once with each of these arguments.
+    CallAll(String, Vec<Value>),
+    Metadata,
     /// Gives the time and a random number.
     Chance,
     /// Does something, and returns no rows if that fails.
@@ -106,6 +109,11 @@ fn run(action: Action, context: &Context) -> Result<Generated> {
         Action::Open(name) => {
             json!(http::Session::open("plugin", &json!({"name": name}))?.is_some())
         }
+        Action::CallAll(name, arguments) => {
+            let calls = Vec::from_iter(arguments.into_iter().map(|argument| [argument]));
+            json!(library::call_all(&name, &calls)?.into_iter().collect::<Result<Vec<_>>>()?)
+        }
+        Action::Metadata => json!(context.metadata),
         Action::Chance => {
             let mut bytes = [0; 8];
             random::fill(&mut bytes);
