@@ -25,12 +25,14 @@ pub fn render<T: Template>(
     Ok(each(rows, |_, row| template.render(&row)))
 }
 
-/// Gives each candidate's verdict and warnings.
+/// A candidate's verdict and warnings.
+type Reviewed = (Verdict, Vec<String>);
+
 pub fn review<T: Transform>(
     (parent, metadata): (Parent, Metadata),
     config: &str,
     candidates: Vec<Candidate>,
-) -> Result<Vec<Result<(Verdict, Vec<String>)>>> {
+) -> Result<Vec<Result<Reviewed>>> {
     let mut transform = T::new(parse_spec(config)?, &parent)?;
     Ok(each(candidates, |index, candidate| {
         let mut review = Review { candidate, parent: &metadata, index, warnings: Vec::new() };
