@@ -6,6 +6,7 @@
 //! - An [`Evaluation`] runs modules for one parent over a reader. It has no side effects.
 //! - A [`Plan`] compares what is wanted with what exists. It passes the [`Guards`], and then a
 //!   [`Writer`] carries it out or a [`Rendering`] shows it.
+//! - A [`rollout`] decides which children get a new revision now, and which have to wait.
 //! - A [`Controller`] drives an API's [`Reconciler`] on worker threads, after an [`Election`].
 //!
 //! Reconciling is plain blocking code. Only the conversation with the API server is async.
@@ -22,6 +23,7 @@ mod plan;
 mod reads;
 mod recorder;
 mod review;
+pub mod rollout;
 pub mod schema;
 mod shard;
 mod sink;
@@ -49,8 +51,8 @@ pub use crate::evaluation::{
     TEMPLATE_ANNOTATION, TransformResult, as_shown,
 };
 pub use crate::guard::{
-    Budget, CONTROLS, DeletionLimits, Guarded, Guards, PAUSE_ANNOTATION, THRESHOLD_ANNOTATION,
-    Threshold, is_paused,
+    Budget, CONTROLS, DeletionLimits, FROZEN, Guarded, Guards, PAUSE_ANNOTATION,
+    THRESHOLD_ANNOTATION, Threshold, is_paused,
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
@@ -64,6 +66,7 @@ pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Writ
 pub use crate::reads::{Evidence, ReadError, Reader, Reads, Wake};
 pub use crate::recorder::{Cost, Recorder, redact};
 pub use crate::review::Review;
+pub use crate::rollout::Gated;
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
 pub use crate::sink::apply::{Clearance, DELETIONS_HELD};
 pub use crate::sink::forecast::{Forecast, Outlook};

@@ -1,15 +1,17 @@
 //! Asks gates whether a change may go on.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::Deserialize;
-use strew_sandbox::gate::{GateDecision, GatePhase, GateRequest};
+use strew_sandbox::gate::{GateDecision, GatePhase, GateRequest, GateState};
 use strew_sandbox::{Error, Target};
 use strew_sources::http::{Login, Service, Transport};
 
 use super::Evaluation;
 use super::host::Evaluating;
-use crate::modules::Loaded;
-use crate::{Key, Kind, Object, Reader, Source};
+use crate::modules::{Loaded, Version};
+use crate::{Key, Kind, ModuleError, Object, Reader, Source};
 
 /// The provider through which a gate logs in with a Secret.
 pub(super) const SECRET: &str = "secret";
@@ -31,6 +33,53 @@ impl Evaluation {
     /// Asks the gate of this name, whatever its phase.
     pub fn check_with(&self, name: &str, query: &GateQuery) -> Result<GateDecision, Error> {
         self.check(&*self.host.named(name)?, query)
+    }
+
+    /// Asks those of these gates that are for the query's phase.
+    pub(crate) fn ask_named_gates(
+        &self,
+        names: &[String],
+        query: &GateQuery,
+    ) -> Vec<(String, GateDecision)> {
+        let Evaluating { engine, reader, parent, .. } = &*self.host;
+        let ask = |name: &String| {
+            let version = engine.modules.latest(reader, &parent.namespace, name);
+            Some((name.clone(), self.ask(version, query)?))
+        };
+        names.iter().filter_map(ask).collect()
+    }
+
+    /// Asks the gates whose `match` selects the parent.
+    pub(crate) fn ask_matching_gates(
+        &self,
+        parent: &Object,
+        query: &GateQuery,
+    ) -> Result<Vec<(String, GateDecision)>, Error> {
+        let Evaluating { engine, reader, parent: shown, .. } = &*self.host;
+        let mut gates = engine.modules.freezes(reader, &shown.namespace)?;
+        gates.retain(|gate| gate.best_manifest().matches(shown, parent));
+        let ask = |gate: Arc<Version>| Some((gate.name.clone(), self.ask(Ok(gate), query)?));
+        Ok(gates.into_iter().filter_map(ask).collect())
+    }
+
+    /// None if the gate is for the other phase. One that fails to answer waits, and its last good
+    /// version does not stand in for it: the edit may have been meant to close it.
+    fn ask(
+        &self,
+        version: Result<Arc<Version>, ModuleError>,
+        query: &GateQuery,
+    ) -> Option<GateDecision> {
+        let Evaluating { engine, reader, .. } = &*self.host;
+        let decision = match version.and_then(|version| engine.modules.load(reader, &version)) {
+            Ok(loaded) if loaded.manifest.when != query.phase => return None,
+            Ok(loaded) => self.check(&loaded, query),
+            Err(error) => Err(error.into()),
+        };
+        Some(decision.unwrap_or_else(|error| GateDecision {
+            state: GateState::Wait,
+            reason: format!("it cannot be asked: {}", reader.mask(&error.shortened().message)),
+            recheck_seconds: None,
+        }))
     }
 
     /// Each gate has an evaluation of its own, so that a read which fails spoils only its answer.

@@ -6,6 +6,7 @@
 mod brake;
 mod budget;
 mod damper;
+mod freeze;
 mod pause;
 
 use std::sync::Arc;
@@ -15,12 +16,24 @@ use self::brake::{Brake, Decision};
 pub use self::brake::{THRESHOLD_ANNOTATION, Threshold};
 pub use self::budget::Budget;
 use self::damper::Damper;
+pub use self::freeze::FROZEN;
+use self::freeze::Freeze;
 pub use self::pause::{PAUSE_ANNOTATION, is_paused};
-use crate::metrics::HeldGauge;
+use crate::metrics::Series;
+use crate::rollout::{RECORD_ANNOTATION, ROLLOUT_ANNOTATION, Request};
 use crate::{Engine, Object, Plan};
 
 /// The annotations by which people steer a parent. They are no part of what it makes.
-pub const CONTROLS: [&str; 3] = [THRESHOLD_ANNOTATION, brake::RELEASE_ANNOTATION, PAUSE_ANNOTATION];
+pub const CONTROLS: [&str; 8] = [
+    THRESHOLD_ANNOTATION,
+    brake::RELEASE_ANNOTATION,
+    PAUSE_ANNOTATION,
+    ROLLOUT_ANNOTATION,
+    RECORD_ANNOTATION,
+    Request::Approve.annotation(),
+    Request::Retry.annotation(),
+    Request::Rollback.annotation(),
+];
 
 /// What the operator has set for the deletions of all parents.
 #[derive(Default)]
@@ -37,7 +50,8 @@ pub struct DeletionLimits {
 pub struct Guards {
     brake: Brake,
     pub(crate) damper: Damper,
-    gauge: Option<HeldGauge>,
+    freeze: Freeze,
+    gauge: Option<Series>,
 }
 
 /// A plan that the guards have checked. Only they can make one, and sinks take nothing else.
@@ -69,6 +83,11 @@ impl Guards {
         recorded: Option<&str>,
         now: Instant,
     ) -> Guarded {
+        if self.freeze().is_some() {
+            // The brake is not asked, since what it lets through counts as deleted.
+            plan.changes.clear();
+            return Guarded { plan, prunes: Prunes::Wait, recheck: None, contested: None };
+        }
         let pruning = plan.pruning.as_ref();
         let decision = self.brake.check(&plan.parent, pruning, recorded, &engine.deletions, now);
         // The old gauge goes first, since a new one is the same series.

@@ -1,4 +1,5 @@
 mod controllers;
+mod parents;
 mod watches;
 
 use std::borrow::Cow;
@@ -14,8 +15,10 @@ use strew_sandbox::Usage;
 
 pub use self::controllers::ControllerMetrics;
 use self::controllers::Controllers;
+use self::parents::Parents;
+pub(crate) use self::parents::Series;
 pub(crate) use self::watches::{WatchMetrics, WatchState};
-use crate::{Kind, Object};
+use crate::Kind;
 
 type Labels = Vec<(&'static str, String)>;
 type Counts = Family<Labels, Counter>;
@@ -34,19 +37,10 @@ struct Shared {
     module_memory: Gauges,
     module_faults: Gauges,
     verdicts: Counts,
-    held: Gauges,
+    parents: Parents,
     writes: Counts,
     leader: Gauge,
     elections: Gauges,
-}
-
-/// The series of one hold of the deletion brake, which goes with this.
-pub(crate) struct HeldGauge(Gauges, Labels);
-
-impl Drop for HeldGauge {
-    fn drop(&mut self) {
-        self.0.remove(&self.1);
-    }
 }
 
 impl Default for Metrics {
@@ -62,7 +56,7 @@ impl Default for Metrics {
             module_memory: added(all, "strew_module_memory_bytes", "The most that one call used"),
             module_faults: added(all, "strew_module_load_failed", "1 if the latest version is bad"),
             verdicts: added(all, "strew_transform_verdicts", "What transforms made of objects"),
-            held: added(all, "strew_deletions_held", "A parent's deletions that the brake holds"),
+            parents: Parents::register(all),
             writes: added(all, "strew_writes", "Writes to the API server, but Events and Leases"),
             leader: added(all, "strew_leader", "Whether this process is the one that writes"),
             elections: added(all, "leader_election_master_status", "Whether it holds this Lease"),
@@ -123,17 +117,6 @@ impl Metrics {
     pub(crate) fn count_verdict(&self, module: &str, mode: &str, verdict: &str) {
         let labels = [("module", module), ("mode", mode), ("verdict", verdict)];
         self.0.verdicts.get_or_create(&labels.map(|(key, text)| (key, text.into())).into()).inc();
-    }
-
-    pub(crate) fn hold(&self, parent: &Object, count: usize) -> HeldGauge {
-        let labels = [
-            ("kind", &*parent.kind.name),
-            ("namespace", parent.namespace()),
-            ("name", parent.name()),
-        ];
-        let labels = Labels::from(labels.map(|(key, text)| (key, text.into())));
-        self.0.held.get_or_create(&labels).set(count as i64);
-        HeldGauge(self.0.held.clone(), labels)
     }
 
     pub(crate) fn count_write(&self, kind: &Kind, verb: &str, succeeded: bool) {

@@ -71,6 +71,7 @@ pub(crate) struct Hints {
     pub(crate) world: Option<World>,
     pub(crate) is_transform: bool,
     pub(crate) is_gate: bool,
+    pub(crate) may_match: bool,
     pub(crate) may_replace: bool,
     pub(crate) replaces: Option<String>,
 }
@@ -191,6 +192,7 @@ impl Hints {
         Self {
             world,
             is_gate,
+            may_match: has("match"),
             is_transform: is_transform && !has("replaces"),
             may_replace: has("replaces"),
             replaces: field("replaces").map(str::to_owned),

@@ -41,6 +41,7 @@ static BY_ROLE: Index = Index {
         let hints = manifest::Hints::of(definition);
         let roles = [
             (IMPLICIT, hints.is_transform || hints.may_replace),
+            (World::Gate.name(), hints.is_gate && hints.may_match),
             (World::Functions.name(), hints.world == Some(World::Functions) && !hints.may_replace),
         ];
         let held = roles.into_iter().filter(|(_, holds)| *holds);
@@ -178,17 +179,27 @@ impl Modules {
         self.loader.built_ins.get(name)
     }
 
-    /// The operator's win a clash of names.
+    /// The module of this name, or its last good version.
     pub(crate) fn named(
         &self,
         reader: &Reader,
         namespace: &str,
         name: &str,
     ) -> Result<Arc<Loaded>, ModuleError> {
+        self.serving(reader, &*self.latest(reader, namespace, name)?)
+    }
+
+    /// The operator's win a clash of names.
+    pub(crate) fn latest(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Arc<Version>, ModuleError> {
         for (informer, namespace) in self.search_path(namespace) {
             let key = Filter::Key(Key::new(namespace, name));
             if let Some(definition) = reader.consult(informer, key, same_module)?.pop() {
-                return self.serving(reader, &self.loader.version(definition));
+                return Ok(self.loader.version(definition));
             }
         }
         Err(ModuleError::Missing {
@@ -214,6 +225,15 @@ impl Modules {
         namespace: &str,
     ) -> Result<Vec<Arc<Version>>, ReadError> {
         self.in_role(reader, namespace, World::Functions.name())
+    }
+
+    /// The gates that may hold a namespace's parents without being named, the operator's first.
+    pub(crate) fn freezes(
+        &self,
+        reader: &Reader,
+        namespace: &str,
+    ) -> Result<Vec<Arc<Version>>, ReadError> {
+        self.in_role(reader, namespace, World::Gate.name())
     }
 
     /// This version, or the last good one if it cannot be loaded.

@@ -49,6 +49,10 @@ pub struct Rendering {
     pub hold: Option<String>,
     /// Whether all of its writes would wait.
     pub is_paused: bool,
+    /// When comparing: the closed gate for which all of its writes would wait.
+    pub freeze: Option<String>,
+    /// When comparing: how a new revision would be staged, in a few sentences.
+    pub staging: Vec<String>,
     /// Whether a module was shown what a Secret holds.
     pub has_read_secrets: bool,
     /// Whether a parent of this kind needs no grant to put a Secret's values in its children.
@@ -112,6 +116,8 @@ impl Rendering {
             evaluations: 0,
             without_secrets: Vec::new(),
             hold: None,
+            freeze: None,
+            staging: Vec::new(),
             has_read_secrets: false,
             reads_secrets_freely: false,
         }
