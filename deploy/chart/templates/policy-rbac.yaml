@@ -18,6 +18,10 @@ rules:
   - apiGroups: [policy.open-cluster-management.io]
     resources: [policies/finalizers, policyautomations/finalizers]
     verbs: [update]
+  # A staged Policy's earlier revisions.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [create, delete]
   - apiGroups: [""]
     resources: [secrets, serviceaccounts/token]
     verbs: [create]

@@ -5,6 +5,7 @@ use base64::prelude::*;
 use go_labels::{Condition, Selector};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use strew_engine::rollout::RECORD_ANNOTATION;
 use strew_engine::{
     CacheTransform, Children, Filter, Index, Key, Kind, Metadata, Object, Ownership, Source,
     StringMap,
@@ -14,6 +15,7 @@ use strew_sandbox::Error;
 use crate::names::{
     INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, TEMPLATE_ERROR, replica_name, root_of,
 };
+use crate::rollout::{Progress, STAMP};
 use crate::{CLUSTER, POLICY};
 
 /// Stands in a cached replica for its labels, annotations and spec.
@@ -51,7 +53,12 @@ pub fn policies() -> Source {
 
 /// Every shard's roots.
 pub fn all_roots() -> Source {
-    everywhere(POLICY).labelled(Selector::on(ROOT_LABEL, Condition::Absent))
+    roots(None)
+}
+
+/// The roots of one namespace, or of all.
+pub fn roots(namespace: Option<&str>) -> Source {
+    Source::new(POLICY, namespace).labelled(Selector::on(ROOT_LABEL, Condition::Absent))
 }
 
 pub fn ownership() -> Ownership {
@@ -97,6 +104,17 @@ pub fn any_state(_: &Object, _: &Object) -> bool {
 
 pub fn same_spec(old: &Object, new: &Object) -> bool {
     old.raw("spec") == new.raw("spec")
+}
+
+/// Whether a root is the same but for its status and its rollout's.
+pub fn same_blueprint(old: &Object, new: &Object) -> bool {
+    let written = |root: &Object| {
+        let mut metadata = root.metadata.clone();
+        metadata.annotations.remove(RECORD_ANNOTATION);
+        metadata
+    };
+    same_spec(old, new)
+        && (old.metadata.same_content(&new.metadata) || written(old).same_content(&written(new)))
 }
 
 pub fn same_labels(old: &Object, new: &Object) -> bool {
@@ -151,7 +169,7 @@ impl Digest {
 }
 
 /// The API server gives `1.0` back as `1`.
-fn unify_numbers(value: &mut Value) {
+pub fn unify_numbers(value: &mut Value) {
     match value {
         Value::Number(number) if number.is_f64() => {
             let whole = number.as_f64().filter(|float| *float == (*float as i64) as f64);
@@ -173,13 +191,15 @@ fn trim_policy(policy: &mut Object) {
     }
     policy.metadata.annotations.remove(Metadata::LAST_APPLIED);
     let digest = BASE64_STANDARD.encode(Digest::of(policy).0);
+    let progress = Progress::observe(policy);
     let mut metadata = std::mem::take(&mut policy.metadata);
-    let vector = metadata.annotations.get(INITIALIZATION_VECTOR);
-    metadata.annotations = vector.map(|text| (INITIALIZATION_VECTOR, text)).into_iter().collect();
+    let is_kept = |(key, _): &(&str, &str)| [INITIALIZATION_VECTOR, STAMP].contains(key);
+    metadata.annotations = metadata.annotations.iter().filter(is_kept).collect();
     (metadata.labels, metadata.creation_timestamp) = (StringMap::default(), None);
 
     let mut kept = Object::new(POLICY, metadata);
     kept.set(DIGEST, &digest);
+    progress.iter().for_each(|progress| kept.set(Progress::FIELD, progress));
     match compliance(policy) {
         Ok(None) => {}
         Ok(compliant) => kept.set("status", &Reported { compliant }),

@@ -17,6 +17,7 @@ mod placement;
 mod plan;
 mod preview;
 mod replica;
+mod rollout;
 mod root;
 mod set;
 
@@ -24,7 +25,8 @@ use clap::Args;
 use strew_engine::{Kind, Source, Threshold};
 
 pub use crate::admission::{validate_new_policy, validate_policy, validate_set};
-pub use crate::control::{LEASE, Operator, Rules, Tuning, holds_deletions};
+pub use crate::cache::roots;
+pub use crate::control::{LEASE, Operator, Rules, Subject, Tuning, notices_of};
 pub use crate::crds::{crds, schemas};
 pub use crate::names::KEEP_LAST_GOOD;
 pub use crate::preview::{

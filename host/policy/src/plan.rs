@@ -13,6 +13,7 @@ use crate::cache::{self, Digest, any_state};
 use crate::control::{RootStatus, notices};
 use crate::placement::Placed;
 use crate::replica::brief;
+use crate::rollout::STAMP;
 use crate::root::Root;
 
 /// Where a root's status keeps a hold.
@@ -96,6 +97,7 @@ impl Conventions for Propagator {
     fn definition(&self, replica: &Object) -> Object {
         let mut definition = replica.definition();
         definition.metadata.finalizers.clear();
+        definition.metadata.annotations.remove(STAMP);
         definition
     }
 }

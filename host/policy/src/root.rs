@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use go_regexp::Regexp;
 use serde::Deserialize;
 use serde_json::Value;
+use strew_engine::rollout::ROLLOUT_ANNOTATION;
 use strew_engine::{CONTROLS, Metadata, Object, TEMPLATE_ANNOTATION, is_paused, pointer_step};
 use strew_sandbox::Error;
 
@@ -16,6 +17,8 @@ pub struct Root {
     pub policy: Object,
     pub is_disabled: bool,
     pub is_paused: bool,
+    /// Whether its revisions go by waves.
+    pub is_staged: bool,
     /// The ServiceAccount that its templates read as.
     pub account: Option<String>,
     /// The object definitions that hold hub templates.
@@ -90,6 +93,7 @@ impl Root {
         Ok(Self {
             is_disabled: spec.disabled,
             is_paused: is_paused(written),
+            is_staged: written.annotation(ROLLOUT_ANNOTATION).is_some(),
             account: account.filter(|name| !name.is_empty()),
             templated: definitions.filter(|it| is_custom || it.json.contains("{{hub")).collect(),
             skips_templates,

@@ -24,6 +24,10 @@ impl Drops {
         self.0.lock().entry(root.clone()).or_insert_with(first).clone()
     }
 
+    pub fn dropped(&self, root: &Key) -> HashSet<Box<str>> {
+        self.0.lock().get(root).map(|clusters| clusters.dropped.clone()).unwrap_or_default()
+    }
+
     /// Says whether that is news.
     pub fn set(&self, root: &Key, cluster: &str, is_dropped: bool) -> bool {
         let mut all = self.0.lock();

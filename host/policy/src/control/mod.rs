@@ -1,9 +1,9 @@
-//! The controller: six reconcilers over one cache, named as upstream names them.
+//! The controller: upstream's six reconcilers over one cache, and one for staged rollouts.
 //!
 //! A root's reconcile works out where it goes, has the guards judge the replicas that would be
 //! pruned, and publishes both, which wakes the replicas that it concerns. A replica's reconcile
 //! evaluates one root for one cluster, and is otherwise woken only by what its templates read and
-//! by changes to the replica itself.
+//! by changes to the replica itself. If the root is staged, its rollout says which revision that is.
 
 mod automation;
 mod drops;
@@ -11,8 +11,10 @@ mod keys;
 mod metrics;
 pub(crate) mod notices;
 mod replicas;
+mod rollouts;
 mod roots;
 mod sets;
+mod staging;
 mod status;
 
 use std::collections::HashMap;
@@ -30,6 +32,8 @@ use strew_engine::{
 use self::drops::Drops;
 use self::metrics::RootMetrics;
 use self::notices::Refusals;
+pub use self::notices::Subject;
+use self::staging::Stagings;
 pub(crate) use self::status::RootStatus;
 use crate::cache::{self, everywhere};
 use crate::lookups::Identities;
@@ -98,6 +102,8 @@ pub struct Operator {
     root_queue: Controller<Key>,
     replica_queue: Controller<Key>,
     status_queue: Controller<Key>,
+    rollout_queue: Controller<Key>,
+    stagings: Stagings,
     root_metrics: RootMetrics,
     refusals: Refusals,
     drops: Drops,
@@ -107,8 +113,14 @@ pub struct Operator {
 
 /// A root, and where it goes.
 struct Distribution {
-    root: Root,
+    /// The Policy that it was worked out from, without its status.
+    written: Arc<Object>,
+    root: Arc<Root>,
     placed: Placed,
+    /// The last state of the Policy that was sent to all of its clusters at once.
+    unstaged: Option<Arc<Object>>,
+    /// Why none of its replicas may be written.
+    freeze: Option<String>,
     /// Why replicas that are no longer wanted must stay for now.
     hold: Option<String>,
     /// The hold that the root's status had when it was placed.
@@ -148,6 +160,8 @@ impl Operator {
             root_queue: Controller::default(),
             replica_queue: Controller::default(),
             status_queue: Controller::default(),
+            rollout_queue: Controller::default(),
+            stagings: Stagings::default(),
             root_metrics: RootMetrics::default(),
             refusals: Refusals::default(),
             drops: Drops::default(),
@@ -169,8 +183,13 @@ impl Operator {
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
-        let (tuning, store) = (&self.tuning, &self.engine.store);
+        let (tuning, store) = (&self.tuning, self.engine.store.clone());
         self.root_queue.start(&self, roots::Roots, tuning.root_policy_max_concurrency.into())?;
+        self.rollout_queue.start(
+            &self,
+            rollouts::Rollouts,
+            tuning.root_policy_max_concurrency.into(),
+        )?;
         let workers = tuning.replicated_policy_max_concurrency.into();
         self.replica_queue.start(&self, replicas::Replicas, workers)?;
         let workers = tuning.policy_status_max_concurrency.into();
@@ -185,16 +204,16 @@ impl Operator {
             1,
         )?;
 
-        let (roots, replicas) = (self.root_queue.clone(), self.replica_queue.clone());
         store.open(&cache::policies()).follow(move |old, new| {
             let is_root = |policy: Option<&Object>| policy.is_some_and(|it| !cache::is_replica(it));
             let Some(key) = new.or(old).map(Object::key) else { return };
             if is_root(new) && !is_root(old) {
-                roots.wake(&key);
+                self.root_queue.wake(&key);
             }
             if replicas::is_concerned(old, new) {
-                replicas.wake(&key);
+                self.replica_queue.wake(&key);
             }
+            old.zip(new).into_iter().for_each(|(old, new)| self.stagings.observe(old, new));
         });
         Ok(())
     }
@@ -237,6 +256,8 @@ impl strew_engine::Operator for Operator {
     }
 }
 
-pub fn holds_deletions(root: &Object) -> bool {
-    root.status::<RootStatus>().is_ok_and(|status| notices::hold(&status.details).is_some())
+/// What strew has said in a root's status, each with what it is about.
+pub fn notices_of(root: &Object) -> Result<Vec<(Subject, String)>, strew_sandbox::Error> {
+    let RootStatus { details, .. } = root.status()?;
+    Ok(notices::all(&details).map(|(subject, message)| (subject, message.to_owned())).collect())
 }

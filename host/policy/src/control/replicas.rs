@@ -3,18 +3,21 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use strew_engine::{
     Action, Change, Key, Memo, Metadata, Object, Reader, ReconcileError, Reconciler,
     ShardAssignment, TransformResult, Write, log_cause,
 };
 use strew_sandbox::{Error, ErrorKind};
 
+use super::staging::Assignment;
 use super::{Context, Distribution, Operator, keys};
 use crate::cache::{self, Digest, any_state};
 use crate::cipher::{Cipher, ClusterKey, Vector};
 use crate::lookups::Secrets;
 use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, root_of};
 use crate::replica::{Order, Replica, brief};
+use crate::rollout::{STAMP, Stamp};
 use crate::{POLICY, plan};
 
 const REASON: &str = "PolicyPropagation";
@@ -27,6 +30,7 @@ pub struct Replicas;
 /// replica, so it holds no object.
 pub struct Evaluated {
     revision: u64,
+    is_stamped: bool,
     enforcement: Option<Box<str>>,
     key_fingerprint: Option<u64>,
     delivery: Delivery,
@@ -67,13 +71,15 @@ impl Reconciler for Replicas {
         else {
             return remove_orphan(context, live);
         };
-        if distribution.root.is_paused {
+        if distribution.root.is_paused || distribution.freeze.is_some() {
             return Ok(Action::AwaitChange);
         }
         context.act_for(&cache::policies(), distribution.root.policy.key());
         let is_placed = distribution.placed.delivery(&key.namespace).is_some();
         if is_placed && live.as_ref().is_none_or(|live| !live.metadata.is_terminating()) {
-            keep_up(context, &distribution, live, state)?;
+            if let Some(assignment) = assignment(context, &distribution, live.as_deref()) {
+                keep_up(context, &distribution, &assignment, live, state)?;
+            }
             return Ok(Action::AwaitChange);
         }
         // Whatever was known of it is forgotten with its state. Its going wakes this again.
@@ -88,16 +94,54 @@ impl Reconciler for Replicas {
     }
 }
 
+/// None leaves the replica as it is, until its root's rollout wakes it.
+fn assignment(
+    context: &Context,
+    owner: &Distribution,
+    live: Option<&Object>,
+) -> Option<Assignment> {
+    if !owner.root.is_staged {
+        return Some(Assignment { root: owner.root.clone(), stamp: None });
+    }
+    let staging = context.operator.stagings.get(&owner.root.policy.key());
+    staging.filter(|it| it.basis == owner.root.revision)?.assignment(&context.key.namespace, live)
+}
+
+/// Stamps a wanted replica. A new stamp goes by the live one's spec and events, which the cache lacks.
+fn stamp(
+    context: &Context,
+    wanted: &mut Object,
+    revision: &str,
+    live: Option<&Object>,
+) -> Result<(), ReconcileError> {
+    let kept = live.filter(|live| Stamp::of(live).is_some_and(|it| it.revision == revision));
+    let stamp = match kept.and_then(|live| live.annotation(STAMP)) {
+        Some(kept) => kept.to_owned(),
+        None => {
+            let whole = live.map(|live| {
+                let whole = context.operator.writer.get_live(&POLICY, &live.key());
+                whole.map_err(|error| ReconcileError::request("read", live, error))
+            });
+            let whole = whole.transpose()?.flatten();
+            Stamp::new(revision, whole.as_ref(), wanted, Timestamp::now()).to_json()
+        }
+    };
+    wanted.metadata.annotations.insert(STAMP, &stamp);
+    Ok(())
+}
+
 fn keep_up(
     context: &Context,
     owner: &Arc<Distribution>,
+    assignment: &Assignment,
     live: Option<Arc<Object>>,
     memo: &mut Memo<Evaluated>,
 ) -> Result<(), ReconcileError> {
     let (operator, root, cluster) =
         (context.operator, owner.root.policy.key(), &context.key.namespace);
     let cause = match memo.peek() {
-        Some(last) if last.revision != owner.root.revision => Some("its root changed"),
+        Some(last) if last.revision != assignment.root.revision => Some("its root changed"),
+        Some(last) if last.is_stamped != assignment.stamp.is_some() => Some("its rollout changed"),
         Some(last) if last.holds(context, owner, live.as_deref()) => None,
         Some(_) => Some("it, its binding or its key changed"),
         None => Some("its root is placed here"),
@@ -106,12 +150,16 @@ fn keep_up(
         log_cause(cause);
         memo.invalidate();
     }
-    let evaluated = context.memo(memo, |context| evaluate(context, owner, live.clone()));
+    let evaluated =
+        context.memo(memo, |context| evaluate(context, owner, assignment, live.clone()));
     let is_dropped = evaluated.as_ref().map(|it| matches!(it.delivery, Delivery::Dropped));
     let is_news = match is_dropped {
         Ok(is_dropped) => operator.drops.set(&root, cluster, is_dropped),
         Err(error) => error.failure().is_some() && operator.drops.give_up(&root, cluster),
     };
+    if is_news && owner.root.is_staged {
+        operator.rollout_queue.wake_at(&root, Instant::now() + ROOT_DELAY);
+    }
     if is_news && live.is_some() {
         operator.root_queue.wake_at(&root, Instant::now() + ROOT_DELAY);
     }
@@ -145,9 +193,10 @@ impl Evaluated {
 fn evaluate(
     context: &Context,
     owner: &Arc<Distribution>,
+    Assignment { root, stamp: revision }: &Assignment,
     live: Option<Arc<Object>>,
 ) -> Result<Evaluated, ReconcileError> {
-    let (operator, root, cluster) = (context.operator, &owner.root, &*context.key.namespace);
+    let (operator, cluster) = (context.operator, &*context.key.namespace);
     let enforcement = owner.placed.delivery(cluster).and_then(|it| it.enforcement.clone());
     let vector = live.as_ref().and_then(|live| live.annotation(INITIALIZATION_VECTOR));
     let cluster_key = root.needs_key().then(|| keys::ensure(context, cluster)).transpose()?;
@@ -175,7 +224,10 @@ fn evaluate(
     let replica = operator.replicator.replicate(&order).map_err(|error| {
         ReconcileError::from(Error { message: describe(&error), ..error }).because(REASON)
     });
-    let Replica { object, result, fault, .. } = replica?;
+    let Replica { mut object, result, fault, .. } = replica?;
+    revision
+        .iter()
+        .try_for_each(|revision| stamp(context, &mut object, revision, live.as_deref()))?;
     let kept = plan::last_good(root, &operator.replicator.options, fault.as_ref(), live.as_ref());
     let notice = match &result {
         TransformResult::Dropped => None,
@@ -202,7 +254,13 @@ fn evaluate(
     if fault.is_some_and(|fault| fault.kind == ErrorKind::Denied && is_about_account(&fault)) {
         context.retry();
     }
-    Ok(Evaluated { revision: root.revision, enforcement, key_fingerprint, delivery })
+    Ok(Evaluated {
+        revision: root.revision,
+        is_stamped: revision.is_some(),
+        enforcement,
+        key_fingerprint,
+        delivery,
+    })
 }
 
 /// Keeps the root's status up to date with why a replica is not written.

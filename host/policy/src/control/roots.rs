@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use strew_engine::rollout::{RECORD_ANNOTATION, Strategy};
 use strew_engine::{
     Action, Certainty, Clearance, Guards, Key, Object, Plan, Pruning, Reader, ReconcileError,
     Reconciler, ShardAssignment, Write,
@@ -12,10 +13,11 @@ use strew_sandbox::Error;
 use super::drops::Clusters;
 use super::{Context, Distribution, Operator, RootStatus, notices};
 use crate::POLICY;
-use crate::cache::{self, any_state, same_spec};
+use crate::cache::{self, any_state, same_blueprint};
 use crate::names::replica_name;
 use crate::placement::Placed;
 use crate::plan::{Propagator, Replicas, is_cluster};
+use crate::rollout::GatedRoot;
 use crate::root::Root;
 
 pub struct Roots;
@@ -81,7 +83,10 @@ fn place(
     let (live, recorded) = (operator.replicas_of(context.key)?, notices::hold(&details));
     let replicas = Replicas { root: &root, placed: &placed, live: &live };
     let pruning = Some(pruning(context, &replicas, recorded.is_some())?);
-    let clearance = match root.is_paused {
+    context.check_freeze(guards, &GatedRoot { engine: &operator.engine, policy })?;
+    let freeze = guards.freeze().map(str::to_owned);
+    // The root's rollout reports an annotation that cannot be read.
+    let clearance = match root.is_paused || Strategy::of(policy).is_err() {
         true => Clearance::default(),
         false => {
             let plan = Plan { pruning, ..Plan::of(policy, &Propagator, Vec::new()) };
@@ -89,7 +94,29 @@ fn place(
         }
     };
     let [hold, recorded_hold] = [guards.hold(recorded), recorded].map(|it| it.map(str::to_owned));
-    Ok(Distribution { root, placed, hold, recorded_hold, clearance })
+    let mut written = Object::new(POLICY, policy.metadata.clone());
+    written.copy_field("spec", policy);
+    let written = Arc::new(written);
+    let unstaged = match root.is_staged || root.is_paused || root.is_disabled || freeze.is_some() {
+        true => operator.distribution(context.key).and_then(|earlier| earlier.unstaged.clone()),
+        false => Some(written.clone()),
+    };
+    // Once a rollout has a record, that knows better.
+    let is_known = |it: &Arc<Object>| {
+        it.metadata.uid == policy.metadata.uid
+            && (!root.is_staged || policy.annotation(RECORD_ANNOTATION).is_none())
+    };
+    let unstaged = unstaged.filter(is_known);
+    Ok(Distribution {
+        written,
+        root: root.into(),
+        placed,
+        unstaged,
+        freeze,
+        hold,
+        recorded_hold,
+        clearance,
+    })
 }
 
 fn pruning(context: &Context, replicas: &Replicas, is_held: bool) -> Result<Pruning, Error> {
@@ -133,8 +160,11 @@ impl Operator {
 
         let name = replica_name(key);
         let wake = |cluster: &str| self.replica_queue.wake(&Key::new(cluster, &name));
-        let [before, after] =
-            [&old, &new].map(|it| it.as_ref().map(|it| (it.root.revision, it.root.is_paused)));
+        let [before, after] = [&old, &new].map(|it| {
+            it.as_ref().map(|it| {
+                (it.root.revision, it.root.is_paused, it.root.is_staged, it.freeze.is_some())
+            })
+        });
         let is_revised = before != after;
         for (one, other) in [(&new, &old), (&old, &new)] {
             for (cluster, target) in one.iter().flat_map(|one| one.placed.deliveries()) {
@@ -147,10 +177,12 @@ impl Operator {
         let may_go = |replica: &&Arc<Object>| new.iter().all(|new| new.clearance.covers(replica));
         existing.iter().filter(may_go).for_each(|replica| wake(replica.namespace()));
         self.status_queue.wake(key);
+        let has_rollout = |it: &Arc<Distribution>| {
+            it.root.is_staged || it.written.annotation(RECORD_ANNOTATION).is_some()
+        };
+        if old.iter().chain(&new).any(has_rollout) {
+            self.rollout_queue.wake(key);
+        }
         Ok(())
     }
-}
-
-fn same_blueprint(old: &Object, new: &Object) -> bool {
-    old.metadata.same_content(&new.metadata) && same_spec(old, new)
 }

@@ -11,7 +11,7 @@ use strew_engine::{
 };
 use strew_sandbox::Error;
 
-use super::{Context, Distribution, Operator, notices};
+use super::{Context, Distribution, Operator, Subject, notices};
 use crate::POLICY;
 use crate::cache::{self, Compliance, same_status};
 use crate::placement::{Placed, Route};
@@ -112,7 +112,16 @@ fn report(
         hold = recorded;
         context.operator.root_queue.wake(key);
     }
-    let details = context.operator.refusals.details(distribution, hold, &old.details);
+    // Until the rollout has had its first look, what the status says is the best guess.
+    let staging = context.operator.stagings.get(key);
+    let rollout = match &staging {
+        _ if !distribution.root.is_staged => None,
+        Some(staging) if staging.is_error => Some((Subject::RolloutError, &*staging.notice)),
+        Some(staging) => Some((Subject::Rollout, &*staging.notice)),
+        None => notices::all(&old.details)
+            .find(|(it, _)| matches!(it, Subject::Rollout | Subject::RolloutError)),
+    };
+    let details = context.operator.refusals.details(distribution, hold, rollout, &old.details);
     let new = RootStatus { details, ..RootStatus::new(&distribution.placed, &replicas) };
     write_status(&root, &old, &new).map_or(Ok(()), |write| context.write(&write))?;
     // One malformed report has counted as none, so that it does not hold up the others.

@@ -1,10 +1,13 @@
 //! PlacementBindings, and the clusters that their placements have decided on.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Deserialize;
-use strew_engine::{ApiError, Engine, Fact, Filter, Index, Key, Kind, Object, Read, Reader};
+use strew_engine::{
+    ApiError, Engine, Fact, Filter, Index, Key, Kind, Object, Predicate, Read, Reader,
+};
 use strew_sandbox::Error;
 
 use crate::cache::{any_state, everywhere, same_status};
@@ -111,19 +114,11 @@ impl Binding {
 impl Decisions<'_> {
     /// None if the binding's placement does not exist, whatever decisions it has left behind.
     pub fn of(&self, binding: &Binding) -> Result<Option<BTreeSet<String>>, Error> {
-        static BY_PLACEMENT: Index = Index {
-            name: "placement",
-            values: |decision| {
-                let placement = decision.metadata.labels.get(PLACEMENT_LABEL).into_iter();
-                placement.map(|name| format!("{}/{name}", decision.namespace())).collect()
-            },
-        };
         let (kind, key) = binding.target();
         let deciders = if kind == RULE {
             self.rule(key.clone())?.map(|rule| vec![rule])
         } else if self.reader.get(&everywhere(PLACEMENT), key.clone(), any_state)?.is_some() {
-            let own = Filter::Indexed(&BY_PLACEMENT, key.to_string());
-            Some(self.reader.list(&everywhere(DECISION), own, same_status)?)
+            Some(decisions_of(self.reader, &key, same_status)?)
         } else {
             None
         };
@@ -137,7 +132,7 @@ impl Decisions<'_> {
         Ok(Some(clusters))
     }
 
-    fn rule(&self, key: Key) -> Result<Option<std::sync::Arc<Object>>, Error> {
+    fn rule(&self, key: Key) -> Result<Option<Arc<Object>>, Error> {
         if self.rules == Rules::Watched {
             return Ok(self.reader.get(&everywhere(RULE), key, same_status)?);
         }
@@ -148,6 +143,23 @@ impl Decisions<'_> {
         let reader = self.engine.untracked_reader(Instant::now());
         Ok(reader.get(&source, key, any_state)?)
     }
+}
+
+/// A Placement's PlacementDecisions.
+pub fn decisions_of(
+    reader: &Reader,
+    placement: &Key,
+    same: Predicate,
+) -> Result<Vec<Arc<Object>>, Error> {
+    static BY_PLACEMENT: Index = Index {
+        name: "placement",
+        values: |decision| {
+            let placement = decision.metadata.labels.get(PLACEMENT_LABEL).into_iter();
+            placement.map(|name| format!("{}/{name}", decision.namespace())).collect()
+        },
+    };
+    let own = Filter::Indexed(&BY_PLACEMENT, placement.to_string());
+    Ok(reader.list(&everywhere(DECISION), own, same)?)
 }
 
 /// The clusters in the status of a PlacementDecision or a PlacementRule.

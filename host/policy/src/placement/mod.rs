@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strew_engine::{Fact, Filter, Index, Key, Kind, Purpose, Reader};
 use strew_sandbox::{DroppedRow, Error};
 
-pub use self::binding::{Binding, Decisions, Rules, decided};
+pub use self::binding::{Binding, Decisions, Rules, decided, decisions_of};
 use crate::cache::{everywhere, same_spec};
 use crate::root::Root;
 use crate::set::SetSpec;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
+use strew_engine::rollout::{MemberState, Strategy};
 use strew_engine::{
     Change, Evidence, Fact, Key, Kind, Object, Plan, Purpose, Reader, Rendering, TransformResult,
 };
@@ -18,6 +19,7 @@ use crate::names::{INITIALIZATION_VECTOR, KEY_SECRET, ROOT_LABEL, replica_name};
 use crate::placement::{Decisions, Placed, Rules};
 use crate::plan::{self, Propagator, Replicas};
 use crate::replica::{Order, Replica, brief};
+use crate::rollout::{GatedRoot, STAMP, waves};
 use crate::root::Root;
 use crate::{RULE, validate_new_policy};
 
@@ -30,6 +32,7 @@ pub struct Draft<'a> {
     pub placed: Placed,
     pub reader: Arc<Reader>,
     pub rendering: Rendering,
+    strategy: Option<Strategy>,
     since: Instant,
     changes: Vec<Change>,
     dropped: HashSet<String>,
@@ -57,13 +60,14 @@ impl<'a> Draft<'a> {
             return Ok(None);
         }
         let (root, reader) = (Root::new(policy)?, preview.engine().untracked_reader(since));
-        let placed = place(preview, &root, &reader)?;
+        let (strategy, placed) = (Strategy::of(policy)?, place(preview, &root, &reader)?);
         let (changes, dropped, warnings, readers) = Default::default();
         let rendering = super::empty(policy);
         let mut draft = Self {
             preview,
             root,
             placed,
+            strategy,
             reader,
             rendering,
             since,
@@ -129,7 +133,9 @@ impl<'a> Draft<'a> {
     pub fn add(&mut self, evaluated: Evaluated, live: Option<Arc<Object>>) -> Option<Arc<Object>> {
         self.note(&evaluated);
         let Evaluated { cluster, reader, replica } = evaluated;
-        let Replica { object, result, fault, warnings } = replica.ok()?;
+        let Replica { mut object, result, fault, warnings } = replica.ok()?;
+        let stamp = live.as_ref().and_then(|live| live.annotation(STAMP));
+        stamp.iter().for_each(|stamp| object.metadata.annotations.insert(STAMP, stamp));
         let options = &self.preview.replicator.options;
         let change =
             match (result, plan::last_good(&self.root, options, fault.as_ref(), live.as_ref())) {
@@ -217,9 +223,32 @@ impl<'a> Draft<'a> {
             Evidence::none(),
         )?;
         pruning.size += self.rendering.unchanged;
+        let is_changed = self.changes.iter().any(|change| !matches!(change, Change::Keep(_)));
+        self.foresee(is_changed, !pruning.prunes.is_empty())?;
         let plan = Plan::of(&self.rendering.parent, &Propagator, self.changes);
         self.rendering.show(&replicator.engine, Plan { pruning: Some(pruning), ..plan })?;
         Ok(self.rendering)
+    }
+
+    /// Checks the root's strategy against its waves, and says how changes would reach them.
+    fn foresee(&mut self, is_changed: bool, prunes: bool) -> Result<(), Error> {
+        let staged = self.strategy.as_ref().map(|strategy| {
+            let waves = waves(strategy, &self.placed, &self.reader, |_| Some(MemberState::Old))?;
+            // Decision groups are known only where the placements have decided.
+            let has_groups = waves.len() > 1 && matches!(self.preview.clusters, Clusters::Placed);
+            if strategy.waves.is_some() || has_groups {
+                strategy.check_approvals(&waves)?;
+            }
+            Ok::<_, Error>((strategy, waves))
+        });
+        let staged = staged.transpose()?.filter(|_| is_changed);
+        if is_changed || prunes {
+            let policy = self.rendering.parent.clone();
+            let gated = GatedRoot { engine: self.preview.engine(), policy: &policy };
+            let staged = staged.as_ref().map(|(strategy, waves)| (*strategy, &waves[..]));
+            self.rendering.foresee(&gated, &self.reader, staged);
+        }
+        Ok(())
     }
 
     fn key_on(&self, cluster: &str) -> Key {
