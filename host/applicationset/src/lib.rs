@@ -33,7 +33,7 @@ pub use crate::deploy::{
     Deployer, Surroundings, applications, applied_by_hand, as_written, capabilities_of,
     describe_cluster, is_application, is_project,
 };
-pub use crate::reconcile::{LEASE, Operator, holds_deletions};
+pub use crate::reconcile::{LEASE, Operator, Status};
 pub use crate::render::{cluster_of, render, summary, takes_workloads};
 pub use crate::set::SKIP_ANNOTATION;
 pub use crate::settings::{Options, Settings};

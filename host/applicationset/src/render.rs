@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::{Engine, Evidence, Metadata, Object, Reader, Rendering};
+use strew_engine::rollout::MemberState;
+use strew_engine::{Change, Engine, Evidence, Metadata, Object, Plan, Reader, Rendering};
 use strew_sandbox::Error;
 
 use crate::application::ignore::Tolerated;
 use crate::application::live;
-use crate::expand::expand;
+use crate::argocd::GatedSet;
+use crate::expand::{Expansion, expand};
 use crate::plan::Planner;
+use crate::rollout::{Steps, check, waves};
 use crate::validate::Invalid;
 use crate::{APPLICATION, RESOURCES_FINALIZER, Settings};
 
@@ -39,10 +42,9 @@ fn predict(
     let applications = live::source(Some(set.namespace()));
     let planner = Planner { engine, settings, reader, set, applications };
     let mut rendering = Rendering::of(set.clone());
-    rendering.show(
-        engine,
-        planner.plan(&expansion, &invalid, &Tolerated::default(), Evidence::none())?,
-    )?;
+    let plan = planner.plan(&expansion, &invalid, &Tolerated::default(), Evidence::none())?;
+    foresee(&mut rendering, &planner, &expansion, &plan)?;
+    rendering.show(engine, plan)?;
 
     let Rendering { objects, problems, .. } = &mut rendering;
     objects.retain(|object| admissible(&object.metadata).map_err(|it| problems.push(it)).is_ok());
@@ -50,6 +52,29 @@ fn predict(
         std::mem::take(problems).into_iter().map(|it| it.at("/spec/template/metadata"));
     problems.extend(of_metadata.chain(expansion.skipped).chain(invalid.0.into_values()));
     Ok(rendering)
+}
+
+/// Checks the set's strategy against its steps, and says how the plan would reach them.
+fn foresee(
+    rendering: &mut Rendering,
+    planner: &Planner,
+    Expansion { wanted, handling, .. }: &Expansion,
+    plan: &Plan,
+) -> Result<(), Error> {
+    let Planner { engine, settings, reader, set, .. } = *planner;
+    // Whether the controller has progressive syncs is often not known here.
+    let strategy =
+        check(set, handling.steps(), settings.policy_for(handling.policy()).update, wanted)?;
+    let steps =
+        Steps::new(handling.steps().unwrap_or_default(), wanted.iter().map(|it| &*it.object));
+    let staged = strategy.as_ref().map(|it| (it, waves(it, &steps, wanted, |_| MemberState::Old)));
+    staged.iter().try_for_each(|(strategy, waves)| strategy.check_approvals(waves))?;
+    let is_changed = plan.changes.iter().any(|change| !matches!(change, Change::Keep(_)));
+    if is_changed || plan.pruning.as_ref().is_some_and(|pruning| !pruning.prunes.is_empty()) {
+        let staged = staged.as_ref().filter(|_| is_changed).map(|(it, waves)| (*it, &waves[..]));
+        rendering.foresee(&GatedSet { engine, settings, set, wanted }, reader, staged);
+    }
+    Ok(())
 }
 
 /// Where an Application goes and where it comes from, in a few words each.

@@ -35,6 +35,32 @@ pub struct Progress {
 pub struct Operation {
     pub phase: OperationPhase,
     pub started_at: String,
+    /// Whether a staged rollout asked for it, to take the Application back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_rollback: bool,
+}
+
+/// The name of an entry in a rollback's `operation.info`.
+pub const ROLLBACK_INFO: &str = "strew.dev/rollback";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct OperationState {
+    phase: OperationPhase,
+    started_at: String,
+    operation: Request,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    info: Vec<Info>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Info {
+    name: String,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -53,7 +79,7 @@ pub enum OperationPhase {
 struct Status {
     sync: Sync,
     reconciled_at: Option<String>,
-    operation_state: Option<Operation>,
+    operation_state: Option<OperationState>,
     conditions: Vec<Condition>,
 }
 
@@ -82,7 +108,10 @@ impl Progress {
                 sync.revisions
             },
             reconciled: reconciled_at,
-            operation: operation_state,
+            operation: operation_state.map(|OperationState { phase, started_at, operation }| {
+                let is_rollback = operation.info.iter().any(|info| info.name == ROLLBACK_INFO);
+                Operation { phase, started_at, is_rollback }
+            }),
             syncing: matches!(application.get::<Option<IgnoredAny>>("operation"), Ok(Some(_))),
             cannot_sync: conditions
                 .iter()

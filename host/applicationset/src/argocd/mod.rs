@@ -1,6 +1,7 @@
 //! What Argo CD keeps in its own namespace: clusters, projects and repository credentials.
 
 pub mod clusters;
+mod gated;
 pub mod installation;
 mod integrity;
 mod plugins;
@@ -17,6 +18,7 @@ use go_labels::Selector;
 use strew_engine::{CacheTransform, Key, Kind, MODULE_LABEL, Object, Reader, Source, StringMap};
 use strew_sandbox::Error;
 
+pub use self::gated::GatedSet;
 pub use self::providers::Providers;
 pub use self::repo_server::RepoServer;
 pub use self::repositories::repositories_of_projects;

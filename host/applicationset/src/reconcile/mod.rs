@@ -2,6 +2,7 @@
 
 mod finalizer;
 mod roll;
+mod stage;
 mod status;
 mod upkeep;
 
@@ -9,6 +10,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use strew_engine::rollout::Record;
 use strew_engine::{
     Action, Children, Controller, DELETIONS_HELD, Engine, EventApi, Events, Guards, Informer, Key,
     Object, Ownership, Reader, ReconcileError, Reconciler, ShardAssignment, Source, Write, Writer,
@@ -236,11 +238,9 @@ fn report(
     let rolling = operator.settings.progressive
         && Handling::of(set).map_or(true, |handling| handling.steps().is_some());
     let kept = if rolling { &old } else { &old.without_rollout() };
-    let new =
-        kept.after(&outcome, &owned, operator.tuning.max_resources_status_count).holding(hold);
+    // A damaged record is the reconcile's failure already.
+    let record = Record::of(set).ok().flatten();
+    let new = kept.after(&outcome, &owned, operator.tuning.max_resources_status_count);
+    let new = new.holding(hold).frozen(guards.freeze()).staged(record.as_ref());
     Write::status(set, &old, &new).map_or(Ok(()), |write| context.write(&write))
-}
-
-pub fn holds_deletions(set: &Object) -> bool {
-    set.status::<Status>().is_ok_and(|status| status.hold().is_some())
 }

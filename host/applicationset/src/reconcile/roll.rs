@@ -1,29 +1,42 @@
-//! Takes a set's rollout one step further.
+//! Takes a set's rolling sync one step further.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use serde_json::Value;
 use strew_engine::{Change, Object, Plan, ReconcileError, Write};
 use strew_sandbox::Error;
 
 use super::{Context, Status};
 use crate::application::{Wanted, live};
-use crate::rollout::{Observed, Rollout, Step, Steps, sync_operation};
+use crate::rollout::{Observed, Rollout, Steps, sync_operation};
 
 /// Records where each Application stands, and only then adds the syncs that are due to the plan. In
 /// the other order, a crash would leave a changed Application marked as healthy.
 pub fn roll(
     context: &Context,
-    steps: &[Step],
+    steps: &Steps,
     wanted: &[Wanted],
     plan: &mut Plan,
     may_update: bool,
 ) -> Result<(), ReconcileError> {
-    if steps.is_empty() {
-        return Err(Error::invalid("No steps defined for rollout").into());
-    }
-    let (set, applications) = (&plan.parent, context.operator.applications());
-    let owned = context.reader.list(&applications, live::owned_by(set), live::same_progress)?;
+    let (set, observed) = (&plan.parent, observe(context, plan)?);
+    let old: Status = set.status()?;
+    let mut rollout =
+        Rollout::advance(steps, &old.application_status, &observed, &strew_engine::now());
+    let syncs = std::mem::take(&mut rollout.syncs);
+    Write::status(set, &old, &old.rolled(rollout)).iter().try_for_each(|it| context.write(it))?;
+
+    let due = wanted.iter().filter(|wanted| syncs.contains(wanted.object.name()));
+    let operations = due.map(|wanted| (wanted.object.name().to_owned(), sync_operation(wanted)));
+    add_operations(plan, operations.collect(), may_update);
+    Ok(())
+}
+
+/// The set's live Applications, sorted by name.
+pub fn observe(context: &Context, plan: &Plan) -> Result<Vec<Observed>, Error> {
+    let (own, applications) = (live::owned_by(&plan.parent), context.operator.applications());
+    let owned = context.reader.list(&applications, own, live::same_progress)?;
     let respecified = plan.changes.iter().filter_map(|change| match change {
         Change::Update { live, revised } if live.raw("spec") != revised.raw("spec") => {
             Some(live.name())
@@ -31,30 +44,21 @@ pub fn roll(
         _ => None,
     });
     let respecified: HashSet<_> = respecified.collect();
-    let observed = owned.iter().map(|live| Observed::new(live, respecified.contains(live.name())));
-    let observed = observed.collect::<Result<Vec<_>, _>>()?;
-    let steps = Steps::new(steps, wanted.iter().map(|wanted| &*wanted.object));
+    owned.iter().map(|live| Observed::new(live, respecified.contains(live.name()))).collect()
+}
 
-    let old: Status = set.status()?;
-    let mut rollout =
-        Rollout::advance(&steps, &old.application_status, &observed, &strew_engine::now());
-    let syncs = std::mem::take(&mut rollout.syncs);
-    Write::status(set, &old, &old.rolled(rollout)).iter().try_for_each(|it| context.write(it))?;
-
+/// Has the plan give Applications these operations, by name.
+pub fn add_operations(plan: &mut Plan, mut operations: HashMap<String, Value>, may_update: bool) {
     for change in &mut plan.changes {
-        let (live, mut revised) = match &*change {
-            Change::Update { live, revised } if syncs.contains(live.name()) => {
-                (live.clone(), Object::clone(revised))
-            }
-            Change::Keep(live) if may_update && syncs.contains(live.name()) => {
-                (live.clone(), Object::clone(live))
-            }
+        let (live, revised) = match &*change {
+            Change::Update { live, revised } => (live, revised),
+            Change::Keep(live) if may_update => (live, live),
             _ => continue,
         };
-        if let Ok(place) = wanted.binary_search_by_key(&live.name(), |it| it.object.name()) {
-            revised.set("operation", &sync_operation(&wanted[place]));
-            *change = Change::Update { live, revised: Arc::new(revised) };
+        if let Some(operation) = operations.remove(live.name()) {
+            let mut revised = Object::clone(revised);
+            revised.set("operation", &operation);
+            *change = Change::Update { live: live.clone(), revised: Arc::new(revised) };
         }
     }
-    Ok(())
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_engine::{DELETIONS_HELD, Object};
+use strew_engine::rollout::{Phase, Record};
+use strew_engine::{DELETIONS_HELD, FROZEN, Object};
 
 use crate::APPLICATION;
 use crate::application::live::State;
@@ -12,6 +13,7 @@ use crate::rollout::{ApplicationStatus, Rollout};
 const ERROR_OCCURRED: &str = "ErrorOccurred";
 const PARAMETERS_GENERATED: &str = "ParametersGenerated";
 const RESOURCES_UP_TO_DATE: &str = "ResourcesUpToDate";
+const ROLLED_OUT: &str = "RolledOut";
 const ROLLOUT_CONDITIONS: [&str; 2] = ["RolloutProgressing", "InvalidRolloutConfig"];
 
 /// Argo CD's reasons for the condition `ErrorOccurred`.
@@ -128,17 +130,48 @@ impl Status {
     /// What the deletion brake has said, if it is holding. This condition is strew's own, and is how
     /// a hold outlasts a restart, whatever else goes wrong meanwhile.
     pub fn hold(&self) -> Option<&str> {
-        self.conditions.iter().find(|each| each.r#type == DELETIONS_HELD).map(|each| &*each.message)
+        self.message_if(DELETIONS_HELD)
     }
 
-    pub fn holding(mut self, message: Option<&str>) -> Self {
-        match message {
-            Some(message) => {
-                return self.with(&[condition(DELETIONS_HELD, true, DELETIONS_HELD, message)]);
-            }
-            None => self.conditions.retain(|each| each.r#type != DELETIONS_HELD),
-        }
-        self
+    pub fn holding(self, message: Option<&str>) -> Self {
+        self.noting(DELETIONS_HELD, message.map(|message| (true, DELETIONS_HELD, message)))
+    }
+
+    /// Why a gate holds the set's writes, if one does.
+    pub fn freeze(&self) -> Option<&str> {
+        self.message_if(FROZEN)
+    }
+
+    pub fn frozen(self, message: Option<&str>) -> Self {
+        self.noting(FROZEN, message.map(|message| (true, FROZEN, message)))
+    }
+
+    /// The condition is true once the revision has reached every wave, for `kubectl wait`.
+    pub fn staged(self, record: Option<&Record>) -> Self {
+        let reason = record.map(|record| record.phase.to_string()).unwrap_or_default();
+        self.noting(
+            ROLLED_OUT,
+            record.map(|it| (it.phase == Phase::Complete, &*reason, &*it.message)),
+        )
+    }
+
+    /// What went wrong in the last reconcile, if anything did.
+    pub fn error(&self) -> Option<&str> {
+        self.message_if(ERROR_OCCURRED)
+    }
+
+    fn message_if(&self, r#type: &str) -> Option<&str> {
+        let found = self.conditions.iter().find(|it| it.r#type == r#type && it.status == "True");
+        found.map(|condition| &*condition.message)
+    }
+
+    /// Sets one of strew's own conditions to a truth, a reason and a message, or removes it.
+    fn noting(mut self, r#type: &str, state: Option<(bool, &str, &str)>) -> Self {
+        let Some((holds, reason, message)) = state else {
+            self.conditions.retain(|each| each.r#type != r#type);
+            return self.with(&[]);
+        };
+        self.with(&[condition(r#type, holds, reason, message)])
     }
 
     pub fn update_reason(&self) -> &str {
@@ -211,6 +244,13 @@ fn conditions(outcome: &Outcome) -> [Condition; 3] {
 }
 
 fn health(conditions: &[Condition]) -> Health {
+    let has_failed = |each: &&Condition| {
+        each.r#type == ROLLED_OUT
+            && [Phase::Halted, Phase::RolledBack].iter().any(|it| it.to_string() == each.reason)
+    };
+    if let Some(failed) = conditions.iter().find(has_failed) {
+        return Health { status: "Degraded".into(), message: failed.message.clone() };
+    }
     let ranking = [
         (ERROR_OCCURRED, "Degraded"),
         (ROLLOUT_CONDITIONS[0], "Progressing"),

@@ -4,16 +4,19 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use strew_engine::rollout::RolloutState;
 use strew_engine::{
     Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError, as_shown, dotted,
 };
 use strew_sandbox::Error;
 
+use super::stage::Staging;
 use super::{Context, Operator, finalizer, reason, roll};
 use crate::application::ignore::Tolerated;
 use crate::application::{Wanted, live};
-use crate::argocd::without_refresh;
+use crate::argocd::{GatedSet, without_refresh};
 use crate::expand::{Expansion, Failure, expand};
+use crate::rollout::{Steps, check};
 use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::{Invalid, and_more};
 
@@ -23,6 +26,7 @@ pub struct Upkeep {
     validated: Memo<Invalid>,
     applied: Memo<()>,
     tolerated: Tolerated,
+    rollout: RolloutState,
     pub guards: Guards,
 }
 
@@ -42,7 +46,7 @@ impl Upkeep {
         context: &Context,
         set: &Arc<Object>,
     ) -> Result<Option<ReconcileError>, ReconcileError> {
-        let Self { expanded, validated, applied, tolerated, guards } = self;
+        let Self { expanded, validated, applied, tolerated, rollout, guards } = self;
         let expanded = context.memo(expanded, |context| {
             validated.invalidate();
             *tolerated = Tolerated::default();
@@ -55,11 +59,17 @@ impl Upkeep {
             let invalid = Invalid::among(&expansion.wanted, set, &context.reader, namespace);
             invalid.map_err(|error| ReconcileError::from(error).because(reason::VALIDATING))
         })?;
+        let Operator { engine, settings, .. } = &**context.operator;
+        let gated = GatedSet { engine, settings, set, wanted: &[] };
+        if context.check_freeze(guards, &gated)? || rollout.is_stale() {
+            applied.invalidate();
+        }
         context.memo(applied, |context| {
             let allowed = context.operator.settings.policy_for(expansion.handling.policy());
             let reason = if allowed.update { reason::UPDATING } else { reason::CREATING };
             let step = Apply { context, set, expansion: &expansion, invalid };
-            step.run(tolerated, expanded.evidence.clone(), guards).map_err(|it| it.because(reason))
+            step.run(tolerated, expanded.evidence.clone(), rollout, guards)
+                .map_err(|it| it.because(reason))
         })?;
 
         let complaint =
@@ -117,6 +127,7 @@ impl Apply<'_> {
         self,
         tolerated: &Tolerated,
         evidence: Evidence,
+        rollout: &mut RolloutState,
         guards: &mut Guards,
     ) -> Result<(), ReconcileError> {
         let Self { context, set, expansion, invalid } = self;
@@ -128,14 +139,32 @@ impl Apply<'_> {
             set,
             if steps.is_some() { Object::same_content } else { live::same_definition },
         )?;
-        finalizer::add(context, set, handling)?;
+        let Operator { engine, settings, .. } = &**operator;
+        let (wanted, may_update) =
+            (&expansion.wanted, settings.policy_for(handling.policy()).update);
+        let rolling_out = |error: ReconcileError| error.because(reason::ROLLING_OUT);
+        let strategy =
+            check(set, steps, may_update, wanted).map_err(|it| rolling_out(it.into()))?;
+        if strategy.is_none() {
+            context.forget_rollout(rollout, set)?;
+        }
+        finalizer::add(context, &context.latest(set), handling)?;
 
         let planner = operator.planner(&context.reader, set);
         let mut plan = planner.plan(expansion, invalid, tolerated, evidence)?;
         if let Some(steps) = steps {
-            let may_update = operator.settings.policy_for(handling.policy()).update;
-            roll::roll(context, steps, &expansion.wanted, &mut plan, may_update)
-                .map_err(|error| error.because(reason::ROLLING_OUT))?;
+            if steps.is_empty() {
+                return Err(rolling_out(Error::invalid("No steps defined for rollout").into()));
+            }
+            let steps = &Steps::new(steps, wanted.iter().map(|wanted| &*wanted.object));
+            let (gated, freeze) = (&GatedSet { engine, settings, set, wanted }, guards.freeze());
+            match &strategy {
+                Some(strategy) => Staging { context, strategy, steps, expansion, gated, freeze }
+                    .advance(rollout, &mut plan),
+                None if freeze.is_some() => Ok(()),
+                None => roll::roll(context, steps, wanted, &mut plan, may_update),
+            }
+            .map_err(rolling_out)?;
         }
         context.apply(guards, plan, operator.concurrency())?;
         let acknowledged =

@@ -4,10 +4,13 @@
 //! - [`Observed`] is what the rollout knows of one live Application.
 //! - [`ApplicationStatus`] is the state machine that each Application goes through.
 //! - [`Rollout::advance`] moves them all on, and opens the steps in order.
+//! - [`Staged`] leaves the opening to the engine's machine, for a set with `strew.dev/rollout`.
 
+mod commits;
 mod config_error;
 mod observed;
 mod operation;
+mod staged;
 mod status;
 mod steps;
 #[cfg(test)]
@@ -15,10 +18,12 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 
+pub use self::commits::Basis;
 pub use self::config_error::ConfigError;
 pub use self::observed::Observed;
 use self::observed::TrackedSource;
-pub use self::operation::sync_operation;
+pub use self::operation::{pinned_sync, rollback_sync, sync_operation};
+pub use self::staged::{Staged, check, waves};
 pub use self::status::ApplicationStatus;
 use self::status::Phase;
 pub use self::steps::{Step, Steps};

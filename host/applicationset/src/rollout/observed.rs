@@ -1,6 +1,6 @@
 //! What a rollout knows of one live Application.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use strew_engine::Object;
 use strew_sandbox::Error;
 
@@ -15,12 +15,15 @@ pub struct Observed {
     pub(super) spec_changes: bool,
     pub(super) is_synced: bool,
     pub(super) is_healthy: bool,
+    pub(super) is_degraded: bool,
+    /// Argo CD could not compare it, and reports a branch in place of a commit.
+    pub(super) is_unknown: bool,
     pub(super) sources: Vec<TrackedSource>,
     pub(super) progress: Progress,
 }
 
 /// A branch, tag or version range that one of an Application's sources follows.
-#[derive(Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct TrackedSource {
     #[serde(rename = "repoURL")]
@@ -48,9 +51,21 @@ impl Observed {
             spec_changes,
             is_synced: sync.status == "Synced",
             is_healthy: health.status == "Healthy",
+            is_degraded: health.status == "Degraded",
+            is_unknown: !matches!(&*sync.status, "Synced" | "OutOfSync"),
             sources: sources.unwrap_or_else(|| Vec::from_iter(source)),
             progress,
         })
+    }
+
+    /// Its name, if this reconcile changes its spec.
+    pub fn respecified(&self) -> Option<&str> {
+        self.spec_changes.then_some(&self.name)
+    }
+
+    /// Whether its revisions are commits of the sources that it has now.
+    pub(super) fn is_compared(&self) -> bool {
+        !self.is_unknown && !self.progress.lagging
     }
 
     /// Each source, with the revision that Argo CD last saw there.

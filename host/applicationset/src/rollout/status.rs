@@ -9,6 +9,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use strew_engine::rollout::MemberState;
+
 use super::Observed;
 use crate::application::progress::OperationPhase;
 
@@ -54,6 +56,8 @@ enum Transition {
     SyncFailed,
     CannotSync,
     BecameHealthy,
+    Retried,
+    RolledBack,
 }
 
 impl ApplicationStatus {
@@ -143,12 +147,72 @@ impl ApplicationStatus {
     }
 }
 
+/// What a staged rollout adds.
+impl ApplicationStatus {
+    pub(super) fn state(&self, observed: &Observed) -> MemberState {
+        let progress = &observed.progress;
+        let lack = match self.phase {
+            Phase::Waiting => return MemberState::Old,
+            Phase::Healthy if observed.is_healthy => return MemberState::Healthy,
+            Phase::Pending => "has not begun to sync",
+            _ if progress.syncing => "is still syncing",
+            _ if progress.cannot_sync => return MemberState::Failed("cannot sync".into()),
+            _ if self.has_failed_to_sync(observed) => {
+                return MemberState::Failed("failed to sync".into());
+            }
+            _ if observed.is_degraded && (observed.is_synced || self.phase == Phase::Healthy) => {
+                return MemberState::Failed("is Degraded".into());
+            }
+            _ if observed.is_healthy => "is not Synced",
+            _ => "is not Healthy",
+        };
+        MemberState::Updating {
+            since: self.last_transition_time.parse().unwrap_or_default(),
+            has_relapsed: self.phase == Phase::Healthy,
+            lack: lack.into(),
+        }
+    }
+
+    pub(super) fn retry(&mut self, observed: &Observed, now: &str) {
+        if self.has_failed_to_sync(observed) {
+            self.take(Transition::Retried, now);
+        }
+    }
+
+    /// Calls off a sync that has been granted, and not yet asked for.
+    pub(super) fn withdraw(&mut self, observed: &Observed, now: &str) {
+        if self.needs_sync(observed) {
+            self.take(Transition::RolledBack, now);
+        }
+    }
+
+    /// One that has been taken back has the revision still to get, whatever it had reached.
+    pub(super) fn notice_rollback(&mut self, observed: &Observed, now: &str) {
+        let was_taken_back = observed.progress.operation.as_ref().is_some_and(|it| it.is_rollback);
+        if was_taken_back
+            && !observed.is_synced
+            && matches!(self.phase, Phase::Progressing | Phase::Healthy)
+        {
+            self.take(Transition::RolledBack, now);
+        }
+    }
+
+    fn has_failed_to_sync(&self, observed: &Observed) -> bool {
+        let phase = observed.progress.operation.as_ref().map(|operation| operation.phase);
+        self.phase == Phase::Progressing
+            && !observed.is_synced
+            && matches!(phase, Some(OperationPhase::Failed | OperationPhase::Error))
+    }
+}
+
 impl Transition {
     fn target(self) -> Phase {
         match self {
-            Self::RevisionChanged | Self::SpecChanged | Self::RevisionAndSpecChanged => {
-                Phase::Waiting
-            }
+            Self::RevisionChanged
+            | Self::SpecChanged
+            | Self::RevisionAndSpecChanged
+            | Self::Retried
+            | Self::RolledBack => Phase::Waiting,
             Self::StepOpened => Phase::Pending,
             Self::FoundSynced
             | Self::SyncStarted
@@ -159,7 +223,7 @@ impl Transition {
         }
     }
 
-    /// The status's message, which is Argo CD's.
+    /// The status's message, which is Argo CD's wherever that has the transition.
     fn message(self) -> &'static str {
         match self {
             Self::RevisionChanged => "Application has pending changes, setting status to Waiting",
@@ -172,6 +236,10 @@ impl Transition {
             Self::StepOpened => {
                 "Application moved to Pending status, watching for the Application resource to start Progressing"
             }
+            Self::Retried => {
+                "Application's failed sync is to be tried again, setting status to Waiting"
+            }
+            Self::RolledBack => "Application's revision was rolled back, setting status to Waiting",
             Self::FoundSynced => "Application resource has synced, updating status to Progressing",
             Self::FoundHealthy => "Application resource has synced, updating status to Healthy",
             Self::SyncStarted => {
