@@ -23,7 +23,7 @@ use strew_engine::{Kind, Source};
 
 pub use crate::admission::Admission;
 pub use crate::crds::crds;
-pub use crate::reconcile::{LEASE, Operator};
+pub use crate::reconcile::{LEASE, Operator, error_of};
 pub use crate::render::render;
 pub use crate::settings::{Options, Provisioning};
 

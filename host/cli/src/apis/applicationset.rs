@@ -20,7 +20,7 @@ use tracing::Level;
 
 use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager};
+use super::{Api, Kinds, Manager, Standing};
 use crate::connect::Overrides;
 use crate::logging::{self, Format};
 use crate::serve::{Endpoint, Endpoints, Process, ProcessOptions, Profile, Profiler};
@@ -32,6 +32,7 @@ static KINDS: Kinds = Kinds {
     parents: &[APPLICATION_SET],
     children: &["Application"],
     gated: &["ApplicationSet"],
+    staged: &[APPLICATION_SET],
     deployers: &["Application"],
     templates: &["spec.template", "spec.generators"],
     inputs: &["AppProject", "Secret", "ConfigMap"],
@@ -95,8 +96,20 @@ impl Api for ApplicationSets {
         strew_applicationset::takes_workloads(child)
     }
 
-    fn holds_deletions(&self, parent: &Object) -> bool {
-        strew_applicationset::holds_deletions(parent)
+    fn reported(&self, namespace: Option<&str>) -> Vec<Source> {
+        vec![Source::new(APPLICATION_SET, namespace)]
+    }
+
+    fn standing(&self, set: &Object) -> Result<Standing, strew_sandbox::Error> {
+        let status: strew_applicationset::Status = set.status()?;
+        let error = status.error().filter(|error| Some(*error) != status.hold());
+        let [error, held_deletions, freeze] =
+            [error, status.hold(), status.freeze()].map(|it| it.map(str::to_owned));
+        Ok(Standing { error, held_deletions, freeze, ..Standing::of(set) })
+    }
+
+    fn children_keep_history(&self) -> bool {
+        true
     }
 
     fn adopt(&self, child: &mut Object, parent: &Object) {

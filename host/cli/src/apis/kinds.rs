@@ -16,6 +16,8 @@ pub struct Kinds {
     pub children: &'static [&'static str],
     /// The kinds that ask gates.
     pub gated: &'static [&'static str],
+    /// The parents whose changes can go by waves.
+    pub staged: &'static [Kind],
     /// Those of its children that deploy workloads.
     pub deployers: &'static [&'static str],
     /// The fields of its parents whose changes show in their children.

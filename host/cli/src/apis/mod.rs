@@ -17,8 +17,10 @@ use std::{fmt, io};
 use anyhow::Result;
 use axum::Router;
 use clap::builder::PossibleValuesParser;
+use serde::Serialize;
 use serde_json::Value;
 use strew_engine::{Engine, Forecast, Object, Source};
+use strew_sandbox::Error;
 
 pub use self::kinds::{
     Kinds, all_kinds, is_cluster_scoped, matchable_kinds, parent_kind, parent_kinds,
@@ -98,8 +100,18 @@ pub trait Api: Sync {
         false
     }
 
-    /// Whether a parent's status says that the brake is holding deletions.
-    fn holds_deletions(&self, _parent: &Object) -> bool {
+    /// The parents that `strew status` lists, in one namespace or in all.
+    fn reported(&self, _namespace: Option<&str>) -> Vec<Source> {
+        Vec::new()
+    }
+
+    /// What a parent's status says keeps it back. It is asked only about the API's own kinds.
+    fn standing(&self, _parent: &Object) -> Result<Standing, Error> {
+        Ok(Standing::default())
+    }
+
+    /// Whether its children know what they had before, so that a rollback needs no good revision.
+    fn children_keep_history(&self) -> bool {
         false
     }
 
@@ -155,6 +167,25 @@ pub trait Api: Sync {
     /// ConfigMaps of the controller's namespace that are not modules.
     fn custom_modules(&self, _spec: &Value, _config_maps: &HashSet<&str>) -> Vec<String> {
         Vec::new()
+    }
+}
+
+/// What a controller has reported of one parent.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    pub error: Option<String>,
+    pub held_deletions: Option<String>,
+    pub freeze: Option<String>,
+    /// Whether it has reported nothing at all.
+    #[serde(skip)]
+    pub is_unseen: bool,
+}
+
+impl Standing {
+    /// That of a parent whose status has no complaint, if it has a status.
+    fn of(parent: &Object) -> Self {
+        Self { is_unseen: parent.raw("status").is_none(), ..Self::default() }
     }
 }
 

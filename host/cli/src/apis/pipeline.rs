@@ -8,12 +8,12 @@ use anyhow::Result;
 use axum::Router;
 use clap::Args;
 use serde_json::Value;
-use strew_engine::{Review, Source, WriteOptions};
+use strew_engine::{Object, Review, Source, WriteOptions};
 use strew_pipeline::{CD_PIPELINE, Options, Provisioning, STAGE};
 
 use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager};
+use super::{Api, Kinds, Manager, Standing};
 use crate::logging::Zap;
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
@@ -27,6 +27,7 @@ static KINDS: Kinds = Kinds {
     parents: &[CD_PIPELINE],
     children: &["ApplicationSet", "Namespace", "ProjectRequest"],
     gated: &[],
+    staged: &[],
     deployers: &[],
     templates: &[],
     inputs: &["Codebase", "CodebaseImageStream", "GitServer"],
@@ -56,6 +57,14 @@ impl Api for Pipelines {
 
     fn crds(&self) -> Vec<Value> {
         strew_pipeline::crds()
+    }
+
+    fn reported(&self, namespace: Option<&str>) -> Vec<Source> {
+        [CD_PIPELINE, STAGE].map(|kind| Source::new(kind, namespace)).into()
+    }
+
+    fn standing(&self, parent: &Object) -> Result<Standing, strew_sandbox::Error> {
+        Ok(Standing { error: strew_pipeline::error_of(parent)?, ..Standing::of(parent) })
     }
 
     async fn manager(settings: Settings, process: &Process) -> Result<Arc<dyn Manager>> {

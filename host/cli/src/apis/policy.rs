@@ -11,12 +11,12 @@ use serde_json::Value;
 use strew_engine::{
     ControllerMetrics, Engine, Forecast, Object, RateLimiter, Review, Source, WriteOptions,
 };
-use strew_policy::{Comparing, Options, POLICY, POLICY_SET, Preview, Rules, Tuning};
+use strew_policy::{Comparing, Options, POLICY, POLICY_SET, Preview, Rules, Subject, Tuning};
 use tracing::Level;
 
 use super::render::{PairRenderer, RenderContext, Renderer};
 use super::run::{Apis, Fatal, Launch, Tls};
-use super::{Api, Kinds, Manager};
+use super::{Api, Kinds, Manager, Standing};
 use crate::logging::{self, Format, Klog};
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
@@ -27,6 +27,7 @@ static KINDS: Kinds = Kinds {
     parents: &[POLICY],
     children: &["Policy"],
     gated: &["Policy"],
+    staged: &[POLICY],
     deployers: &["Policy"],
     templates: &["spec.policy-templates", "spec.remediationAction"],
     inputs: &[
@@ -134,8 +135,24 @@ impl Api for Policies {
         strew_policy::takes_workloads(child)
     }
 
-    fn holds_deletions(&self, parent: &Object) -> bool {
-        strew_policy::holds_deletions(parent)
+    fn reported(&self, namespace: Option<&str>) -> Vec<Source> {
+        vec![strew_policy::roots(namespace)]
+    }
+
+    fn standing(&self, root: &Object) -> Result<Standing, strew_sandbox::Error> {
+        let mut standing = Standing::of(root);
+        for (subject, message) in strew_policy::notices_of(root)? {
+            match subject {
+                Subject::Brake => standing.held_deletions = Some(message),
+                Subject::Freeze => standing.freeze = Some(message),
+                Subject::Rollout => {}
+                Subject::RolloutError => standing.error = Some(message),
+                Subject::Cluster(name) => {
+                    _ = standing.error.get_or_insert(format!("cluster {name}: {message}"))
+                }
+            }
+        }
+        Ok(standing)
     }
 
     fn generator_inputs(&self, document: &Value) -> Option<Vec<String>> {

@@ -27,6 +27,7 @@ static KINDS: Kinds = Kinds {
     parents: &[],
     children: &[],
     gated: &["Stage"],
+    staged: &[],
     deployers: &[],
     templates: &[],
     inputs: &[],

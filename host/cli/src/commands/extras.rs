@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
+use strew_engine::rollout::{Phase, ROLLOUT_ANNOTATION, Record};
 use strew_engine::{Kind, MODULE_LABEL, Modules, Object, Source};
 
 use crate::apis::APIS;
@@ -57,8 +58,29 @@ impl Extras {
                         report(&object, format!("{key}={value}"), loss);
                     }
                 }
-                if api.holds_deletions(&object) {
+                let standing = api.standing(&object).unwrap_or_default();
+                if standing.held_deletions.is_some() {
                     report(&object, "held deletions".into(), "they would be carried out");
+                }
+                if standing.freeze.is_some() {
+                    report(&object, "a freeze".into(), "its held changes would be written at once");
+                }
+                if object.annotation(ROLLOUT_ANNOTATION).is_some() {
+                    report(
+                        &object,
+                        ROLLOUT_ANNOTATION.into(),
+                        "no soak, gate or approval would hold a change",
+                    );
+                    let record = Record::of(&object).ok().flatten();
+                    if let Some(Record { revision, phase, .. }) =
+                        record.filter(|it| it.phase != Phase::Complete)
+                    {
+                        report(
+                            &object,
+                            format!("held revision {revision} ({phase})"),
+                            "it would be released",
+                        );
+                    }
                 }
                 for module in api.custom_modules(&object.get("spec").unwrap_or_default(), &plugins)
                 {

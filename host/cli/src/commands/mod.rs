@@ -6,7 +6,10 @@ mod freight;
 mod module;
 mod record;
 mod render;
+mod rollout;
+mod session;
 mod snapshot;
+mod status;
 
 use std::process::ExitCode;
 
@@ -45,8 +48,13 @@ pub enum Commands {
     ///
     /// Exits 0 if there are none, 1 if there are some, and 2 on an error.
     Extras(Box<extras::Extras>),
-    /// Show which Freight is in which Stage of a Project
-    Status(Box<freight::ProjectOptions>),
+    /// Show errors, holds, pauses and waves, and which Freight is in which Stage
+    ///
+    /// Exits 0, or 1 if an object is malformed, or 2 on an error.
+    Status(Box<status::Status>),
+    /// Show, approve, retry or roll back a staged rollout
+    #[command(subcommand)]
+    Rollout(Box<rollout::Rollout>),
     /// Promote Freight to a Stage
     Promote(Box<freight::Promote>),
     /// Let a Stage take Freight that has not been verified upstream
@@ -74,7 +82,8 @@ impl Commands {
             Self::Replay(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Extras(command) => command.run(),
-            Self::Status(options) => options.show(),
+            Self::Status(command) => command.run(),
+            Self::Rollout(command) => command.run(),
             Self::Promote(command) => command.run(),
             Self::Approve(command) => command.run(),
             Self::Module(command) => command.run(),

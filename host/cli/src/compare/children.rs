@@ -110,6 +110,12 @@ impl Comparison {
 
         if !pairs.is_empty() {
             let paused = rendering.is_paused.then_some("it is paused, so its changes wait");
+            let frozen = rendering
+                .freeze
+                .iter()
+                .map(|why| format!("{parent}: it is frozen now, so its changes wait: {why}"));
+            self.notes
+                .extend(frozen.chain(rendering.staging.iter().map(|it| format!("{parent}: {it}"))));
             let hindrances = paused.into_iter().chain(rendering.hold.as_deref());
             // A release names objects by their UIDs, which only a cluster knows.
             let clauses = if earlier.is_some() { 1 } else { 2 };
@@ -120,7 +126,9 @@ impl Comparison {
         let changes =
             pairs.into_iter().filter_map(|states| Change::new(parent.to_string(), states, &mask));
         let is_held = |it: &Change| {
-            rendering.is_paused || (it.action == Action::Delete && rendering.hold.is_some())
+            rendering.is_paused
+                || rendering.freeze.is_some()
+                || (it.action == Action::Delete && rendering.hold.is_some())
         };
         changes.map(|change| Change { held: is_held(&change), ..change }).collect()
     }

@@ -10,7 +10,7 @@ use crate::apis::all_kinds;
 #[derive(Clone)]
 pub struct Target {
     pub kind: &'static str,
-    namespace: Option<String>,
+    pub namespace: Option<String>,
     pub name: String,
 }
 

@@ -15,6 +15,7 @@ use strew_engine::{Controller, Engine, EventApi, Events, Informer, Ownership, Wr
 use self::cluster_secret::ClusterSecrets;
 use self::pipeline::Pipelines;
 use self::stage::Stages;
+pub use self::status::error_of;
 use crate::lookup::Territory;
 use crate::{APPLICATION_SET, Admission, CD_PIPELINE, IMAGE_STREAM, Options, Provisioning, STAGE};
 

@@ -78,3 +78,11 @@ pub fn report(
     write.map_or(Ok(()), |write| context.write(&write))?;
     outcome
 }
+
+/// What the status of a CDPipeline or a Stage says has gone wrong.
+pub fn error_of(object: &Object) -> Result<Option<String>, strew_sandbox::Error> {
+    let status = object.status::<Option<Status>>()?;
+    Ok(status
+        .filter(|status| status.result == "error")
+        .map(|it| it.detailed_message.unwrap_or_default()))
+}
