@@ -79,12 +79,20 @@ fn the_alerts_and_the_dashboard_ask_only_for_metrics_that_are_served() {
     let namespace = Namespace::default();
     let set = annotated(list_set("s", &["a"]), "strew.dev/deletion-brake", "0,0%");
     namespace.apply(&[module_config_map("m", b"junk", ""), module_set("t", "m", "{}"), set]);
-    let controller = namespace.start(&[]);
+    let staged = with(rollouts::staged_set(&[], ""), "metadata: {name: u}");
+    namespace.apply(&[
+        rollouts::closed_gate("g", "match: {parents: [v]}"),
+        staged,
+        list_set("v", &[]),
+    ]);
+    let controller = namespace.start(&["--enable-progressive-syncs"]);
     becomes(|| namespace.applications(), ["s-a"]);
     namespace.patch("ApplicationSet", "s", "spec: {generators: [list: {elements: []}]}");
 
     let all = objects("monitoring.prometheus=true,monitoring.dashboard=true");
     let rules = only(&all, "PrometheusRule")["spec"]["groups"][0]["rules"].take();
+    let file = Folder::with(&[("rules.yaml", &only(&all, "PrometheusRule")["spec"].to_string())]);
+    succeed(Command::new("promtool").args(["check", "rules"]).arg(file.path().join("rules.yaml")));
     let dashboard = yaml(only(&all, "ConfigMap")["data"]["strew.json"].as_str().unwrap());
     let panels = dashboard["panels"].as_array().unwrap().iter().map(|panel| &panel["targets"][0]);
     for query in rules.as_array().unwrap().iter().chain(panels) {

@@ -29,3 +29,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The {{ $labels.controller }} controller has had failures for half an hour.
+      - alert: StrewRolloutFailed
+        expr: strew_rollout_phase{TARGET, phase=~"Halted|RolledBack"} == 1
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The rollout of {{ $labels.kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} is
+            {{ $labels.phase }}. `strew rollout status` says why.
+      - alert: StrewRolloutStuck
+        expr: >-
+          strew_rollout_phase{TARGET, phase=~"Progressing|Blocked"} == 1
+          and ignoring (phase) time() - strew_rollout_changed_timestamp_seconds > 7200
+          unless ignoring (phase) strew_frozen
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The rollout of {{ $labels.kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} has
+            been {{ $labels.phase }} at one wave for two hours. `strew rollout status` says what it waits for.

@@ -55,3 +55,24 @@ panels:
     targets:
       - expr: max by (module) (strew_module_memory_bytes{job="$job"})
         legendFormat: "{{module}}"
+  - title: Rollouts by phase
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 0, y: 24, w: 8, h: 8}
+    targets:
+      - expr: sum by (phase) (strew_rollout_phase{job="$job"})
+        legendFormat: "{{phase}}"
+  - title: Clusters and Applications in rollouts
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 8, y: 24, w: 8, h: 8}
+    targets:
+      - expr: sum by (state) (strew_rollout_members{job="$job"})
+        legendFormat: "{{state}}"
+  - title: Frozen parents
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 16, y: 24, w: 8, h: 8}
+    targets:
+      - expr: sum by (kind) (strew_frozen{job="$job"})
+        legendFormat: "{{kind}}"
