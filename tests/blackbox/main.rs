@@ -10,5 +10,6 @@ mod preview;
 mod promotion;
 mod provision;
 mod render;
+mod rollouts;
 mod run;
 mod survival;

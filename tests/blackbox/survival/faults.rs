@@ -29,3 +29,13 @@ fn promotions_come_out_the_same_whatever_fails() {
     let world = Promotions::world();
     survives(1, || Promotions::new(&world));
 }
+
+#[test]
+fn a_staged_set_comes_out_the_same_whatever_fails() {
+    survives(1, StagedSet::default);
+}
+
+#[test]
+fn a_staged_policy_comes_out_the_same_whatever_fails() {
+    survives(1, StagedPolicy::default);
+}

@@ -321,7 +321,7 @@ impl<'a> Namespace<'a> {
                 "apis/rbac.authorization.k8s.io/v1"
             }
             "Lease" => "apis/coordination.k8s.io/v1",
-            "Deployment" => "apis/apps/v1",
+            "Deployment" | "ControllerRevision" => "apis/apps/v1",
             "NetworkPolicy" => "apis/networking.k8s.io/v1",
             "Decision" => "apis/example.com/v1",
             "Policy" | "PlacementBinding" => "apis/policy.open-cluster-management.io/v1",

@@ -8,6 +8,7 @@ use crate::{Daemon, Folder, eventually, free_port, path_with_tools};
 /// Argo CD's own repo-server, with a Redis of its own and empty caches.
 pub struct RepoServer {
     pub address: String,
+    pub redis: String,
     _daemons: [Daemon; 2],
     _scratch: Folder,
 }
@@ -34,6 +35,11 @@ impl RepoServer {
         let daemons = [Daemon::start(&redis, &redis_log), Daemon::start(&server, &log)];
         let address = format!("127.0.0.1:{port}");
         eventually(|| TcpStream::connect(&address).map_err(|_| fs::read_to_string(&log)));
-        Self { address, _daemons: daemons, _scratch: scratch }
+        Self {
+            address,
+            redis: format!("127.0.0.1:{redis_port}"),
+            _daemons: daemons,
+            _scratch: scratch,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod link;
 mod proxy;
+mod rollouts;
 mod scenarios;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 pub use self::link::Link;
 pub use self::proxy::{Fault, Mischief, Proxy, Sent};
+pub use self::rollouts::{StagedPolicy, StagedSet};
 pub use self::scenarios::{Pipelines, Policies, Promotions, Sets};
 use crate::{Controller, Namespace, differences, eventually};
 
@@ -29,6 +31,8 @@ pub trait Scenario {
     fn controller(&self) -> Command;
     /// Edit 0 sets the scene, with every child that a later one could take away.
     fn edit(&self, number: usize, dice: &mut Rng);
+    /// Does what other controllers would, such as to report on the children.
+    fn play(&self) {}
     /// What the controller has made, without times and other accidents.
     fn state(&self) -> Value;
 }
@@ -80,7 +84,12 @@ impl<'a> Supervised<'a> {
 
     fn deleted(&self) -> BTreeSet<String> {
         let deletions = self.proxy.writes().into_iter().filter(|it| it.method == Method::DELETE);
-        deletions.map(|it| it.path.replace(&self.namespace.name, "$HERE")).collect()
+        let name = |Sent { path, .. }| match path.rsplit_once('-') {
+            // Its name ends in a part of its root's UID.
+            Some((name, _)) if path.contains("/controllerrevisions/") => name.to_owned(),
+            _ => path,
+        };
+        deletions.map(|it| name(it).replace(&self.namespace.name, "$HERE")).collect()
     }
 }
 
@@ -148,6 +157,7 @@ fn reach(scenario: &impl Scenario, strew: &mut Supervised, expected: &Value, con
 }
 
 fn state(scenario: &impl Scenario) -> Value {
+    scenario.play();
     let text = scenario.state().to_string().replace(&scenario.namespace().name, "$HERE");
     serde_json::from_str(&text).unwrap()
 }
