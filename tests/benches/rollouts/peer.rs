@@ -8,8 +8,7 @@ use strew_test_support::rollouts::{ArgoCd, story};
 use strew_test_support::*;
 
 /// Each Application deploys one ConfigMap, which says whether it is healthy.
-const HEALTH: &str =
-    "return {status = obj.data.commit:sub(1, 3) == 'bad' and 'Degraded' or 'Healthy'}";
+const HEALTH: &str = "return {status = obj.data.commit == 'bad' and 'Degraded' or 'Healthy'}";
 
 struct RealArgoCd<'a> {
     namespace: &'a Namespace<'a>,

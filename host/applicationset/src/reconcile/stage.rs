@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use strew_engine::rollout::{
     Observation, Phase, Record, Request, RolloutState, Step, Strategy, fingerprint,
@@ -67,6 +68,9 @@ impl Staging<'_> {
         }
 
         let mut rollout = staged.conclude(&record, &start);
+        if staged.has_fresh_grants() {
+            context.requeue_after(Duration::from_secs(1));
+        }
         let syncs = std::mem::take(&mut rollout.syncs);
         Write::status(&set, &old, &old.rolled(rollout).staged(Some(&record)))
             .iter()

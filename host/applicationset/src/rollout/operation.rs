@@ -41,8 +41,8 @@ pub fn pinned_sync(wanted: &Wanted, commits: &[String]) -> Value {
     operation
 }
 
-/// The sync to what a whole Application last deployed before a time, if its history has that.
-pub fn rollback_sync(wanted: &Wanted, live: &Object, before: &str) -> Result<Option<Value>, Error> {
+/// The sync to what a whole Application last deployed up to a time, if its history has that.
+pub fn rollback_sync(wanted: &Wanted, live: &Object, until: &str) -> Result<Option<Value>, Error> {
     #[derive(Default, Deserialize)]
     struct Status {
         #[serde(default)]
@@ -50,7 +50,7 @@ pub fn rollback_sync(wanted: &Wanted, live: &Object, before: &str) -> Result<Opt
     }
     let is_earlier = |entry: &Map<String, Value>| {
         let started = entry.get("deployStartedAt").or(entry.get("deployedAt"));
-        started.and_then(Value::as_str).is_some_and(|started| started < before)
+        started.and_then(Value::as_str).is_some_and(|started| started <= until)
     };
     let entry = live.status::<Status>()?.history.into_iter().rfind(is_earlier);
     Ok(entry.map(|mut entry| {
@@ -61,7 +61,7 @@ pub fn rollback_sync(wanted: &Wanted, live: &Object, before: &str) -> Result<Opt
             operation["sync"][field] = entry.remove(field).unwrap_or_default();
         }
         operation["info"] =
-            json!([{"name": ROLLBACK_INFO, "value": format!("to its last sync before {before}")}]);
+            json!([{"name": ROLLBACK_INFO, "value": format!("to its last sync up to {until}")}]);
         operation
     }))
 }

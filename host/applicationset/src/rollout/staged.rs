@@ -123,8 +123,11 @@ impl<'a> Staged<'a> {
                 .iter_mut()
                 .for_each(|(observed, status)| status.withdraw(observed, self.now));
         }
+        // Times are in whole seconds. A sync that started in the second of its grant could not be told
+        // from one of the last revision's.
         let is_due = |(observed, status): &&(Observed, ApplicationStatus)| {
             status.needs_sync(observed)
+                && *status.last_transition_time < *self.now
                 && !observed.spec_changes
                 && !status.target_revisions.is_empty()
         };
@@ -136,17 +139,24 @@ impl<'a> Staged<'a> {
         }
     }
 
+    /// Whether a sync has been granted in this very second, and is asked for in the next.
+    pub fn has_fresh_grants(&self) -> bool {
+        self.members
+            .iter()
+            .any(|(observed, it)| it.needs_sync(observed) && *it.last_transition_time >= *self.now)
+    }
+
     pub fn commits_of(&self, name: &str) -> &[String] {
         self.find(name).map_or(&[], |place| &self.members[place].1.target_revisions)
     }
 
-    /// Those that have been synced since this time, and not back. One that is syncing has to finish.
+    /// Those that have been synced after this time, and not back. One that is syncing has to finish.
     pub fn to_roll_back(&self, since: &str) -> impl Iterator<Item = &str> {
         let is_due = move |it: &&Observed| {
             let last = it.progress.operation.as_ref();
             self.steps.step_of(&it.name).is_some()
                 && !it.progress.syncing
-                && last.is_some_and(|last| *last.started_at >= *since && !last.is_rollback)
+                && last.is_some_and(|last| *last.started_at > *since && !last.is_rollback)
         };
         self.members.iter().map(|(observed, _)| observed).filter(is_due).map(|it| &*it.name)
     }

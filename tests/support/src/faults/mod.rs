@@ -33,6 +33,10 @@ pub trait Scenario {
     fn edit(&self, number: usize, dice: &mut Rng);
     /// Does what other controllers would, such as to report on the children.
     fn play(&self) {}
+    /// Whether nothing is waiting for the clock.
+    fn is_at_rest(&self) -> bool {
+        true
+    }
     /// What the controller has made, without times and other accidents.
     fn state(&self) -> Value;
 }
@@ -102,7 +106,8 @@ impl Reference {
             // All is done once a controller that knows nothing finds nothing to do.
             eventually(|| {
                 let (before, writes) = (state(scenario), strew.restart());
-                let is_settled = writes.is_empty() && state(scenario) == before;
+                let is_settled =
+                    writes.is_empty() && state(scenario) == before && scenario.is_at_rest();
                 is_settled.then(|| (before, strew.deleted())).ok_or(writes)
             })
         });

@@ -58,6 +58,10 @@ impl Scenario for StagedSet {
         PlayedArgoCd::new(&self.namespace, &self.head.borrow()).play();
     }
 
+    fn is_at_rest(&self) -> bool {
+        record_of(&self.namespace.get("ApplicationSet", "s"))["phase"] != "Progressing"
+    }
+
     fn state(&self) -> Value {
         let history = |application: &Value| {
             let entries = application["status"]["history"].as_array().into_iter().flatten();

@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::staged;
-use crate::{Namespace, becomes, list_set, name_of, with};
+use crate::{Namespace, list_set, name_of, with};
 
 /// What syncs a namespace's Applications, and the branch that they follow.
 pub trait ArgoCd {
@@ -87,11 +87,6 @@ impl ArgoCd for PlayedArgoCd<'_> {
     fn play(&self) {
         let (applications, clock) =
             (self.namespace.list("Application"), || format!("{:.0}", Timestamp::now()));
-        // Times are in whole seconds, and a sync counts only if it starts after it was granted.
-        if applications.iter().any(|application| application["operation"].is_object()) {
-            let seen = clock();
-            becomes(|| clock() > seen, true);
-        }
         for application in applications {
             let mut status = self.status(&application, &clock());
             if status != application["status"] {
