@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
 
     fn path(&mut self, root: &Node, steps: &[Access]) -> Result<Value> {
         let mut value = self.evaluate(root)?;
-        for step in steps {
+        for (index, step) in steps.iter().enumerate() {
             value = match step {
                 Access::Member { optional: true, .. } | Access::Method { optional: true, .. }
                     if value.is_nil() =>
@@ -96,7 +96,14 @@ impl<'a> Evaluator<'a> {
                 }
                 Access::Member { key, .. } => value.fetch(&self.evaluate(key)?)?,
                 Access::Method { name, arguments, .. } => {
-                    builtins::call_method(&value, name, &self.all(arguments)?)?
+                    let arguments = self.all(arguments)?;
+                    let hosted = match (root, index) {
+                        (Node::Variable(owner), 0) => {
+                            self.host.call(&format!("{owner}.{name}"), &arguments)
+                        }
+                        _ => None,
+                    };
+                    hosted.unwrap_or_else(|| builtins::call_method(&value, name, &arguments))?
                 }
                 Access::Slice(from, to) => value.slice(self.index(from)?, self.index(to)?)?,
             };

@@ -32,7 +32,7 @@ pub trait Host {
     /// Nanoseconds since the Unix epoch.
     fn now(&self) -> i64;
 
-    /// None if the host has no function of this name.
+    /// None if the host has no function of this name. A variable's method is `variable.method`.
     fn call(&self, _name: &str, _arguments: &[Value]) -> Option<Result<Value>> {
         None
     }

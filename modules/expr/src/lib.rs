@@ -3,6 +3,7 @@
 mod cluster;
 mod freight;
 mod record;
+mod request;
 mod semver;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use strew_sdk::host::clock;
 
 use crate::cluster::Namespaces;
 use crate::freight::Cargo;
+use crate::request::Request;
 
 struct Expr(Program);
 
@@ -33,6 +35,7 @@ struct Input {
     cargo: Option<Cargo>,
     discovered: Option<Discovered>,
     progress: Option<Progress>,
+    request: Option<Request>,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +81,7 @@ impl Host for Input {
     fn call(&self, name: &str, arguments: &[Value]) -> Option<go_expr::Result<Value>> {
         (quoting(name, arguments).or_else(|| semver::call(name, arguments)))
             .or_else(|| self.progress.as_ref()?.call(name, arguments).map(Ok))
+            .or_else(|| self.request.as_ref()?.call(name, arguments).map(Ok))
             .or_else(|| self.namespaces.as_ref()?.call(name, arguments))
             .or_else(|| {
                 self.cargo.as_ref()?.call(&self.namespaces.as_ref()?.project, name, arguments)
