@@ -2,7 +2,7 @@
 
 use super::Guards;
 use crate::metrics::Series;
-use crate::rollout::{Answer, GateMemo, Inquiry};
+use crate::rollout::{GateMemo, Inquiry};
 use crate::{Context, Gated, Operator, ReconcileError};
 
 /// The reason of the Event, and the type of the condition, that tell of a freeze.
@@ -30,10 +30,8 @@ impl<O: Operator, K> Context<'_, O, K> {
         gated: &dyn Gated,
     ) -> Result<bool, ReconcileError> {
         let (Freeze { answer, state }, parent) = (&mut guards.freeze, gated.parent());
-        let why = match answer.ask(self, gated, Inquiry::freeze(parent))? {
-            Answer::Open => None,
-            Answer::Wait(why) | Answer::Fail(why) => Some(format!("its writes are held: {why}")),
-        };
+        let why = answer.ask(self, gated, Inquiry::freeze(parent))?.closure();
+        let why = why.map(|why| format!("its writes are held: {why}"));
         let is_news = state.take().is_some() != why.is_some();
         if is_news {
             let (reason, message) = match &why {

@@ -6,8 +6,10 @@ use jiff::{Timestamp, Unit};
 use strew_sandbox::gate::GatePhase;
 
 use super::gates::Inquiry;
-use super::machine::{Answer, Question, advance};
-use super::{GateMemo, Gated, Observation, Phase, RECORD_ANNOTATION, Record, Step, Strategy, Wave};
+use super::machine::{Question, advance};
+use super::{
+    Answer, GateMemo, Gated, Observation, Phase, RECORD_ANNOTATION, Record, Step, Strategy, Wave,
+};
 use crate::metrics::Series;
 use crate::{Context, Object, Operator, ReconcileError};
 
@@ -42,7 +44,7 @@ impl<O: Operator, K> Context<'_, O, K> {
         let (mut earlier, mut interruption) = (std::mem::take(&mut state.answers), None);
         let mut ask = |question: Question| {
             if strategy.gates.is_empty() {
-                return Answer::Open;
+                return Answer::Absent;
             }
             let subject = (question.phase, question.wave.name.clone());
             let kept = earlier.iter().position(|(other, _)| *other == subject);

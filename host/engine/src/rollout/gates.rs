@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use strew_sandbox::gate::{GateDecision, GatePhase, GateState};
 use strew_sandbox::{Error, Parent, Target};
 
-use super::machine::{Answer, Question};
+use super::machine::Question;
 use crate::{
     Context, Evaluation, GateQuery, Memo, Object, Operator, Reader, ReconcileError, as_shown,
 };
@@ -25,9 +25,19 @@ pub trait Gated {
     fn cluster_of(&self, reader: &Reader, member: &str) -> Result<Option<Target>, Error>;
 }
 
+/// What all of a phase's gates say together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// No gate is for this phase.
+    Absent,
+    Open,
+    Wait(String),
+    Fail(String),
+}
+
 /// Which gates are asked, and about what.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Inquiry {
+pub struct Inquiry {
     parent: Parent,
     /// None asks those whose `match` selects the parent.
     gates: Option<Vec<String>>,
@@ -41,26 +51,56 @@ pub(crate) struct Inquiry {
 
 /// The last answer of some gates.
 #[derive(Default)]
-pub(crate) struct GateMemo(Memo<(Inquiry, Answer)>);
+pub struct GateMemo(Memo<(Inquiry, Answer)>);
+
+impl Answer {
+    /// Why the gates are not open, if they are not.
+    pub fn closure(self) -> Option<String> {
+        match self {
+            Self::Absent | Self::Open => None,
+            Self::Wait(why) | Self::Fail(why) => Some(why),
+        }
+    }
+}
 
 impl Inquiry {
+    /// For a parent that has no waves, and so stands for the only one.
+    pub fn named(
+        parent: &Object,
+        gates: Vec<String>,
+        phase: GatePhase,
+        revision: &str,
+        since: Timestamp,
+    ) -> Self {
+        Self {
+            parent: as_shown(parent),
+            gates: Some(gates),
+            phase,
+            revision: revision.to_owned(),
+            wave: parent.name().to_owned(),
+            members: Vec::new(),
+            since,
+            is_last: false,
+        }
+    }
+
+    /// An answer that ends a soak is never one from earlier in it.
+    pub fn last(self, is_last: bool) -> Self {
+        Self { is_last, ..self }
+    }
+
     /// Whether a freeze holds the parent's writes.
     pub(crate) fn freeze(parent: &Object) -> Self {
-        let (revision, wave, members, since) = Default::default();
-        let (parent, phase) = (as_shown(parent), GatePhase::Before);
-        Self { parent, gates: None, phase, revision, wave, members, since, is_last: false }
+        let named = Self::named(parent, Vec::new(), GatePhase::Before, "", Timestamp::UNIX_EPOCH);
+        Self { gates: None, wave: String::new(), ..named }
     }
 
     pub(super) fn of(parent: &Object, gates: &[String], revision: &str, asked: &Question) -> Self {
         Self {
-            parent: as_shown(parent),
-            gates: Some(gates.to_vec()),
-            phase: asked.phase,
-            revision: revision.to_owned(),
             wave: asked.wave.name.clone(),
             members: asked.wave.awaited().map(|member| member.name.clone()).collect(),
-            since: asked.since,
-            is_last: asked.is_last,
+            ..Self::named(parent, gates.to_vec(), asked.phase, revision, asked.since)
+                .last(asked.is_last)
         }
     }
 
@@ -83,11 +123,14 @@ impl Inquiry {
         });
         let worst = decisions.iter().rev().max_by_key(|(_, decision)| decision.state);
         let answer =
-            worst.map_or(Answer::Open, |(name, GateDecision { state, reason, .. })| match state {
-                GateState::Open => Answer::Open,
-                GateState::Wait => Answer::Wait(format!("gate {name} is closed: {reason}")),
-                GateState::Fail => Answer::Fail(format!("gate {name} failed: {reason}")),
-            });
+            worst.map_or(
+                Answer::Absent,
+                |(name, GateDecision { state, reason, .. })| match state {
+                    GateState::Open => Answer::Open,
+                    GateState::Wait => Answer::Wait(format!("gate {name} is closed: {reason}")),
+                    GateState::Fail => Answer::Fail(format!("gate {name} failed: {reason}")),
+                },
+            );
         (answer, recheck.min())
     }
 
@@ -112,7 +155,7 @@ impl Inquiry {
 }
 
 impl GateMemo {
-    pub(crate) fn ask<O: Operator, K>(
+    pub fn ask<O: Operator, K>(
         &mut self,
         context: &Context<O, K>,
         gated: &dyn Gated,

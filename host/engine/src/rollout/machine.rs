@@ -7,7 +7,7 @@ use serde_json::Value;
 use strew_sandbox::gate::GatePhase;
 
 use super::strategy::OnFailure;
-use super::{Member, MemberState, Phase, Record, Request, Strategy, Wave, WaveRecord};
+use super::{Answer, Member, MemberState, Phase, Record, Request, Strategy, Wave, WaveRecord};
 use crate::Object;
 
 /// A new parent's placements decide one by one, so its first wave may only seem to be empty.
@@ -50,14 +50,6 @@ pub(super) struct Question<'a> {
     pub since: Timestamp,
     /// The answer ends the soak, so one from earlier in it will not do.
     pub is_last: bool,
-}
-
-/// What all of a phase's gates say together.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
-    Open,
-    Wait(String),
-    Fail(String),
 }
 
 struct Machine<'a> {
@@ -226,7 +218,7 @@ impl Machine<'_> {
     fn consult(&mut self, question: Question) -> Option<Stop> {
         let wave = question.wave;
         match (self.ask)(question) {
-            Answer::Open => None,
+            Answer::Absent | Answer::Open => None,
             Answer::Wait(why) => {
                 Some(stop(Phase::Blocked, &wave.name, &format!("wave {} waits: {why}", wave.name)))
             }

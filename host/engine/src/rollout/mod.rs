@@ -19,9 +19,8 @@ mod tests;
 mod wave;
 
 pub use self::driver::RolloutState;
-pub use self::gates::Gated;
-pub(crate) use self::gates::{GateMemo, Inquiry};
-pub(crate) use self::machine::Answer;
+pub use self::gates::{Answer, GateMemo, Gated, Inquiry};
+
 pub use self::machine::{Observation, Step};
 pub use self::record::{Phase, RECORD_ANNOTATION, Record, Request, WaveRecord};
 pub use self::strategy::{ROLLOUT_ANNOTATION, Strategy};

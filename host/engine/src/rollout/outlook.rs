@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use strew_sandbox::gate::GatePhase;
 
 use super::gates::Inquiry;
-use super::machine::{Answer, Question};
+use super::machine::Question;
 use super::{Gated, Strategy, Wave};
 use crate::{Purpose, Reader, Rendering};
 
@@ -22,10 +22,7 @@ impl Rendering {
         if reader.purpose() != Purpose::Compare {
             return;
         }
-        let closure = |inquiry: Inquiry| match inquiry.put(gated, reader).0 {
-            Answer::Open => None,
-            Answer::Wait(why) | Answer::Fail(why) => Some(why),
-        };
+        let closure = |inquiry: Inquiry| inquiry.put(gated, reader).0.closure();
         self.freeze = closure(Inquiry::freeze(gated.parent()));
         let Some((strategy, waves)) = staged else { return };
         let shown =

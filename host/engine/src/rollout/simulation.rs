@@ -8,7 +8,7 @@ use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use strew_sandbox::gate::GatePhase;
 
-use super::machine::{Answer, Question, advance};
+use super::machine::{Question, advance};
 use super::*;
 use crate::{Kind, Object};
 

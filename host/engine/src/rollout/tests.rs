@@ -1,6 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
 
-use super::machine::{Answer, advance};
+use super::machine::advance;
 use super::*;
 use crate::{Kind, Object};
 
