@@ -6,6 +6,8 @@ use strew_engine::Object;
 
 use crate::model::Time;
 
+/// strew's own, while a gate keeps a Stage's next Promotion from starting.
+pub const GATED: &str = "Gated";
 pub const HEALTHY: &str = "Healthy";
 pub const PROMOTING: &str = "Promoting";
 pub const READY: &str = "Ready";
@@ -48,6 +50,10 @@ impl Conditions {
         self.get(name).is_some_and(|condition| condition.status == ConditionStatus::True)
     }
 
+    pub fn is_false(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|it| it.status == ConditionStatus::False)
+    }
+
     pub fn set(&mut self, name: &str, status: ConditionStatus, reason: &str, message: &str) {
         let (reason, message) =
             (reason.to_owned(), message[..message.floor_char_boundary(MESSAGE_BYTES)].to_owned());
@@ -72,4 +78,18 @@ impl Conditions {
             new.observed_generation = object.metadata.generation;
         }
     }
+}
+
+/// Why one of Kargo's objects is not healthy, if its status says that it is not.
+pub fn error_of(object: &Object) -> crate::Result<Option<String>> {
+    #[derive(Default, Deserialize)]
+    struct Status {
+        #[serde(default)]
+        conditions: Conditions,
+    }
+    let Status { conditions } = object.status()?;
+    Ok(conditions
+        .get(HEALTHY)
+        .filter(|_| conditions.is_false(HEALTHY))
+        .map(|it| it.message.clone()))
 }

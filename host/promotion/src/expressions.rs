@@ -33,6 +33,20 @@ impl<'a> Environment<'a> {
         Self { evaluation, input }
     }
 
+    /// One that sees only what the module is given here.
+    pub fn of(evaluation: &'a Evaluation, mut input: Value) -> Self {
+        input["asText"] = true.into();
+        Self { evaluation, input }
+    }
+
+    /// Whether a bare expression holds. Unlike [`test`], this takes nothing else for a boolean.
+    pub fn holds(&self, expression: &str) -> Result<bool> {
+        let mut input = self.input.clone();
+        input["asText"] = false.into();
+        let json = evaluate(self.evaluation, expression, &[input.to_string()])?.concat();
+        json.parse().map_err(|_| Error::invalid("the expression gives no boolean"))
+    }
+
     pub fn set(&mut self, variable: &str, value: impl Into<Value>) {
         self.input["variables"][variable] = value.into();
     }

@@ -23,3 +23,6 @@ pub const REVERIFY: &str = "kargo.akuity.io/reverify";
 pub const ROLLBACK: &str = "kargo.akuity.io/rollback";
 pub const SHARD: &str = "kargo.akuity.io/shard";
 pub const STAGE: &str = "kargo.akuity.io/stage";
+
+/// strew's own, on a rollback: the name of the Freight that failed.
+pub const ROLLBACK_OF: &str = "strew.dev/rollback-of";

@@ -8,7 +8,7 @@
 //! `stage` and `promotion` are the reconcilers around them, and `step_host` is what steps act through.
 //!
 //! [`Operator`] runs all that. Standalone it also looks after Projects, and [`Admission`] does what
-//! Kargo's webhooks do.
+//! Kargo's webhooks do. [`Receivers`] hear of pushes before a poll would.
 
 mod admission;
 mod conditions;
@@ -22,11 +22,14 @@ mod keys;
 mod lookup;
 mod malformed;
 mod management;
+mod metrics;
 mod model;
 mod names;
 mod operator;
 mod pattern;
 mod promotion;
+mod receivers;
+pub mod requests;
 mod scope;
 mod services;
 mod settings;
@@ -39,9 +42,11 @@ use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use strew_engine::Kind;
 
 pub use crate::admission::Admission;
+pub use crate::conditions::error_of;
 pub use crate::crds::crds;
-pub use crate::model::{Freight, Promotion, PromotionPhase, Stage};
+pub use crate::model::{Freight, GATES, Promotion, PromotionPhase, Stage, Warehouse};
 pub use crate::operator::Operator;
+pub use crate::receivers::{Delivery, Receivers};
 pub use crate::settings::Settings;
 pub use crate::trial::Trial;
 
@@ -53,8 +58,8 @@ pub const PROMOTION: Kind = Kind::known(API_VERSION, "Promotion");
 pub const TASK: Kind = Kind::known(API_VERSION, "PromotionTask");
 pub const CLUSTER_TASK: Kind = Kind::known(API_VERSION, "ClusterPromotionTask");
 const PROJECT: Kind = Kind::known(API_VERSION, "Project");
-const PROJECT_CONFIG: Kind = Kind::known(API_VERSION, "ProjectConfig");
-const CLUSTER_CONFIG: Kind = Kind::known(API_VERSION, "ClusterConfig");
+pub const PROJECT_CONFIG: Kind = Kind::known(API_VERSION, "ProjectConfig");
+pub const CLUSTER_CONFIG: Kind = Kind::known(API_VERSION, "ClusterConfig");
 pub const KINDS: [Kind; 9] = [
     WAREHOUSE,
     FREIGHT,

@@ -11,7 +11,9 @@ use strew_engine::{Filter, Index, Key, Kind, Object, Predicate, Reader, Source};
 use strew_sandbox::Error;
 
 use crate::decisions::auto_promotion::{self, Offer};
-use crate::model::{Freight, FreightRequest, Promotion, PromotionStatus, Stage, spec_of};
+use crate::model::{
+    Freight, FreightRequest, Promotion, PromotionPolicy, PromotionStatus, Stage, spec_of,
+};
 use crate::{FREIGHT, PROJECT_CONFIG, PROMOTION, Result, WAREHOUSE};
 
 // An index reads only the field that it files by. So an object that is malformed elsewhere is still
@@ -128,12 +130,12 @@ impl Lookup<'_> {
         Ok(Offer::new(stage, request, self.freight_from(&request.origin.name)?, now))
     }
 
-    /// Whether the Project's configuration turns auto-promotion on for a Stage.
-    pub fn auto_promotes(self, stage: &Object) -> Result<bool> {
+    /// What the Project's configuration says of a Stage.
+    pub fn policy_for(self, stage: &Object) -> Result<PromotionPolicy> {
         let same_spec = |old: &Object, new: &Object| old.raw("spec") == new.raw("spec");
         match self.get(PROJECT_CONFIG, self.project, same_spec)? {
-            Some(config) => auto_promotion::is_enabled(&spec_of(&config)?, stage),
-            None => Ok(false),
+            Some(config) => auto_promotion::policy_for(spec_of(&config)?, stage),
+            None => Ok(PromotionPolicy::default()),
         }
     }
 

@@ -6,14 +6,16 @@ use strew_engine::supervisor::Restart;
 use strew_engine::{ApiError, ApiServer, Controller, Engine, EventApi, Events, Informer, Writer};
 
 use crate::decisions::verification::Rollouts;
+use crate::heartbeat::Heartbeat;
 use crate::lookup::everywhere;
+use crate::metrics::{Census, Metrics};
 use crate::promotion::{Promotions, sweeper};
 use crate::services::{ArgoCd, Services};
 use crate::stage::Stages;
 use crate::warehouse::Warehouses;
 use crate::{
-    ANALYSIS_RUN, APPLICATION, Admission, FREIGHT, PROJECT_CONFIG, PROMOTION, STAGE, Settings,
-    WAREHOUSE, heartbeat, malformed, management,
+    ANALYSIS_RUN, APPLICATION, Admission, FREIGHT, PROJECT_CONFIG, PROMOTION, Receivers, STAGE,
+    Settings, WAREHOUSE, malformed, management,
 };
 
 pub(crate) type Context<'a> = strew_engine::Context<'a, Operator>;
@@ -24,6 +26,8 @@ pub struct Operator {
     pub(crate) writer: Arc<Writer>,
     pub(crate) events: Events,
     pub(crate) rollouts: Rollouts,
+    pub(crate) metrics: Metrics,
+    heartbeat: Heartbeat,
     /// The informers, which run from the start so that a replica that takes over is ready at once.
     caches: [Arc<Informer>; 5],
 }
@@ -62,7 +66,19 @@ impl Operator {
             });
         }
         let events = Events::start(writer.clone(), EventApi::Core, "strew");
-        Ok(Arc::new(Self { services: Arc::new(services), writer, events, rollouts, caches }))
+        let [warehouses, stages, ..] = caches.clone();
+        let census = Census { stages, warehouses, settings: services.settings.clone() };
+        let metrics = Metrics::register(&services.engine.metrics, census);
+        let heartbeat = Heartbeat::new(&services.settings);
+        Ok(Arc::new(Self {
+            services: Arc::new(services),
+            writer,
+            events,
+            rollouts,
+            metrics,
+            heartbeat,
+            caches,
+        }))
     }
 
     pub fn is_ready(&self) -> bool {
@@ -75,6 +91,15 @@ impl Operator {
     /// Every replica answers webhooks, whether it leads or not.
     pub fn admission(self: &Arc<Self>) -> Admission {
         Admission(self.clone())
+    }
+
+    pub fn receivers(self: &Arc<Self>) -> Receivers {
+        Receivers(self.clone())
+    }
+
+    /// Tells Kargo's interface at once that this controller has gone.
+    pub fn stop(&self) {
+        self.heartbeat.stop(&self.writer);
     }
 
     pub fn start(self: Arc<Self>) -> io::Result<()> {
@@ -103,7 +128,7 @@ impl Operator {
             )?;
             let own = self.clone();
             strew_engine::supervisor::spawn_thread("heartbeat", Restart::Always, move || {
-                heartbeat::beat_forever(&own.writer, &own.services.settings);
+                own.heartbeat.beat_forever(&own.writer);
             })?;
         }
         if settings.manages() {

@@ -60,6 +60,10 @@ pub struct Settings {
     )]
     pub(crate) api_server_base_url: String,
 
+    /// Standalone: the URL at which senders reach the webhook receivers, which it turns on
+    #[arg(long, value_name = "URL", env = "EXTERNAL_WEBHOOK_SERVER_BASE_URL")]
+    pub external_webhook_server_base_url: Option<url::Url>,
+
     /// Give credentials to http:// repositories too
     #[arg(long, env = "ALLOW_CREDENTIALS_OVER_HTTP")]
     pub(crate) allow_credentials_over_http: Option<bool>,
@@ -130,6 +134,10 @@ pub struct Settings {
     /// A GPG private key to sign commits with
     #[arg(long, value_name = "FILE", env = "GITCLIENT_SIGNING_KEY_PATH")]
     pub(crate) git_signing_key_path: Option<PathBuf>,
+
+    /// The type of that key, of which Kargo has one
+    #[arg(long, value_name = "TYPE", default_value = "gpg", value_parser = ["gpg", ""], hide_possible_values = true, env = "GITCLIENT_SIGNING_KEY_TYPE")]
+    git_signing_key_type: String,
 
     /// How a push takes in commits that the remote has gained
     #[arg(long, default_value = "AlwaysRebase", env = "GIT_PUSH_INTEGRATION_POLICY")]

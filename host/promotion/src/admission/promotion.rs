@@ -76,7 +76,7 @@ impl Admission {
             .is_some_and(|actor| !actor.starts_with("controller:"))
         {
             [keys::HOLD, keys::RESUME].into_iter().for_each(|key| annotations.remove(key));
-            if lookup.auto_promotes(stage)? {
+            if lookup.policy_for(stage)?.auto_promotion_enabled {
                 // Where newer Freight is malformed, this is not the newest.
                 let candidate = offer(&freight.origin)?.map(Offer::candidate);
                 let is_newest =
@@ -111,14 +111,19 @@ impl Admission {
             return refuse_unless(old.spec::<PromotionSpec>()? == spec, "spec is immutable");
         }
         let freight = self.freight_named(promotion.namespace(), &spec.freight)?;
-        self.stage_of(promotion, &spec)?.admits(&freight, Timestamp::now())?;
+        let target = self.stage_of(promotion, &spec)?;
+        target.admits(&freight, Timestamp::now())?;
         if !review.dry_run && !self.is_control_plane(review) {
             let actor = actor(review);
-            Event::of_promotion(promotion, &stage, Some(&freight), &actor).send(
-                &self.0.events,
-                "PromotionCreated",
-                format!("Promotion created for Stage {stage:?} by {actor:?}"),
-            );
+            let applications =
+                promotion::applications(&self.0.services, promotion, &target, &freight);
+            Event::of_promotion(promotion, &stage, Some(&freight), &actor)
+                .with("applications", &applications)
+                .send(
+                    &self.0.events,
+                    "PromotionCreated",
+                    format!("Promotion created for Stage {stage:?} by {actor:?}"),
+                );
         }
         Ok(())
     }

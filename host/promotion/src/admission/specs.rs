@@ -14,6 +14,7 @@ use crate::model::{
     WarehouseSpec,
 };
 use crate::pattern::Pattern;
+use crate::receivers::ReceiversSpec;
 use crate::warehouse::{CommitFilter, check_chart, check_image};
 use crate::{Result, Settings, keys, names};
 
@@ -67,9 +68,11 @@ pub fn check(object: &Object, settings: &Settings) -> Result<()> {
                     object.namespace()
                 ),
             )?;
+            check_receivers(object)?;
             check_policies(&object.spec()?)
         }
         "ClusterConfig" => {
+            check_receivers(object)?;
             refuse_unless(object.name() == "cluster", "the name must be \"cluster\"")
         }
         _ => Ok(()),
@@ -155,7 +158,17 @@ fn check_warehouse(spec: &WarehouseSpec, settings: &Settings) -> Result<()> {
     check_unique("spec.subscriptions", "repository", sources.into_iter())
 }
 
+fn check_receivers(config: &Object) -> Result<()> {
+    let receivers = config.spec::<ReceiversSpec>()?.webhook_receivers;
+    check_unique("spec.webhookReceivers", "name", receivers.iter().map(|it| Some(it.name.as_str())))
+}
+
 fn check_policies(config: &ProjectConfigSpec) -> Result<()> {
+    config
+        .promotion_policies
+        .iter()
+        .flat_map(|it| &it.auto_rollback)
+        .try_for_each(|it| it.check())?;
     let names = config.promotion_policies.iter().map(|policy| policy.name());
     for name in names.clone().filter(|name| name.contains(':')) {
         let fault = format_args!(

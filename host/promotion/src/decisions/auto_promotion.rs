@@ -26,16 +26,16 @@ pub struct Offer {
     policy: SelectionPolicy,
 }
 
-/// Whether the first of a Project's policies that selects the Stage turns auto-promotion on.
-pub fn is_enabled(config: &ProjectConfigSpec, stage: &Object) -> Result<bool> {
-    for policy in &config.promotion_policies {
-        let is_selected = selects(policy, stage)
-            .map_err(|error| error.context("a promotion policy of the ProjectConfig"))?;
-        if is_selected {
-            return Ok(policy.auto_promotion_enabled);
+/// The first of a Project's policies that selects the Stage. Without one, all is off.
+pub fn policy_for(config: ProjectConfigSpec, stage: &Object) -> Result<PromotionPolicy> {
+    for policy in config.promotion_policies {
+        let in_config = |error: Error| error.context("a promotion policy of the ProjectConfig");
+        if selects(&policy, stage).map_err(in_config)? {
+            policy.auto_rollback.iter().try_for_each(|it| it.check()).map_err(in_config)?;
+            return Ok(policy);
         }
     }
-    Ok(false)
+    Ok(PromotionPolicy::default())
 }
 
 /// Whether to promote a candidate. The answer is no if its origin is held, if the Stage has it, if
@@ -54,6 +54,36 @@ pub fn should_promote(
     });
     let last = earlier().max_by_key(|it| (created(it), it.name()));
     !is_held && !status.has(candidate.name()) && !is_on_its_way && last.is_none_or(has_succeeded)
+}
+
+impl Stage {
+    /// Why Freight that the Stage lacks is not on its way, for people.
+    pub fn why_not_promoted(
+        &self,
+        freight: &Freight,
+        promotions: &[Promotion],
+        now: Timestamp,
+    ) -> String {
+        let own = promotions
+            .iter()
+            .filter(|it| it.spec.stage == self.name() && it.spec.freight == freight.name());
+        let last = own.max_by_key(|it| (created(it), it.name())).map(|it| &it.status);
+        match (self.admits(freight, now), last.filter(|it| it.phase != PromotionPhase::Succeeded)) {
+            (Err(refusal), _) => refusal.message,
+            (_, Some(last)) => format!("its last Promotion is {}: {}", last.phase, last.message),
+            _ if !self.status.auto_promotion_enabled => {
+                "it is available, and waits for `strew promote`".into()
+            }
+            _ if self
+                .status
+                .effective_auto_promotion_holds
+                .contains_key(&freight.origin.to_string()) =>
+            {
+                "auto-promotion is held".into()
+            }
+            _ => "it is available, and auto-promotion has not chosen it".into(),
+        }
+    }
 }
 
 impl Offer {
@@ -134,7 +164,11 @@ mod tests {
         let stage = stage("metadata: {labels: {tier: low}}");
         for (policies, expected) in table {
             let config = yaml(&format!("promotionPolicies: [{policies}]"));
-            assert_eq!(is_enabled(&config, &stage), Ok(expected), "{policies}");
+            assert_eq!(
+                policy_for(config, &stage).map(|it| it.auto_promotion_enabled),
+                Ok(expected),
+                "{policies}"
+            );
         }
     }
 

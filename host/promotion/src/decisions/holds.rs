@@ -23,9 +23,14 @@ pub fn update(stage: &Stage, status: &mut StageStatus, promotions: &[Promotion])
     }
 }
 
-/// Adds or removes the hold that a Promotion asks for. One that was aborted asks for nothing.
+/// Adds or removes the hold that a Promotion asks for. One that was aborted asks for nothing, and
+/// nor does a rollback that has failed.
 pub(super) fn apply(holds: &mut BTreeMap<String, Hold>, stage: &Stage, promotion: &Promotion) {
-    if promotion.status.phase == PromotionPhase::Aborted {
+    let phase = &promotion.status.phase;
+    let has_failed = matches!(phase, PromotionPhase::Failed | PromotionPhase::Errored);
+    if *phase == PromotionPhase::Aborted
+        || (has_failed && promotion.annotation(keys::ROLLBACK_OF).is_some())
+    {
         return;
     }
     for request in &stage.spec.requested_freight {

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::conditions::GATED;
 use crate::model::{
     Freight, FreightCollection, Promotion, PromotionPhase, PromotionStatus, Request, Stage,
     StepStatus,
@@ -41,7 +42,10 @@ pub fn position<'a>(promotion: &Promotion, stage: Option<&'a Stage>) -> Position
         None if stage.status.is_verifying() => {
             format!("Waiting for Stage {name:?} to finish verifying its current Freight")
         }
-        None => format!("Waiting for Stage {name:?} to start it"),
+        None => match stage.status.conditions.get(GATED) {
+            Some(closed) => format!("Waiting for Stage {name:?}: {}", closed.message),
+            None => format!("Waiting for Stage {name:?} to start it"),
+        },
     })
 }
 

@@ -13,5 +13,6 @@ pub mod lifecycle;
 pub mod marks;
 pub mod queue;
 pub mod readiness;
+pub mod rollback;
 pub mod steps;
 pub mod verification;

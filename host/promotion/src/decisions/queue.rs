@@ -3,7 +3,7 @@
 //! Promotions are always given in the order of their names, which is the order of their creation.
 
 use super::{health, holds};
-use crate::conditions::{ConditionStatus, PROMOTING, VERIFIED};
+use crate::conditions::{ConditionStatus, GATED, PROMOTING, VERIFIED};
 use crate::model::{HISTORY, Promotion, PromotionPhase, PromotionReference, Stage, StageStatus};
 
 /// Once the current Promotion has ended or gone, records it and those that ended unnoticed.
@@ -31,15 +31,35 @@ pub fn record_finished(stage: &Stage, status: &mut StageStatus, promotions: &[Pr
     }
 }
 
-/// Makes the next Promotion the current one, unless the Stage is verifying its Freight.
-pub fn admit_next(status: &mut StageStatus, promotions: &[Promotion]) {
+/// The Promotion that is or would be the current one, unless the Stage is verifying its Freight.
+fn next<'a>(status: &StageStatus, promotions: &'a [Promotion]) -> Option<&'a Promotion> {
     let unfinished = promotions.iter().filter(|promotion| !promotion.status.phase.is_terminal());
     // The current one stays. After it come one that is running already, and then the oldest.
     let next = unfinished.min_by_key(|promotion| {
         (!status.is_running(promotion.name()), promotion.status.phase != PromotionPhase::Running)
     });
-    let is_blocked = status.current_promotion.is_none() && status.is_verifying();
-    let Some(next) = next.filter(|_| !is_blocked) else {
+    next.filter(|_| status.current_promotion.is_some() || !status.is_verifying())
+}
+
+/// The Promotion whose turn has come, and which gates may still keep from starting.
+pub fn about_to_start<'a>(
+    status: &StageStatus,
+    promotions: &'a [Promotion],
+) -> Option<&'a Promotion> {
+    next(status, promotions)
+        .filter(|it| !status.is_running(it.name()) && it.status.phase != PromotionPhase::Running)
+}
+
+/// Keeps the next Promotion waiting, for this reason.
+pub fn hold_back(status: &mut StageStatus, why: &str) {
+    status.conditions.remove(PROMOTING);
+    status.conditions.set(GATED, ConditionStatus::True, "GateClosed", why);
+}
+
+/// Makes the next Promotion the current one.
+pub fn admit_next(status: &mut StageStatus, promotions: &[Promotion]) {
+    status.conditions.remove(GATED);
+    let Some(next) = next(status, promotions) else {
         return status.conditions.remove(PROMOTING);
     };
     let (name, phase) = (next.name().to_owned(), next.status.phase.or_pending());

@@ -1,6 +1,6 @@
 //! What a Stage's status says of the whole: its `Ready` condition, and a summary of its Freight.
 
-use crate::conditions::{ConditionStatus, HEALTHY, PROMOTING, READY, RECONCILING, VERIFIED};
+use crate::conditions::{ConditionStatus, GATED, HEALTHY, PROMOTING, READY, RECONCILING, VERIFIED};
 use crate::model::{PromotionPhase, Stage, StageStatus};
 
 /// Sums up the other conditions. The Stage's generation counts as observed only once it is ready.
@@ -29,6 +29,7 @@ pub fn of_control_flow(stage: &Stage) -> StageStatus {
         freight_summary: "N/A".into(),
         observed_generation: stage.metadata.generation,
         last_handled_refresh: stage.status.last_handled_refresh.clone(),
+        metadata: stage.status.metadata.clone(),
         ..StageStatus::default()
     };
     status.conditions.set(READY, ConditionStatus::True, "Ready", "");
@@ -48,6 +49,7 @@ fn obstacle(status: &StageStatus) -> Option<(String, String)> {
     let last = status.last_promotion.as_ref().map(|last| &last.status);
     let failure = last.filter(|it| it.phase.is_terminal() && it.phase != PromotionPhase::Succeeded);
     words(PROMOTING)
+        .or_else(|| words(GATED))
         .or_else(|| failure.map(|it| (format!("LastPromotion{}", it.phase), it.message.clone())))
         .or_else(|| {
             let (name, reason, message) = [

@@ -1,11 +1,12 @@
 //! When the verification of a Stage's current Freight starts, and what becomes of it.
 
 use jiff::Timestamp;
+use strew_engine::rollout::Answer;
 use strew_engine::{Key, Object};
 
 use crate::conditions::{ConditionStatus, VERIFIED};
 use crate::model::{
-    AnalysisRunStatus, HISTORY, Request, RunReference, Stage, StageStatus, Verification,
+    AnalysisRunStatus, GATES, HISTORY, Request, RunReference, Stage, StageStatus, Verification,
     VerificationPhase, VerificationSpec, created,
 };
 use crate::{keys, names};
@@ -25,6 +26,8 @@ pub const PICK_UP_TIME: std::time::Duration = std::time::Duration::from_secs(120
 pub enum Action<'a> {
     /// Record a verification that has ended with no AnalysisRun to ask.
     Record(Verification),
+    /// Ask the Stage's gates about a verification, which they have to pass before anything else.
+    Gate(Verification),
     /// Make an AnalysisRun for a new verification.
     Start(Verification, &'a VerificationSpec),
     /// Bring a verification up to date with its AnalysisRun.
@@ -57,11 +60,43 @@ pub fn next<'a>(
         None => String::new(),
     };
     let new = Verification { id, actor, start_time: Some(now.into()), ..Verification::default() };
-    status.is_healthy().then(|| match (&stage.spec.verification, rollouts) {
-        (None, _) => Action::Record(ended(new, VerificationPhase::Successful, "", now)),
-        (Some(spec), Rollouts::Enabled) => Action::Start(new, spec),
-        (Some(_), Rollouts::Disabled) => without_rollouts(new, "start verification", now),
+    status.is_healthy().then(|| match stage.annotation(GATES) {
+        Some(_) => Action::Gate(new),
+        None => after_gates(stage, new, rollouts, now),
     })
+}
+
+/// What becomes of a verification that no gate objects to.
+pub fn after_gates(
+    stage: &Stage,
+    verification: Verification,
+    rollouts: Rollouts,
+    now: Timestamp,
+) -> Action<'_> {
+    match (&stage.spec.verification, rollouts) {
+        (None, _) => Action::Record(ended(verification, VerificationPhase::Successful, "", now)),
+        (Some(spec), Rollouts::Enabled) => Action::Start(verification, spec),
+        (Some(_), Rollouts::Disabled) => without_rollouts(verification, "start verification", now),
+    }
+}
+
+/// A verification as the gates' answer leaves it. None if they have passed it.
+pub fn gated(
+    verification: Verification,
+    answer: Answer,
+    is_over: bool,
+    now: Timestamp,
+) -> Option<Verification> {
+    let message = match answer {
+        Answer::Absent => return None,
+        Answer::Open if is_over => return None,
+        Answer::Open => "its gates are open, and have to stay so".to_owned(),
+        Answer::Wait(why) => why,
+        Answer::Fail(why) => {
+            return Some(ended(verification, VerificationPhase::Failed, &why, now));
+        }
+    };
+    Some(Verification { phase: VerificationPhase::Running, message, ..verification })
 }
 
 /// Ends a verification in a phase.
@@ -74,7 +109,7 @@ pub fn ended(
     Verification { phase, message: message.into(), finish_time: Some(now.into()), ..verification }
 }
 
-/// Ends a verification whose AnalysisRun was terminated. Kargo records that as a failure.
+/// Ends a verification that a person has aborted. Kargo records that as a failure.
 pub fn aborted(verification: Verification, actor: String, now: Timestamp) -> Verification {
     let verification = Verification { actor, ..verification };
     ended(verification, VerificationPhase::Failed, "Verification aborted by user", now)
@@ -150,6 +185,9 @@ pub fn set_condition(status: &mut StageStatus) {
         Successful => (True, "Verified", "Freight has been verified"),
         Pending if !message.is_empty() => (Unknown, "VerificationPending", message.as_str()),
         Unset | Pending => (Unknown, "VerificationPending", "Freight is pending verification"),
+        Running if decisive.is_some_and(|it| it.analysis_run.is_none()) && !message.is_empty() => {
+            (Unknown, "VerificationRunning", message.as_str())
+        }
         Running => (Unknown, "VerificationRunning", "Freight is currently being verified"),
         Inconclusive => (Unknown, "VerificationInconclusive", message.as_str()),
         Failed => (False, "VerificationFailed", message.as_str()),
@@ -166,6 +204,12 @@ fn resume(
     rollouts: Rollouts,
     now: Timestamp,
 ) -> Action<'static> {
+    if running.analysis_run.is_none() && running.phase == VerificationPhase::Running {
+        return match aborted_by {
+            Some(actor) => Action::Record(aborted(running, actor, now)),
+            None => Action::Gate(running),
+        };
+    }
     let run = running.analysis_run.as_ref().map(|run| Key::new(&run.namespace, &run.name));
     match (run.filter(|_| rollouts == Rollouts::Enabled), aborted_by) {
         (None, _) => without_rollouts(running, "get verification result", now),
@@ -244,6 +288,7 @@ mod tests {
                 None => String::new(),
                 Some(Action::Record(it)) => format!("record {} {}", it.id, it.phase),
                 Some(Action::Start(it, _)) => format!("start {} {}", it.id, it.actor),
+                Some(Action::Gate(it)) => format!("gate {}", it.id),
                 Some(Action::Follow(it, _)) => format!("follow {}", it.id),
                 Some(Action::Abort(it, _, actor)) => format!("abort {} {actor}", it.id),
             };

@@ -34,7 +34,7 @@ pub fn prune(context: &Context, project: &str) -> Result<(), ReconcileError> {
     })
 }
 
-/// Gives the names of the Freight that the Stage has, or is about to have.
+/// Gives the names of the Freight that the Stage has, is about to have, or may return to.
 fn prune_promotions(
     context: &Context,
     lookup: Lookup,
@@ -52,7 +52,8 @@ fn prune_promotions(
     delete_surplus(context, entries.collect(), spare, min_age)?;
     let coming = promotions.iter().filter(|it| !it.status.phase.is_terminal());
     let current = stage.status.freight().map(|held| held.name.clone());
-    Ok(current.chain(coming.map(|it| it.spec.freight.clone())).collect())
+    let stable = stage.status.metadata.all_stable_freight().map(str::to_owned);
+    Ok(current.chain(stable).chain(coming.map(|it| it.spec.freight.clone())).collect())
 }
 
 fn prune_freight(

@@ -3,6 +3,7 @@
 //! An object that does not parse is an error, and never passes for an empty one.
 
 mod freight;
+mod gates;
 mod phase;
 mod project;
 mod promotion;
@@ -21,6 +22,7 @@ use strew_engine::{Object, Write};
 use strew_sandbox::Error;
 
 pub use self::freight::*;
+pub use self::gates::GATES;
 pub use self::phase::*;
 pub use self::project::*;
 pub use self::promotion::*;

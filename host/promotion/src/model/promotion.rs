@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{
     FreightCollection, GoDuration, PromotionPhase, Reference, StepStatus, Time, Typed, Variable,
 };
+use crate::keys;
 
 pub type Promotion = Typed<PromotionSpec, PromotionStatus>;
 
@@ -54,6 +55,14 @@ go_structs! {
     pub struct HealthCheck { uses: String, config: HealthCheckConfig }
     pub struct HealthCheckConfig { apps: Vec<ApplicationCheck> }
     pub struct ApplicationCheck { name: String, namespace: String, desired_revisions: Vec<String> }
+}
+
+impl Promotion {
+    /// Who or what asked for it, in a word or two.
+    pub fn cause(&self) -> &str {
+        let actor = self.annotation(keys::CREATE_ACTOR);
+        actor.or(self.annotation(keys::ROLLBACK).map(|_| "rollback")).unwrap_or("auto-promotion")
+    }
 }
 
 impl HealthCheck {

@@ -51,7 +51,11 @@ go_structs! {
         auto_promotion_holds: BTreeMap<String, Hold>,
         /// The same, with those of unfinished Promotions.
         effective_auto_promotion_holds: BTreeMap<String, Hold>,
+        metadata: StageMetadata,
     }
+    /// The part of `status.metadata` that is not the steps'. It is never emptied, since the patch
+    /// for that would take theirs too.
+    pub struct StageMetadata { stable_freight: Value }
     /// One piece of Freight for each origin.
     pub struct FreightCollection { id: String, items: BTreeMap<String, FreightReference>, verification_history: Vec<Verification> }
     pub struct Verification {
@@ -101,6 +105,21 @@ impl Stage {
     /// What the Stage requests from an origin, if anything.
     pub fn request_for(&self, origin: &Origin) -> Option<&FreightRequest> {
         self.spec.requested_freight.iter().find(|request| request.origin == *origin)
+    }
+}
+
+impl StageMetadata {
+    /// The name of the last Freight of an origin that passed verification.
+    pub fn stable_freight(&self, origin: &str) -> Option<&str> {
+        self.stable_freight.get(origin)?.as_str()
+    }
+
+    pub fn all_stable_freight(&self) -> impl Iterator<Item = &str> {
+        self.stable_freight.as_object().into_iter().flatten().filter_map(|(_, name)| name.as_str())
+    }
+
+    pub(crate) fn set_stable_freight(&mut self, by_origin: BTreeMap<String, String>) {
+        self.stable_freight = by_origin.into_iter().collect();
     }
 }
 

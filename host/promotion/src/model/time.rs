@@ -76,3 +76,9 @@ impl fmt::Display for GoDuration {
         write!(f, "{}", go_time::Duration(self.0.as_nanos().try_into().unwrap_or(i64::MAX)))
     }
 }
+
+impl From<Time> for Timestamp {
+    fn from(Time(time): Time) -> Self {
+        time
+    }
+}

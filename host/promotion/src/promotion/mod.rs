@@ -1,5 +1,6 @@
 //! Reconciles a Promotion: waits for its Stage, runs its steps, and writes how they went.
 
+mod applications;
 mod compose;
 mod step;
 pub mod sweeper;
@@ -15,6 +16,7 @@ use strew_engine::{
 };
 use strew_sandbox::Error;
 
+pub use self::applications::applications;
 pub use self::compose::{attach, compose};
 use self::step::StepRunner;
 pub use self::step::request;
@@ -209,6 +211,12 @@ impl PromotionReconcile<'_> {
         let Promotion { spec, status: PromotionStatus { phase, message, .. }, .. } =
             &self.promotion;
         let mut event = Event::of_promotion(&self.promotion, &spec.stage, freight.as_ref(), actor);
+        if let Some((stage, freight)) = stage.zip(freight.as_ref()) {
+            let services = &self.context.operator.services;
+            event = event
+                .with("applications", &applications(services, &self.promotion, stage, freight));
+        }
+        self.context.operator.metrics.count_promotion(&self.promotion);
         let (reason, message) = match phase {
             PromotionPhase::Succeeded => {
                 let is_pending = stage.is_some_and(|stage| stage.spec.verification.is_some());

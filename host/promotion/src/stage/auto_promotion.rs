@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use go_labels::Selector;
-use strew_engine::{ReconcileError, Source, Write};
+use strew_engine::{Object, ReconcileError, Source, Write};
 use strew_sandbox::Error;
 
 use super::StageReconcile;
 use crate::decisions::auto_promotion::should_promote;
 use crate::events::Event;
 use crate::model::{Freight, FreightRequest, Promotion};
-use crate::{PROMOTION, Result, keys, names, promotion, try_all};
+use crate::{Operator, PROMOTION, Result, keys, names, promotion, try_all};
 
 impl StageReconcile<'_> {
     pub(super) fn auto_promote(&self, promotions: &[Promotion]) -> Result<(), ReconcileError> {
@@ -45,12 +45,21 @@ impl StageReconcile<'_> {
         let (origin, stage) = (&freight.origin, self.stage.name());
         let message =
             format!("Automatically promoted Freight from origin \"{origin}\" for Stage {stage:?}");
-        let event = Event::of_promotion(&promotion, stage, Some(freight), &self.actor());
-        event.send(&self.context.operator.events, "PromotionCreated", message);
+        self.announce_creation(&promotion, freight, message);
         Ok(())
     }
 
-    fn live_promotions(&self) -> Result<Vec<Promotion>> {
+    pub(super) fn announce_creation(&self, promotion: &Object, freight: &Freight, message: String) {
+        let Operator { services, events, .. } = &**self.context.operator;
+        Event::of_promotion(promotion, self.stage.name(), Some(freight), &self.actor())
+            .with(
+                "applications",
+                &promotion::applications(services, promotion, self.stage, freight),
+            )
+            .send(events, "PromotionCreated", message);
+    }
+
+    pub(super) fn live_promotions(&self) -> Result<Vec<Promotion>> {
         let labels = Selector::equals(keys::STAGE, &names::label_value(self.stage.name()));
         let source = Source::new(PROMOTION, Some(self.stage.namespace())).labelled(labels);
         let found = self.context.operator.writer.list_live(&source).map_err(Error::unavailable)?;

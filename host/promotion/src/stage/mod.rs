@@ -3,7 +3,9 @@
 mod analysis;
 mod applications;
 mod auto_promotion;
+mod gates;
 mod marks;
+mod rollback;
 mod verification;
 
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use strew_engine::{Action, Key, Object, ReconcileError, Reconciler, Write};
 
+use self::gates::Answers;
 use crate::conditions::RECONCILING;
 use crate::decisions::verification::Rollouts;
 use crate::decisions::{holds, queue, readiness};
@@ -27,6 +30,7 @@ struct StageReconcile<'a> {
     lookup: Lookup<'a>,
     stage: &'a Stage,
     status: StageStatus,
+    answers: &'a mut Answers,
     now: Timestamp,
 }
 
@@ -35,14 +39,22 @@ impl Reconciler for Stages {
 
     type Operator = Operator;
     type Key = Key;
-    type State = ();
+    type State = Answers;
 
-    fn reconcile(&self, context: &Context, (): &mut ()) -> Result<Action, ReconcileError> {
-        context.with_object(&everywhere(STAGE), |object| reconcile(context, object))
+    fn reconcile(
+        &self,
+        context: &Context,
+        answers: &mut Answers,
+    ) -> Result<Action, ReconcileError> {
+        context.with_object(&everywhere(STAGE), |object| reconcile(context, object, answers))
     }
 }
 
-fn reconcile(context: &Context, object: Arc<Object>) -> Result<(), ReconcileError> {
+fn reconcile(
+    context: &Context,
+    object: Arc<Object>,
+    answers: &mut Answers,
+) -> Result<(), ReconcileError> {
     if !context.operator.settings().serves(&object) {
         return Ok(());
     }
@@ -56,7 +68,7 @@ fn reconcile(context: &Context, object: Arc<Object>) -> Result<(), ReconcileErro
     }
     let lookup = Lookup { reader: &context.reader, project: stage.namespace() };
     let (status, now) = (stage.status.clone(), Timestamp::now());
-    StageReconcile { context, lookup, stage: &stage, status, now }.run()
+    StageReconcile { context, lookup, stage: &stage, status, answers, now }.run()
 }
 
 /// Removes what a Stage has left behind. That takes only its name, so a malformed one can go too.
@@ -95,22 +107,30 @@ impl StageReconcile<'_> {
     /// The next Promotion is admitted only after verification has had its chance to start, so that
     /// no Freight passes through the Stage unverified.
     fn regular(&mut self) -> Result<(), ReconcileError> {
-        self.status.auto_promotion_enabled = self.lookup.auto_promotes(self.stage)?;
+        let policy = self.lookup.policy_for(self.stage)?;
+        self.status.auto_promotion_enabled = policy.auto_promotion_enabled;
         let promotions = self.lookup.promotions(self.stage.name())?;
         queue::record_finished(self.stage, &mut self.status, &promotions);
         self.mark_current()?;
         self.assess_health();
         self.verify()?;
         self.mark_verified()?;
-        queue::admit_next(&mut self.status, &promotions);
+        match self.closure(queue::about_to_start(&self.status, &promotions))? {
+            Some(why) => queue::hold_back(&mut self.status, &why),
+            None => queue::admit_next(&mut self.status, &promotions),
+        }
         self.annotate_applications()?;
         readiness::summarize(self.stage, &mut self.status);
         holds::update(self.stage, &mut self.status, &promotions);
-        self.auto_promote(&promotions)
+        match policy.auto_rollback {
+            Some(rollback) if self.roll_back(&rollback, &promotions)? => Ok(()),
+            _ => self.auto_promote(&promotions),
+        }
     }
 
     /// A Stage without steps verifies whatever reaches it.
     fn control_flow(&mut self) -> Result<(), ReconcileError> {
+        self.stage.gates()?;
         self.status = readiness::of_control_flow(self.stage);
         self.annotate_applications()?;
         self.mark_current()?;

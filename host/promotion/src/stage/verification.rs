@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use go_labels::Selector;
 use serde_json::json;
+use strew_engine::rollout::GateMemo;
 use strew_engine::{ApiError, Key, Object, ReconcileError, Source, Write};
 use strew_sandbox::{Error, ErrorKind};
 use uuid::Uuid;
@@ -18,8 +19,9 @@ use crate::{ANALYSIS_RUN, Result, keys};
 impl StageReconcile<'_> {
     pub(super) fn verify(&mut self) -> Result<(), ReconcileError> {
         let (rollouts, id) = (self.context.operator.rollouts, Uuid::new_v4().to_string());
+        let answers = std::mem::take(&mut self.answers.during);
         if let Some(action) = verification::next(self.stage, &self.status, rollouts, id, self.now) {
-            let latest = self.carry_out(action)?;
+            let latest = self.carry_out(action, answers)?;
             if latest.phase.is_terminal() {
                 self.current_freight()?.iter().for_each(|freight| self.announce(freight, &latest));
             }
@@ -44,9 +46,14 @@ impl StageReconcile<'_> {
     }
 
     /// Gives the verification as the action leaves it.
-    fn carry_out(&self, action: Action) -> Result<Verification, ReconcileError> {
+    fn carry_out(
+        &mut self,
+        action: Action,
+        answers: GateMemo,
+    ) -> Result<Verification, ReconcileError> {
+        let now = self.now;
         let errored = |verification, message: String| {
-            verification::ended(verification, VerificationPhase::Error, &message, self.now)
+            verification::ended(verification, VerificationPhase::Error, &message, now)
         };
         let vanished = |verification, Key { namespace, name }| {
             let message =
@@ -54,10 +61,22 @@ impl StageReconcile<'_> {
             errored(verification, message)
         };
         let observed = |verification, run: Arc<Object>| -> Result<Verification> {
-            Ok(verification::observed(verification, &run.key(), run.status()?, self.now))
+            Ok(verification::observed(verification, &run.key(), run.status()?, now))
         };
         Ok(match action {
             Action::Record(ended) => ended,
+            Action::Gate(running) => match self.verify_by_gates(&running, answers)? {
+                Some(unpassed) => unpassed,
+                None => {
+                    let next = verification::after_gates(
+                        self.stage,
+                        running,
+                        self.context.operator.rollouts,
+                        now,
+                    );
+                    self.carry_out(next, GateMemo::default())?
+                }
+            },
             Action::Start(new, spec) => match self.adopt_or_create_run(spec) {
                 Ok(run) => observed(new, run)?,
                 Err(error) if error.kind == ErrorKind::Unavailable => return Err(error.into()),
@@ -73,7 +92,7 @@ impl StageReconcile<'_> {
                 Some(live) => {
                     let patch = json!({"spec": {"terminate": true}});
                     self.context.write(&Write::Patch { live, patch })?;
-                    verification::aborted(running, actor, self.now)
+                    verification::aborted(running, actor, now)
                 }
                 None => vanished(running, key),
             },

@@ -196,7 +196,19 @@ impl<'a> CommitFilter<'a> {
         Ok(())
     }
 
-    fn concerns(&self, path: &str) -> bool {
+    /// Whether a push to a reference could bring a commit. The default branch's name is not known
+    /// without asking the server, so it is taken to be one of the usual two.
+    pub fn follows(&self, reference: &str) -> bool {
+        match (&self.tags, &*self.subscription.branch) {
+            (Some(tags), _) => {
+                reference.strip_prefix("refs/tags/").is_some_and(|it| tags.admits(it))
+            }
+            (None, "") => matches!(reference, "refs/heads/main" | "refs/heads/master"),
+            (None, branch) => reference.strip_prefix("refs/heads/") == Some(branch),
+        }
+    }
+
+    pub fn concerns(&self, path: &str) -> bool {
         let matches =
             |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_path(path));
         (self.included.is_empty() || matches(&self.included)) && !matches(&self.excluded)

@@ -17,10 +17,10 @@ const CRITERIA: &str = "FreightCreationCriteriaSatisfied";
 const CREATED: &str = "FreightCreated";
 
 /// Why a Warehouse makes no Freight, as its `Healthy` and `Ready` conditions are to say it.
-struct Obstacle {
+pub(super) struct Obstacle {
     healthy_reason: &'static str,
     ready_reason: &'static str,
-    message: String,
+    pub(super) message: String,
 }
 
 /// Creates Freight of the newest artifacts if it is due, and sets the conditions. A creation that
@@ -104,7 +104,9 @@ fn meets_criteria(
     }
 }
 
-fn newest(Discovered { git, images, charts, .. }: &Discovered) -> Result<Artifacts, Obstacle> {
+pub(super) fn newest(
+    Discovered { git, images, charts, .. }: &Discovered,
+) -> Result<Artifacts, Obstacle> {
     let mut all = Artifacts::default();
     for found in git {
         let repo_url = found.repo_url.clone();

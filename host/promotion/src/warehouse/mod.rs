@@ -1,5 +1,6 @@
 //! Polls a Warehouse's subscriptions, and makes Freight of their newest artifacts.
 
+mod assembly;
 mod commits;
 mod freight;
 mod registries;
@@ -118,6 +119,9 @@ fn poll_if_due(
         .iter()
         .try_for_each(|write| context.write(write))?;
 
+    if has_failed {
+        context.operator.metrics.count_failed_poll(&object);
+    }
     let failures = if has_failed { failures + 1 } else { 0 };
     let wait = until_next_multiple(if has_failed {
         interval.min(MIN_INTERVAL * (1 << failures.min(12)))

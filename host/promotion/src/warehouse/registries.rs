@@ -106,6 +106,10 @@ pub fn images(keyring: Keyring, subscription: &ImageSubscription) -> Result<Disc
 }
 
 impl ImageFilter {
+    pub fn admits(&self, tag: &str) -> bool {
+        self.tags.admits(tag)
+    }
+
     fn describe(&self, tag: &str, image: &Image) -> Option<DiscoveredImage> {
         let mut annotations = image.annotations.clone();
         if let Some(wanted) = &self.platform {

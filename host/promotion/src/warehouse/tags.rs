@@ -12,7 +12,7 @@ use crate::model::CommonFields;
 pub struct TagFilter {
     allowed: Vec<Regexp>,
     ignored: Vec<Regexp>,
-    /// The versions that context, if tags have to be versions.
+    /// The versions that pass, if tags have to be versions.
     versions: Option<Versions>,
 }
 
@@ -22,7 +22,7 @@ pub struct Versions {
 }
 
 impl TagFilter {
-    /// Makes a subscription's filter. With a constraint, even an empty one, only versions context.
+    /// Makes a subscription's filter. With a constraint, even an empty one, only versions pass.
     pub fn new(common: &CommonFields, constraint: Option<&str>) -> Result<Self> {
         for (field, is_set) in [
             ("allowTags", !common.allow_tags.is_empty()),
