@@ -200,6 +200,14 @@ pub trait Manager: Send + Sync {
     /// The routes of its webhooks, which are upstream's.
     fn webhooks(self: Arc<Self>) -> io::Result<Router>;
 
+    /// The routes of the webhooks that have a server of their own.
+    fn receivers(self: Arc<Self>) -> Option<Router> {
+        None
+    }
+
+    /// Makes its last writes, as the process shuts down. It may block.
+    fn stop(&self) {}
+
     /// Writes the series that are worked out at each scrape.
     fn write_metrics(&self, _text: &mut String) -> fmt::Result {
         Ok(())

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, ensure};
 use axum::Router;
 use clap::Args;
 use serde_json::Value;
-use strew_engine::{ApiServer, Kind, RateLimiter, Review, Source, WriteOptions};
+use strew_engine::{ApiServer, Kind, Object, RateLimiter, Review, Source, WriteOptions};
 use strew_promotion::{CLUSTER_TASK, FREIGHT, PROMOTION, STAGE, TASK, WAREHOUSE};
 
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager};
+use super::{Api, Kinds, Manager, Standing};
 use crate::connect::Connection;
 use crate::logging::{self, Format};
 use crate::serve::{
@@ -88,6 +88,18 @@ impl Api for Promotions {
         is_watched_here.then(|| settings.options.application_source()).into_iter().collect()
     }
 
+    fn reported(&self, namespace: Option<&str>) -> Vec<Source> {
+        vec![Source::new(WAREHOUSE, namespace)]
+    }
+
+    fn standing(&self, object: &Object) -> Result<Standing, strew_sandbox::Error> {
+        Ok(Standing { error: strew_promotion::error_of(object)?, ..Standing::of(object) })
+    }
+
+    fn annotations(&self) -> &'static [(&'static str, &'static str)] {
+        &[(strew_promotion::GATES, "no gate would hold a Promotion, or verify Freight")]
+    }
+
     fn custom_modules(&self, spec: &Value, _config_maps: &HashSet<&str>) -> Vec<String> {
         let lists = ["/steps", "/promotionTemplate/spec/steps"].into_iter();
         let steps = lists.filter_map(|pointer| spec.pointer(pointer)?.as_array()).flatten();
@@ -104,6 +116,14 @@ impl Manager for strew_promotion::Operator {
 
     fn start(self: Arc<Self>) -> io::Result<()> {
         Self::start(self)
+    }
+
+    fn receivers(self: Arc<Self>) -> Option<Router> {
+        Some(serve::receivers(Self::receivers(&self)))
+    }
+
+    fn stop(&self) {
+        Self::stop(self);
     }
 
     fn webhooks(self: Arc<Self>) -> io::Result<Router> {
@@ -166,7 +186,11 @@ pub struct Flags {
     #[arg(long, value_name = "ADDRESS", default_value = ":9443")]
     webhook_bind_address: String,
 
-    /// The folder with their tls.crt and tls.key
+    /// Standalone: where the webhook receivers are served, once they have a base URL; 0 is nowhere
+    #[arg(long, value_name = "ADDRESS", default_value = ":8080")]
+    receivers_bind_address: String,
+
+    /// The folder with the admission webhooks' tls.crt and tls.key
     #[arg(long, value_name = "DIR", default_value = "/tmp/k8s-webhook-server/serving-certs")]
     webhook_cert_path: PathBuf,
 
@@ -221,6 +245,13 @@ impl Flags {
         } else {
             Endpoint::off()
         };
+        let has_receivers =
+            self.options.is_standalone() && self.options.external_webhook_server_base_url.is_some();
+        let receivers = if has_receivers {
+            Endpoint::plain(self.receivers_bind_address)
+        } else {
+            Endpoint::off()
+        };
         let namespace = Some(self.options.kargo_namespace.clone());
         let settings = Settings { options: self.options, argocd, has_webhooks: true };
         Launch {
@@ -235,6 +266,7 @@ impl Flags {
             endpoints: Endpoints {
                 metrics: Endpoint::plain(self.metrics_bind_address),
                 webhooks,
+                receivers,
                 profiler: Profiler::At(Endpoint::plain(self.pprof_bind_address)),
                 ..Endpoints::probes_at(self.health_probe_bind_address)
             },

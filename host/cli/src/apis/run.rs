@@ -128,7 +128,9 @@ impl Launch {
         self.endpoints.serve(&process, &tls, &managers).await?;
 
         let lease = self.lease.map(|name| Key::new(&process.namespace, &name));
-        process.lead(lease, || managers.iter().try_for_each(|it| it.clone().start())).await
+        let stopped = managers.clone();
+        let start = || managers.iter().try_for_each(|it| it.clone().start());
+        process.lead(lease, start, move || stopped.iter().for_each(|it| it.stop())).await
     }
 }
 

@@ -59,6 +59,16 @@ pub enum Commands {
     Promote(Box<freight::Promote>),
     /// Let a Stage take Freight that has not been verified upstream
     Approve(Box<freight::Approve>),
+    /// Stop a Promotion, or a Stage's verification
+    Abort(Box<freight::Abort>),
+    /// Have a Warehouse polled, or another of Kargo's objects looked at, now
+    Refresh(Box<freight::Refresh>),
+    /// Verify a Stage's current Freight again
+    Verify(Box<freight::Verify>),
+    /// Make Freight of artifacts that a Warehouse has discovered
+    Assemble(Box<freight::Assemble>),
+    /// Show a Stage's Promotions, and how they were verified
+    History(Box<freight::History>),
     /// Write, try and ship a module
     #[command(subcommand)]
     Module(module::Module),
@@ -86,6 +96,11 @@ impl Commands {
             Self::Rollout(command) => command.run(),
             Self::Promote(command) => command.run(),
             Self::Approve(command) => command.run(),
+            Self::Abort(command) => command.run(),
+            Self::Refresh(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Assemble(command) => command.run(),
+            Self::History(command) => command.run(),
             Self::Module(command) => command.run(),
             Self::Crds(command) => command.run(),
             Self::Completions { shell } => {

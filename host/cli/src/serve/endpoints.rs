@@ -17,6 +17,8 @@ pub struct Endpoints {
     /// How many scrapes are answered at once, if there is a limit.
     pub max_scrapes: Option<u16>,
     pub webhooks: Endpoint,
+    /// For the senders of Kargo's webhook receivers, which are outside the cluster.
+    pub receivers: Endpoint,
     pub probes: Endpoint,
     pub profiler: Profiler,
 }
@@ -42,6 +44,7 @@ impl Endpoints {
             metrics: Endpoint::off(),
             max_scrapes: None,
             webhooks: Endpoint::off(),
+            receivers: Endpoint::off(),
             probes: Endpoint::plain(address),
             profiler: Profiler::At(Endpoint::off()),
         }
@@ -74,6 +77,9 @@ impl Endpoints {
             all.try_fold(Router::new(), |routes, manager| Ok(routes.merge(manager.webhooks()?)))
         };
         self.webhooks.serve("webhooks", tls, webhooks).await?;
+
+        let receivers = managers.iter().cloned().find_map(Manager::receivers);
+        self.receivers.serve("receivers", tls, || Ok(receivers.unwrap_or_default())).await?;
 
         let (engine, probed) = (process.engine.clone(), managers.to_vec());
         let is_synced =

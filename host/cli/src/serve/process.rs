@@ -123,6 +123,7 @@ impl Process {
         self,
         lease: Option<Key>,
         start: impl FnOnce() -> std::io::Result<()>,
+        finish: impl FnOnce() + Send + 'static,
     ) -> Result<ExitCode> {
         let [mut terminate, mut interrupt] = self.signals;
         let writes = self.engine.shadow.is_none();
@@ -170,6 +171,13 @@ impl Process {
         };
 
         tracing::info!("shutting down");
+        // On a thread of its own, which the process does not wait for if the API server hangs.
+        let (finished, has_finished) = tokio::sync::oneshot::channel();
+        std::thread::spawn(move || {
+            finish();
+            finished.send(()).ok();
+        });
+        timeout(GRACE, has_finished).await.ok();
         // While a write may still land, the Lease must run out by itself.
         if let (Ok(()), Some(election)) = (timeout(GRACE, self.writer.close()).await, election)
             && let Ok(Err(error)) = timeout(GRACE, election.resign()).await

@@ -1,16 +1,23 @@
 //! Moves Freight, with the caller's own rights.
 
+mod assemble;
+mod history;
+mod requests;
+
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use jiff::Timestamp;
 use serde_json::json;
 use strew_engine::{Key, Object, Write};
 use strew_promotion::{FREIGHT, Freight, PROMOTION, Promotion, PromotionPhase, STAGE, Stage};
 
+pub use self::assemble::Assemble;
+pub use self::history::History;
+pub use self::requests::{Abort, Refresh, Verify};
 use super::session::{Session, plain};
 use crate::connect::Connection;
 use crate::output;
@@ -34,6 +41,10 @@ pub struct Promote {
 
     /// The Freight's alias, name or the start of its name [default: the newest that is available]
     freight: Option<String>,
+
+    /// Promote to each Stage that takes the Freight from this one [default Freight: its current]
+    #[arg(long)]
+    downstream: bool,
 
     /// Wait until the Promotion is over, and exit 1 unless it succeeded
     #[arg(short, long)]
@@ -63,23 +74,28 @@ impl Promote {
         let stage = project.stage(&self.stage)?;
         let freight = match &self.freight {
             Some(name) => project.freight(name)?,
+            None if self.downstream => match Vec::from_iter(stage.status.freight())[..] {
+                [only] => project.freight(&only.name)?,
+                _ => bail!(
+                    "Stage {} does not have exactly one piece of Freight: name one",
+                    self.stage
+                ),
+            },
             None => stage
                 .newest_available(project.0.list(FREIGHT)?, Timestamp::now())
                 .map_err(plain)?
                 .with_context(|| format!("no Freight is available to Stage {}", self.stage))?,
         };
-        stage.admits(&freight, Timestamp::now()).map_err(plain)?;
-        // The admission webhook gives it its name and steps.
-        let mut promotion = Object::blank(PROMOTION, &project.0.namespace, "");
-        promotion.metadata.generate_name = Some("promo-".into());
-        promotion.set("spec", &json!({"stage": self.stage, "freight": freight.name()}));
-        let promotion = project
-            .0
-            .writer
-            .write_and_read(&Write::Create(Arc::new(promotion)))
-            .context("cannot create the Promotion")?;
-        output::print(|out| writeln!(out, "{}", promotion.name()))?;
-        if self.wait { project.follow(&promotion.key()) } else { Ok(ExitCode::SUCCESS) }
+        let targets =
+            if self.downstream { project.downstream(&stage, &freight)? } else { vec![stage] };
+        // All or none: a refusal half-way would leave the Stages on different Freight.
+        targets.iter().try_for_each(|it| it.admits(&freight, Timestamp::now())).map_err(plain)?;
+        let promotions = targets.iter().map(|target| project.promote(target, &freight));
+        let mut has_failed = false;
+        for promotion in promotions.collect::<Result<Vec<_>>>()?.iter().filter(|_| self.wait) {
+            has_failed |= project.follow(promotion)? != PromotionPhase::Succeeded;
+        }
+        Ok(ExitCode::from(u8::from(has_failed)))
     }
 }
 
@@ -140,8 +156,48 @@ impl Project {
         found.pop().with_context(|| format!("Project {} has no Freight {name:?}", self.0.namespace))
     }
 
+    /// The Stages with steps that take Freight from this one, if the caller may promote to them all.
+    fn downstream(&self, upstream: &Stage, freight: &Freight) -> Result<Vec<Stage>> {
+        let mut stages = self
+            .0
+            .list(STAGE)?
+            .into_iter()
+            .map(Stage::parse)
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(plain)?;
+        stages.retain(|stage| {
+            let request = stage.request_for(&freight.origin);
+            !stage.is_control_flow()
+                && request
+                    .is_some_and(|it| it.sources.stages.iter().any(|it| it == upstream.name()))
+        });
+        ensure!(
+            !stages.is_empty(),
+            "no Stage with steps takes {} from {}",
+            label(freight),
+            upstream.name()
+        );
+        for name in stages.iter().map(|stage| stage.name()) {
+            let may = self.0.writer.may(strew_promotion::promoting(&self.0.namespace, name))?;
+            ensure!(may, "you are not permitted to promote to Stage {name}");
+        }
+        Ok(stages)
+    }
+
+    /// Creates a Promotion, and prints its name.
+    fn promote(&self, stage: &Stage, freight: &Freight) -> Result<Key> {
+        // The admission webhook gives it its name and steps.
+        let mut promotion = Object::blank(PROMOTION, &self.0.namespace, "");
+        promotion.metadata.generate_name = Some("promo-".into());
+        promotion.set("spec", &json!({"stage": stage.name(), "freight": freight.name()}));
+        let promotion = self.0.writer.write_and_read(&Write::Create(Arc::new(promotion)));
+        let promotion = promotion.context("cannot create the Promotion")?;
+        output::print(|out| writeln!(out, "{}", promotion.name()))?;
+        Ok(promotion.key())
+    }
+
     /// Logs a Promotion's progress until it ends.
-    fn follow(&self, key: &Key) -> Result<ExitCode> {
+    fn follow(&self, key: &Key) -> Result<PromotionPhase> {
         let mut said = String::new();
         loop {
             let promotion =
@@ -153,7 +209,7 @@ impl Project {
                 said = news;
             }
             if status.phase.is_terminal() {
-                return Ok(ExitCode::from(u8::from(status.phase != PromotionPhase::Succeeded)));
+                return Ok(status.phase);
             }
             std::thread::sleep(POLL);
         }

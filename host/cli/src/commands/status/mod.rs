@@ -2,6 +2,7 @@
 
 mod parents;
 mod stages;
+mod waiting;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -13,10 +14,11 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use strew_engine::{ApiError, Kind, Object, Source};
-use strew_promotion::{FREIGHT, STAGE};
+use strew_promotion::{FREIGHT, Freight, PROMOTION, Promotion, STAGE, Stage};
 
 pub use self::parents::ParentRow;
 use self::stages::StageRow;
+use self::waiting::{Cargo, WaitingRow};
 use super::session::Session;
 use crate::apis::APIS;
 use crate::connect::Connection;
@@ -58,6 +60,7 @@ type Listed = HashMap<Kind, Vec<Arc<Object>>>;
 #[derive(Serialize)]
 struct Report {
     stages: Vec<StageRow>,
+    waiting: Vec<WaitingRow>,
     parents: Vec<ParentRow>,
     /// What is wrong with the objects that could not be read.
     errors: Vec<String>,
@@ -68,7 +71,7 @@ impl Status {
     pub fn run(self) -> Result<ExitCode> {
         let session = Session::open(&self.connection, self.namespace.clone())?;
         let namespace = Some(&*session.namespace).filter(|_| !self.all_namespaces);
-        let kargo = [STAGE, FREIGHT].map(|kind| Source::new(kind, namespace));
+        let kargo = [STAGE, FREIGHT, PROMOTION].map(|kind| Source::new(kind, namespace));
         let sources = APIS.iter().flat_map(|api| api.reported(namespace)).chain(kargo);
         let (mut listed, mut readable) = (Listed::new(), Vec::new());
         for source in sources {
@@ -90,7 +93,9 @@ impl Status {
         }
         if report.stages.is_empty() && report.parents.is_empty() {
             let place = namespace.map_or("the cluster".into(), |name| format!("namespace {name}"));
-            let lack = format!("{place} has no Stages, ApplicationSets, Policies or CDPipelines");
+            let lack = format!(
+                "{place} has no Stages, Warehouses, ApplicationSets, Policies or CDPipelines"
+            );
             match self.output {
                 Format::Table => bail!("{lack}: name a namespace or a Project with -n, or use -A"),
                 Format::Json => tracing::info!("{lack}"),
@@ -149,6 +154,10 @@ impl Status {
         if !report.stages.is_empty() {
             stages::write_table(&report.stages, self.all_namespaces, out)?;
         }
+        if !report.waiting.is_empty() {
+            writeln!(out)?;
+            waiting::write_table(&report.waiting, self.all_namespaces, out)?;
+        }
         if !report.parents.is_empty() {
             write!(out, "{}", if report.stages.is_empty() { "" } else { "\n" })?;
             parents::write_table(&report.parents, out)?;
@@ -160,7 +169,36 @@ impl Status {
 impl Report {
     fn of(listed: &Listed) -> Self {
         let (all, mut errors) = (|kind: &Kind| listed.get(kind).into_iter().flatten(), Vec::new());
-        let stages = stages::rows(all(&STAGE), all(&FREIGHT), &mut errors);
+        let mut projects = HashMap::<_, Cargo>::new();
+        for freight in Freight::newest_first(all(&FREIGHT).cloned().collect()) {
+            match freight {
+                Ok(it) => projects.entry(it.namespace().to_owned()).or_default().freight.push(it),
+                Err(error) => errors.push(error.message),
+            }
+        }
+        for promotion in all(&PROMOTION).cloned().map(Promotion::parse) {
+            match promotion {
+                Ok(it) => {
+                    projects.entry(it.namespace().to_owned()).or_default().promotions.push(it)
+                }
+                Err(error) => errors.push(error.message),
+            }
+        }
+        let (mut stages, mut well_formed) = (Vec::new(), Vec::new());
+        for object in all(&STAGE) {
+            let freight = projects.get(object.namespace()).map_or(&[][..], |it| &it.freight);
+            match Stage::parse(object.clone()) {
+                Ok(stage) => {
+                    stages.push(StageRow::of(&stage, freight));
+                    well_formed.push(stage);
+                }
+                Err(error) => {
+                    stages.push(StageRow::malformed(object));
+                    errors.push(error.message);
+                }
+            }
+        }
+        let waiting = waiting::rows(&well_formed, &projects);
         let mut parents = Vec::new();
         for (api, source) in
             APIS.iter().flat_map(|api| api.reported(None).into_iter().map(move |it| (api, it)))
@@ -172,7 +210,7 @@ impl Report {
                 })
             }));
         }
-        Self { stages, parents, errors }
+        Self { stages, waiting, parents, errors }
     }
 }
 

@@ -1,11 +1,9 @@
 //! One row for each of Kargo's Stages.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use serde::Serialize;
-use strew_engine::{Key, Object};
+use strew_engine::Object;
 use strew_promotion::{Freight, Stage};
 
 use crate::commands::freight::label;
@@ -22,36 +20,20 @@ pub struct StageRow {
     note: String,
 }
 
-pub fn rows<'a>(
-    stages: impl Iterator<Item = &'a Arc<Object>>,
-    freight: impl Iterator<Item = &'a Arc<Object>>,
-    errors: &mut Vec<String>,
-) -> Vec<StageRow> {
-    let labels = freight.filter_map(|object| {
-        let freight = Freight::parse(object.clone()).map_err(|error| errors.push(error.message));
-        Some((object.key(), label(&freight.ok()?)))
-    });
-    let labels: HashMap<_, _> = labels.collect();
-    let row = |object: &Arc<Object>| {
-        let (project, name) = (object.namespace().to_owned(), object.name().to_owned());
-        let row = StageRow { project, name, ..StageRow::default() };
-        match Stage::parse(object.clone()) {
-            Ok(stage) => row.filled(&stage, &labels),
-            Err(error) => {
-                errors.push(error.message);
-                StageRow { note: "malformed".into(), ..row }
-            }
-        }
-    };
-    stages.map(row).collect()
-}
-
 impl StageRow {
-    fn filled(self, stage: &Stage, labels: &HashMap<Key, String>) -> Self {
+    pub fn malformed(stage: &Object) -> Self {
+        Self { note: "malformed".into(), ..Self::named(stage) }
+    }
+
+    fn named(stage: &Object) -> Self {
+        Self { project: stage.namespace().into(), name: stage.name().into(), ..Self::default() }
+    }
+
+    pub fn of(stage: &Stage, freight: &[Freight]) -> Self {
         let status = &stage.status;
         let freight = status.freight().map(|held| {
-            let label = labels.get(&Key::new(&self.project, &held.name));
-            label.cloned().unwrap_or_else(|| format!("{:.7}", held.name))
+            let found = freight.iter().find(|it| it.name() == held.name);
+            found.map_or_else(|| format!("{:.7}", held.name), label)
         });
         let note = match status.conditions.get("Ready") {
             Some(ready) if !status.conditions.is_true("Ready") => ready.message.as_str(),
@@ -64,7 +46,7 @@ impl StageRow {
             health: status.health.as_ref().map(|it| it.status.to_string()).unwrap_or_default(),
             verification: status.verification().map(|it| it.phase.to_string()).unwrap_or_default(),
             note: note.to_owned(),
-            ..self
+            ..Self::named(stage)
         }
     }
 }
