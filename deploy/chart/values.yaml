@@ -56,4 +56,14 @@ capsuleTenant:
 sharedResourcesNamespace: ""
 systemResourcesNamespace: ""
 
+# For standalone promotion: the URL at which git servers and registries reach the webhook receivers.
+# The Service then has the port `receivers`, and an Ingress for the URL's host leads to it if enabled.
+receivers:
+  baseUrl: ""
+  ingress:
+    enabled: false
+    className: ""
+    annotations: {}
+    tlsSecretName: ""
+
 resources: {}

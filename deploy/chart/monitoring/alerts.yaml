@@ -46,3 +46,31 @@ groups:
           summary: >-
             The rollout of {{ $labels.kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} has
             been {{ $labels.phase }} at one wave for two hours. `strew rollout status` says what it waits for.
+      - alert: StrewPromotionFailed
+        expr: >-
+          strew_promotions_total{TARGET, phase=~"Failed|Errored"} > 0
+          unless strew_promotions_total == strew_promotions_total offset 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A Promotion to {{ $labels.project }}/{{ $labels.stage }} is {{ $labels.phase }}.
+            `strew history` says why.
+      - alert: StrewStageUnhealthy
+        expr: strew_stage_health{TARGET, health="Unhealthy"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Stage {{ $labels.project }}/{{ $labels.stage }} is unhealthy.
+      - alert: StrewVerificationFailed
+        expr: strew_stage_verification_failed{TARGET} == 1
+        labels: {severity: warning}
+        annotations:
+          summary: The Freight in {{ $labels.project }}/{{ $labels.stage }} has failed its verification.
+      - alert: StrewWarehouseFailing
+        expr: strew_warehouse_failing{TARGET} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Warehouse {{ $labels.project }}/{{ $labels.warehouse }} can make no Freight. `strew status`
+            says why.

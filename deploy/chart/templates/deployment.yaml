@@ -30,6 +30,10 @@ spec:
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
             - --standalone={{ .Values.admission.enabled }}
+            {{- with .Values.receivers.baseUrl }}
+            - --receivers-bind-address=:8082
+            - {{ printf "--external-webhook-server-base-url=%s" . | quote }}
+            {{- end }}
             {{- else }}
             - --leader-elect
             - --metrics-bind-address=:8080
@@ -70,6 +74,9 @@ spec:
             - {name: webhook, containerPort: 7000}
             {{- else if .Values.admission.enabled }}
             - {name: admission, containerPort: 9443}
+            {{- end }}
+            {{- if .Values.receivers.baseUrl }}
+            - {name: receivers, containerPort: 8082}
             {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: probes}

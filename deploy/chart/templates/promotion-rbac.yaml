@@ -43,6 +43,10 @@ rules:
   - apiGroups: [kargo.akuity.io]
     resources: [freights, projects, promotions]
     verbs: [delete]
+  # The webhook receivers refresh these.
+  - apiGroups: [kargo.akuity.io]
+    resources: [promotions, warehouses]
+    verbs: [patch]
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch, create, patch, delete]

@@ -54,7 +54,7 @@ rules:
   # Its own Lease, and the heartbeat of whichever shard it is.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, update]
+    verbs: [get, update, delete]
   {{- end }}
   - apiGroups: [""]
     resources: [events]

@@ -12,3 +12,6 @@ spec:
     {{- else if .Values.admission.enabled }}
     - {name: admission, port: 443, targetPort: admission}
     {{- end }}
+    {{- if .Values.receivers.baseUrl }}
+    - {name: receivers, port: 80, targetPort: receivers}
+    {{- end }}
