@@ -35,6 +35,14 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     let world = World::default();
+    let deliveries = deliver_to_kargo(&world, &peer);
+    match record {
+        true => fs::write(cases::recording("deliveries"), format!("{deliveries:#}\n")).unwrap(),
+        false => assert_eq!(
+            deliveries,
+            yaml(&fs::read_to_string(cases::recording("deliveries")).unwrap())
+        ),
+    }
     cases::stock(&world);
     let theirs = {
         let plane = ControlPlane::start(Crds::Upstream);
@@ -71,6 +79,16 @@ fn main() -> ExitCode {
         differences.len()
     );
     ExitCode::from(u8::from(!differences.is_empty()))
+}
+
+/// What Kargo's own receivers make of the requests. `cargo test` compares strew's with that.
+fn deliver_to_kargo(world: &World, peer: &Path) -> Value {
+    let plane = ControlPlane::start(Crds::Upstream);
+    let project = Project::on(&plane, world, "kargo-demo");
+    deliveries::install(&project);
+    let _peers = ["management-controller", "external-webhooks-server"]
+        .map(|role| start_kargo(&project, peer, role, &project.namespace.admin_kubeconfig()));
+    deliveries::deliver_all(&project, &format!("127.0.0.1:{}", project.webhook_identity().0))
 }
 
 fn observe(project: &Project) -> Value {
@@ -191,6 +209,11 @@ fn start_kargo(project: &Project, binary: &Path, role: &str, kubeconfig: &Path) 
     command.env("WEBHOOK_SERVER_PORT", port.to_string()).envs([
         ("MANAGEMENT_CONTROLLER_USERNAME", "nobody"),
         ("EXTERNAL_WEBHOOKS_SERVER_USERNAME", "nobody"),
+    ]);
+    command.env("PORT", port.to_string()).envs([
+        ("BIND_ADDRESS", "127.0.0.1"),
+        ("EXTERNAL_WEBHOOK_SERVER_BASE_URL", deliveries::BASE_URL),
+        ("SYSTEM_RESOURCES_NAMESPACE", "kargo-demo"),
     ]);
     // It would otherwise ask the clouds' metadata services who it is.
     command

@@ -27,14 +27,14 @@ pub struct Metrics {
 }
 
 /// Describes this shard's Stages and Warehouses as they are at each scrape.
-pub struct Census {
+pub struct StatusCollector {
     pub stages: Arc<Informer>,
     pub warehouses: Arc<Informer>,
     pub settings: Settings,
 }
 
 impl Metrics {
-    pub fn register(metrics: &strew_engine::Metrics, census: Census) -> Self {
+    pub fn register(metrics: &strew_engine::Metrics, collector: StatusCollector) -> Self {
         // A step takes a second, and a pull request may wait for a day.
         let buckets = || Histogram::new([1.0, 5.0, 15.0, 60.0, 300.0, 900.0, 3600.0, 86400.0]);
         let (promotions, failed_polls, deliveries) = Default::default();
@@ -65,7 +65,7 @@ impl Metrics {
                 "Requests that reached a receiver",
                 own.deliveries.clone(),
             );
-            all.register_collector(Box::new(census));
+            all.register_collector(Box::new(collector));
         });
         own
     }
@@ -95,7 +95,7 @@ impl Metrics {
     }
 }
 
-impl Collector for Census {
+impl Collector for StatusCollector {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let served =
             |informer: &Informer| informer.peek().into_iter().filter(|it| self.settings.serves(it));
@@ -129,9 +129,9 @@ impl Collector for Census {
     }
 }
 
-impl fmt::Debug for Census {
+impl fmt::Debug for StatusCollector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Census")
+        f.write_str("StatusCollector")
     }
 }
 

@@ -8,7 +8,7 @@ use strew_engine::{ApiError, ApiServer, Controller, Engine, EventApi, Events, In
 use crate::decisions::verification::Rollouts;
 use crate::heartbeat::Heartbeat;
 use crate::lookup::everywhere;
-use crate::metrics::{Census, Metrics};
+use crate::metrics::{Metrics, StatusCollector};
 use crate::promotion::{Promotions, sweeper};
 use crate::services::{ArgoCd, Services};
 use crate::stage::Stages;
@@ -67,8 +67,8 @@ impl Operator {
         }
         let events = Events::start(writer.clone(), EventApi::Core, "strew");
         let [warehouses, stages, ..] = caches.clone();
-        let census = Census { stages, warehouses, settings: services.settings.clone() };
-        let metrics = Metrics::register(&services.engine.metrics, census);
+        let collector = StatusCollector { stages, warehouses, settings: services.settings.clone() };
+        let metrics = Metrics::register(&services.engine.metrics, collector);
         let heartbeat = Heartbeat::new(&services.settings);
         Ok(Arc::new(Self {
             services: Arc::new(services),

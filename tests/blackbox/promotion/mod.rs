@@ -1,9 +1,12 @@
 mod admission;
 mod clouds;
+mod commands;
 mod edits;
+mod gates;
 mod malformed;
 mod process;
 mod queue;
+mod receivers;
 mod recorded;
 mod registries;
 mod stages;

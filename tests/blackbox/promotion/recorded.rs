@@ -5,7 +5,7 @@ use strew_test_support::kargo::cases;
 use super::*;
 
 #[track_caller]
-fn assert_as_recorded(name: &str, found: &Value) {
+pub fn assert_as_recorded(name: &str, found: &Value) {
     let expected = serde_json::from_slice(&std::fs::read(cases::recording(name)).unwrap()).unwrap();
     let differences = differences(&expected, found);
     assert!(differences.is_empty(), "{}", differences.join("\n"));

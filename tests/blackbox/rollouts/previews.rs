@@ -24,7 +24,7 @@ fn edited(file: &str, from: &str, to: &str) -> Folder {
 #[test]
 fn a_diff_shows_the_waves_of_a_change_and_the_gates_that_are_closed_now() {
     let folder = edited("policy.yaml", "baseline", "restricted");
-    let diff = || folder.strew(&["diff", "--base", "old", "new"]);
+    let diff = || folder.strew(&["diff", "--manifests=false", "--base", "old", "new"]);
     diff()
         .exits(1)
         .prints("a new revision goes by waves: canary (1), then prod (2, after approval)");
@@ -38,7 +38,7 @@ fn a_diff_shows_the_waves_of_a_change_and_the_gates_that_are_closed_now() {
 
     let folder = edited("set.yaml", "path: web", "path: web-v2");
     folder
-        .strew(&["diff", "--base", "old", "new"])
+        .strew(&["diff", "--manifests=false", "--base", "old", "new"])
         .prints("goes by waves: 1 (1), then 2 (2, after approval)");
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use axum::Router;
 use axum::routing::get;
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{Daemon, Folder, Server, eventually, free_port};
+use crate::{Daemon, Folder, Server, becomes, eventually, free_port};
 
 pub struct Prometheus {
     pub url: String,
@@ -40,6 +40,11 @@ impl Default for Prometheus {
 }
 
 impl Prometheus {
+    pub fn await_no_result(&self, metric: &str) {
+        let reply = || reqwest::blocking::get(format!("{}/api/v1/query?query={metric}", self.url));
+        becomes(|| reply().unwrap().json::<Value>().unwrap()["data"]["result"].take(), json!([]));
+    }
+
     /// Replaces the series that are scraped, which are given in the text format.
     pub fn publish(&self, series: &str) {
         *self.published.lock() = format!("{series}\n");

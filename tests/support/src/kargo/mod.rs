@@ -1,6 +1,7 @@
 //! A Kargo Project, and the git server, registry and web server that it draws on.
 
 pub mod cases;
+pub mod deliveries;
 mod pulls;
 pub mod quickstart;
 mod world;
@@ -132,6 +133,14 @@ impl<'a> Project<'a> {
             "--health-probe-bind-address=127.0.0.1:0",
         ]);
         self.configure(&mut command);
+        command
+    }
+
+    /// The same, with webhook receivers once it is [standalone](Self::launch).
+    pub fn receiving_controller(&self) -> Command {
+        let mut command = self.controller();
+        command.arg("--receivers-bind-address=127.0.0.1:0");
+        command.env("EXTERNAL_WEBHOOK_SERVER_BASE_URL", deliveries::BASE_URL);
         command
     }
 
