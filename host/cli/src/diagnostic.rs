@@ -8,7 +8,7 @@ use go_yaml::Position;
 use strew_sources::git::redact;
 
 use crate::escape;
-use crate::input::Place;
+use crate::input::Location;
 
 #[derive(Clone)]
 pub struct Diagnostic {
@@ -32,13 +32,18 @@ impl Diagnostic {
     }
 
     /// Points at a part of a document, and perhaps at a place within that part's text.
-    pub fn at(self, place: &Place, pointer: &str, within: Option<strew_sandbox::Position>) -> Self {
+    pub fn at(
+        self,
+        place: &Location,
+        pointer: &str,
+        within: Option<strew_sandbox::Position>,
+    ) -> Self {
         let position = place.position(pointer);
         let position = within.map_or(position, |within| inside(place, position, within));
         self.at_position(place, position)
     }
 
-    pub fn at_position(mut self, place: &Place, position: Position) -> Self {
+    pub fn at_position(mut self, place: &Location, position: Position) -> Self {
         let line = place.quotable_line(position.line);
         // Some people write a token into a repository's URL.
         let line = line.map(|line| line.split(' ').map(redact).collect::<Vec<_>>().join(" "));
@@ -104,7 +109,7 @@ fn print(group: Group) {
 }
 
 /// Only a literal block's lines are the file's own, so in any other string the start has to do.
-fn inside(place: &Place, start: Position, within: strew_sandbox::Position) -> Position {
+fn inside(place: &Location, start: Position, within: strew_sandbox::Position) -> Position {
     let line = |number| place.file.line(number).unwrap_or_default();
     if line(start.line).chars().nth(start.column.saturating_sub(1)) != Some('|') {
         return start;

@@ -20,7 +20,7 @@ use tracing::Level;
 
 use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager, Standing};
+use super::{Api, Kinds, Manager, ParentStatus};
 use crate::connect::Overrides;
 use crate::logging::{self, Format};
 use crate::serve::{Endpoint, Endpoints, Process, ProcessOptions, Profile, Profiler};
@@ -100,12 +100,12 @@ impl Api for ApplicationSets {
         vec![Source::new(APPLICATION_SET, namespace)]
     }
 
-    fn standing(&self, set: &Object) -> Result<Standing, strew_sandbox::Error> {
+    fn parent_status(&self, set: &Object) -> Result<ParentStatus, strew_sandbox::Error> {
         let status: strew_applicationset::Status = set.status()?;
         let error = status.error().filter(|error| Some(*error) != status.hold());
         let [error, held_deletions, freeze] =
             [error, status.hold(), status.freeze()].map(|it| it.map(str::to_owned));
-        Ok(Standing { error, held_deletions, freeze, ..Standing::of(set) })
+        Ok(ParentStatus { error, held_deletions, freeze, ..ParentStatus::of(set) })
     }
 
     fn children_keep_history(&self) -> bool {

@@ -106,8 +106,8 @@ pub trait Api: Sync {
     }
 
     /// What a parent's status says keeps it back. It is asked only about the API's own kinds.
-    fn standing(&self, _parent: &Object) -> Result<Standing, Error> {
-        Ok(Standing::default())
+    fn parent_status(&self, _parent: &Object) -> Result<ParentStatus, Error> {
+        Ok(ParentStatus::default())
     }
 
     /// Whether its children know what they had before, so that a rollback needs no good revision.
@@ -173,7 +173,7 @@ pub trait Api: Sync {
 /// What a controller has reported of one parent.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct ParentStatus {
     pub error: Option<String>,
     pub held_deletions: Option<String>,
     pub freeze: Option<String>,
@@ -182,7 +182,7 @@ pub struct Standing {
     pub is_unseen: bool,
 }
 
-impl Standing {
+impl ParentStatus {
     /// That of a parent whose status has no complaint, if it has a status.
     fn of(parent: &Object) -> Self {
         Self { is_unseen: parent.raw("status").is_none(), ..Self::default() }

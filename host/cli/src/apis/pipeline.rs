@@ -13,7 +13,7 @@ use strew_pipeline::{CD_PIPELINE, Options, Provisioning, STAGE};
 
 use super::render::{RenderContext, Renderer};
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager, Standing};
+use super::{Api, Kinds, Manager, ParentStatus};
 use crate::logging::Zap;
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
@@ -63,8 +63,8 @@ impl Api for Pipelines {
         [CD_PIPELINE, STAGE].map(|kind| Source::new(kind, namespace)).into()
     }
 
-    fn standing(&self, parent: &Object) -> Result<Standing, strew_sandbox::Error> {
-        Ok(Standing { error: strew_pipeline::error_of(parent)?, ..Standing::of(parent) })
+    fn parent_status(&self, parent: &Object) -> Result<ParentStatus, strew_sandbox::Error> {
+        Ok(ParentStatus { error: strew_pipeline::error_of(parent)?, ..ParentStatus::of(parent) })
     }
 
     async fn manager(settings: Settings, process: &Process) -> Result<Arc<dyn Manager>> {

@@ -16,7 +16,7 @@ use tracing::Level;
 
 use super::render::{PairRenderer, RenderContext, Renderer};
 use super::run::{Apis, Fatal, Launch, Tls};
-use super::{Api, Kinds, Manager, Standing};
+use super::{Api, Kinds, Manager, ParentStatus};
 use crate::logging::{self, Format, Klog};
 use crate::serve::{self, Endpoint, Endpoints, Identity, Process, ProcessOptions, Profile};
 
@@ -139,20 +139,20 @@ impl Api for Policies {
         vec![strew_policy::roots(namespace)]
     }
 
-    fn standing(&self, root: &Object) -> Result<Standing, strew_sandbox::Error> {
-        let mut standing = Standing::of(root);
+    fn parent_status(&self, root: &Object) -> Result<ParentStatus, strew_sandbox::Error> {
+        let mut reported = ParentStatus::of(root);
         for (subject, message) in strew_policy::notices_of(root)? {
             match subject {
-                Subject::Brake => standing.held_deletions = Some(message),
-                Subject::Freeze => standing.freeze = Some(message),
+                Subject::Brake => reported.held_deletions = Some(message),
+                Subject::Freeze => reported.freeze = Some(message),
                 Subject::Rollout => {}
-                Subject::RolloutError => standing.error = Some(message),
+                Subject::RolloutError => reported.error = Some(message),
                 Subject::Cluster(name) => {
-                    _ = standing.error.get_or_insert(format!("cluster {name}: {message}"))
+                    _ = reported.error.get_or_insert(format!("cluster {name}: {message}"))
                 }
             }
         }
-        Ok(standing)
+        Ok(reported)
     }
 
     fn generator_inputs(&self, document: &Value) -> Option<Vec<String>> {

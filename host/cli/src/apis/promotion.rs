@@ -13,7 +13,7 @@ use strew_engine::{ApiServer, Kind, Object, RateLimiter, Review, Source, WriteOp
 use strew_promotion::{CLUSTER_TASK, FREIGHT, PROMOTION, STAGE, TASK, WAREHOUSE};
 
 use super::run::{Apis, Launch, Tls};
-use super::{Api, Kinds, Manager, Standing};
+use super::{Api, Kinds, Manager, ParentStatus};
 use crate::connect::Connection;
 use crate::logging::{self, Format};
 use crate::serve::{
@@ -92,8 +92,8 @@ impl Api for Promotions {
         vec![Source::new(WAREHOUSE, namespace)]
     }
 
-    fn standing(&self, object: &Object) -> Result<Standing, strew_sandbox::Error> {
-        Ok(Standing { error: strew_promotion::error_of(object)?, ..Standing::of(object) })
+    fn parent_status(&self, object: &Object) -> Result<ParentStatus, strew_sandbox::Error> {
+        Ok(ParentStatus { error: strew_promotion::error_of(object)?, ..ParentStatus::of(object) })
     }
 
     fn annotations(&self) -> &'static [(&'static str, &'static str)] {

@@ -58,11 +58,11 @@ impl Extras {
                         report(&object, format!("{key}={value}"), loss);
                     }
                 }
-                let standing = api.standing(&object).unwrap_or_default();
-                if standing.held_deletions.is_some() {
+                let reported = api.parent_status(&object).unwrap_or_default();
+                if reported.held_deletions.is_some() {
                     report(&object, "held deletions".into(), "they would be carried out");
                 }
-                if standing.freeze.is_some() {
+                if reported.freeze.is_some() {
                     report(&object, "a freeze".into(), "its held changes would be written at once");
                 }
                 if object.annotation(ROLLOUT_ANNOTATION).is_some() {

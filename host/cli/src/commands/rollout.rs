@@ -72,7 +72,7 @@ pub struct Parent {
 struct Found {
     api: &'static dyn Api,
     object: Arc<Object>,
-    record: Record,
+    record: Option<Record>,
 }
 
 impl Rollout {
@@ -90,15 +90,28 @@ impl Parent {
     fn show(&self, watch: bool, format: Format) -> Result<ExitCode> {
         let (session, mut shown) = (self.connect()?, String::new());
         loop {
-            let Found { api, object, record } = self.find(&session)?;
+            let found = self.find(&session)?;
+            let (api, object) = (found.api, found.object.clone());
+            let record = match found.current_record() {
+                Ok(record) => record,
+                Err(lack) if watch => {
+                    if shown != lack.to_string() {
+                        tracing::info!("{lack}");
+                        shown = lack.to_string();
+                    }
+                    std::thread::sleep(POLL);
+                    continue;
+                }
+                Err(lack) => return Err(lack),
+            };
             let row = ParentRow::of(api, &object).map_err(plain)?;
             let latest = serde_json::to_string(&row)?;
             if latest != shown {
                 output::print(|out| match format {
                     Format::Json => write_json(&row, out),
-                    Format::Table => write_waves(&object, &record, !shown.is_empty(), out),
+                    Format::Table => write_waves(&object, &record, shown.starts_with('{'), out),
                 })?;
-                let hindrances = [&row.standing.error, &row.standing.freeze];
+                let hindrances = [&row.reported.error, &row.reported.freeze];
                 hindrances.into_iter().flatten().for_each(|why| tracing::warn!("{why}"));
                 shown = latest;
             }
@@ -111,7 +124,8 @@ impl Parent {
 
     fn request(&self, request: Request, wave: Option<&str>) -> Result<ExitCode> {
         let session = self.connect()?;
-        let Found { api, object, record } = self.find(&session)?;
+        let found = self.find(&session)?;
+        let (record, Found { api, object, .. }) = (found.current_record()?, found);
         let Record { revision, phase, message, .. } = &record;
         let done = match (request, phase) {
             (Request::Approve, Phase::AwaitingApproval) => {
@@ -167,16 +181,31 @@ impl Parent {
             object.annotation(ROLLOUT_ANNOTATION).is_some(),
             "{object} has no annotation {ROLLOUT_ANNOTATION}"
         );
-        let Some(record) = Record::of(&object).map_err(plain)? else {
-            let error = ParentRow::of(api, &object).map_err(plain)?.standing.error;
-            bail!(
-                "the rollout of {object} has not begun: {}",
-                error.as_deref().unwrap_or("strew has not taken it up yet")
-            );
-        };
-        let is_meant = self.revision.as_ref().is_none_or(|meant| *meant == record.revision);
-        ensure!(is_meant, "the revision of {object} is now {}", record.revision);
+        let record = Record::of(&object).map_err(plain)?;
+        if let Some((meant, Record { revision, .. })) = self.revision.as_ref().zip(record.as_ref())
+        {
+            ensure!(meant == revision, "the revision of {object} is now {revision}");
+        }
         Ok(Found { api, object, record })
+    }
+}
+
+impl Found {
+    /// Just after an edit, the record still speaks of the revision before it.
+    fn current_record(&self) -> Result<Record> {
+        let Self { api, object, record } = self;
+        if let Some(record) =
+            record.as_ref().filter(|it| it.observed_generation >= object.metadata.generation)
+        {
+            return Ok(record.clone());
+        }
+        let row = ParentRow::of(*api, object).map_err(plain)?;
+        let pause = strew_engine::is_paused(object).then(|| "it is paused".to_owned());
+        let why = pause.or(row.reported.error).or(row.reported.freeze);
+        bail!(
+            "the latest rollout of {object} has not begun: {}",
+            why.as_deref().unwrap_or("strew has not taken it up yet")
+        )
     }
 }
 

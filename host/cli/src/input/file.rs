@@ -50,7 +50,7 @@ impl fmt::Display for Obstacle {
 
 /// Where an object is written.
 #[derive(Clone)]
-pub struct Place {
+pub struct Location {
     pub file: Arc<File>,
     /// The line on which its document starts.
     pub line: usize,
@@ -107,7 +107,7 @@ impl File {
     }
 }
 
-impl Place {
+impl Location {
     /// The place of an item of the list that is here.
     pub(super) fn within(&self, steps: &str) -> Self {
         Self { pointer: format!("{}{steps}", self.pointer), ..self.clone() }

@@ -7,14 +7,14 @@ use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
 use super::file::{Obstacle, mentions_secret};
-use super::{File, Place};
+use super::{File, Location};
 use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind, parent_kinds};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone)]
 pub struct Manifest {
     pub object: Object,
-    pub place: Place,
+    pub place: Location,
 }
 
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl Contents {
         }
         for document in go_yaml::documents(&file.bytes) {
             let place =
-                |line| Place { file: file.clone(), line, pointer: String::new(), secret: false };
+                |line| Location { file: file.clone(), line, pointer: String::new(), secret: false };
             match document {
                 Ok(document) => contents.add(document.value, place(document.line), namespace),
                 Err(error) => contents.add_malformed(&error, place(1)),
@@ -70,7 +70,7 @@ impl Contents {
         }
     }
 
-    fn add(&mut self, mut value: Value, mut place: Place, namespace: Option<&str>) {
+    fn add(&mut self, mut value: Value, mut place: Location, namespace: Option<&str>) {
         let text = |field: &str| value.get(field).and_then(Value::as_str).unwrap_or_default();
         let kind = Kind::new(text("apiVersion"), text("kind"));
         let miscased = miscased_kind(&value).filter(|_| kind.name.is_empty());
@@ -121,7 +121,7 @@ impl Contents {
     }
 
     /// The text is all there is to go by, so the kind is taken from a line that starts `kind:`.
-    fn add_malformed(&mut self, error: &go_yaml::Error, mut place: Place) {
+    fn add_malformed(&mut self, error: &go_yaml::Error, mut place: Location) {
         let text = place.file.text();
         let lines: Vec<&str> = text.lines().collect();
         let position = error.position().unwrap_or(go_yaml::Position { line: 1, column: 1 });
@@ -172,7 +172,7 @@ impl Contents {
         self.add_broken(&kind, &place, diagnostic, matters);
     }
 
-    fn add_broken(&mut self, kind: &str, place: &Place, diagnostic: Diagnostic, matters: bool) {
+    fn add_broken(&mut self, kind: &str, place: &Location, diagnostic: Diagnostic, matters: bool) {
         let (text, for_strew) = (place.file.text(), is_for_strew(&place.file));
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)

@@ -18,7 +18,7 @@ use clap::Args;
 use rayon::prelude::*;
 use strew_engine::{ApiServer, Key, Kind, Object};
 
-pub use self::file::{File, Origin, Place, SNAPSHOT_HEADER};
+pub use self::file::{File, Location, Origin, SNAPSHOT_HEADER};
 pub use self::manifest::{Contents, Manifest};
 use self::skipped::Reason;
 use self::walk::Walk;
@@ -79,9 +79,9 @@ pub struct Input {
     pub parents: Vec<Arc<Object>>,
     /// Objects that a change has deleted, which must not be read from a cluster in their place.
     pub deleted: Vec<Identity>,
-    pub places: BTreeMap<Identity, Place>,
+    pub places: BTreeMap<Identity, Location>,
     /// Objects that two files define differently. The later one counts.
-    pub contested: Vec<(Object, [Place; 2])>,
+    pub contested: Vec<(Object, [Location; 2])>,
     /// Objects that a snapshot holds, and another file too.
     pub superseded: HashSet<Identity>,
     /// Parents that could not be read. The others can still be rendered.
@@ -207,7 +207,7 @@ impl Input {
         input
     }
 
-    pub fn place_of(&self, object: &Object) -> Option<&Place> {
+    pub fn place_of(&self, object: &Object) -> Option<&Location> {
         self.places.get(&identity(object))
     }
 

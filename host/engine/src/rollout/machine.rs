@@ -83,6 +83,9 @@ pub(super) fn advance(
         _ => begin(last, seen, now),
     };
     record.basis = seen.basis.clone();
+    if seen.hold.is_none() || !record.phase.is_settled() {
+        record.observed_generation = seen.parent.metadata.generation;
+    }
     let (soaking_since, start, recheck) = (record.soaking_since.take(), Vec::new(), None);
     let mut machine = Machine { strategy, seen, ask, now, record, soaking_since, start, recheck };
     if let Some(stop) = machine.run() {

@@ -22,6 +22,8 @@ const MOST_PAUSES: usize = 32;
 pub struct Record {
     /// The parent's UID. A copy of the parent has a rollout of its own.
     pub(super) uid: String,
+    /// The parent's generation at the last look.
+    pub observed_generation: Option<i64>,
     pub revision: String,
     pub phase: Phase,
     /// The wave that the phase is about.

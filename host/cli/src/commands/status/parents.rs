@@ -8,7 +8,7 @@ use strew_engine::rollout::{Phase, Record, Strategy, WaveRecord};
 use strew_engine::{FROZEN, Object, is_paused};
 use strew_sandbox::Error;
 
-use crate::apis::{Api, Standing};
+use crate::apis::{Api, ParentStatus};
 use crate::output;
 
 #[derive(Default, Serialize)]
@@ -22,7 +22,7 @@ pub struct ParentRow {
     message: String,
     paused: bool,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub reported: ParentStatus,
     pub rollout: Option<Rollout>,
 }
 
@@ -42,25 +42,25 @@ pub struct Rollout {
 
 impl ParentRow {
     pub fn of(api: &dyn Api, parent: &Object) -> Result<Self, Error> {
-        let mut standing = api.standing(parent)?;
+        let mut reported = api.parent_status(parent)?;
         let refusal = Strategy::of(parent).err().map(|error| error.message);
-        standing.error = refusal.or(standing.error);
+        reported.error = refusal.or(reported.error);
         let (paused, rollout) = (is_paused(parent), Record::of(parent)?.map(Rollout::from));
         let unfinished = rollout.as_ref().filter(|it| it.phase != Phase::Complete);
         let concerns = [
             paused.then(|| ("Paused".to_owned(), "nothing is written for it")),
-            standing.held_deletions.as_deref().map(|why| ("DeletionsHeld".into(), why)),
-            standing.error.as_deref().map(|why| ("Error".into(), why)),
-            standing.freeze.as_deref().map(|why| (FROZEN.into(), why)),
+            reported.held_deletions.as_deref().map(|why| ("DeletionsHeld".into(), why)),
+            reported.error.as_deref().map(|why| ("Error".into(), why)),
+            reported.freeze.as_deref().map(|why| (FROZEN.into(), why)),
             unfinished.map(|it| (it.phase.to_string(), &*it.message)),
-            standing.is_unseen.then(|| ("Pending".into(), "no controller has reported on it")),
+            reported.is_unseen.then(|| ("Pending".into(), "no controller has reported on it")),
         ];
         let (state, message) = concerns.into_iter().flatten().next().unwrap_or(("OK".into(), ""));
         Ok(Self {
             state,
             message: message.into(),
             paused,
-            standing,
+            reported,
             rollout,
             ..Self::named(parent)
         })
