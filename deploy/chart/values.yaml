@@ -66,4 +66,30 @@ receivers:
     annotations: {}
     tlsSecretName: ""
 
-resources: {}
+# Enough for about 10,000 Applications or 35,000 replicas, by docs/performance.md. There is no limit,
+# since what is right depends on the fleet.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+
+# As in any chart. Each is put into the pod as it is.
+imagePullSecrets: []
+podLabels: {}
+podAnnotations: {}
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+serviceAccount:
+  # Such as a cloud's workload identity.
+  annotations: {}
+
+# Admits traffic only to the ports that strew serves, and leaves its own requests alone.
+networkPolicy:
+  enabled: false
+  # The peers that may scrape metrics. If there are none, any may.
+  metricsFrom: []

@@ -21,7 +21,12 @@ fn every_api_is_accepted_under_the_restricted_level_of_pod_security() {
         ("applicationset", "shard=east"),
         ("policy", admission),
         ("pipeline", admission),
-        ("promotion", admission),
+        (
+            "promotion",
+            &format!(
+                "{admission},receivers.baseUrl=https://h.example.com/k,receivers.ingress.enabled=true"
+            ),
+        ),
     ] {
         let namespace = Namespace::create(ControlPlane::shared(), format!("chart-{api}"));
         let level = json!({"pod-security.kubernetes.io/enforce": "restricted"});
@@ -34,7 +39,7 @@ fn every_api_is_accepted_under_the_restricted_level_of_pod_security() {
             Outcome::of(kubectl.args(["create", "--dry-run=server", "-f", "-"]), manifests)
         };
 
-        let values = "replicas=2,monitoring.dashboard=true,modules.shards.configMap.name=code";
+        let values = "networkPolicy.enabled=true,replicas=2,monitoring.dashboard=true,modules.shards.configMap.name=code";
         let mut all =
             chart(&namespace.name, &format!("api={api},{values},{more}")).exits(0).objects();
         // Every release has this role under one name, so another test may have made it.
@@ -55,11 +60,40 @@ fn every_api_is_accepted_under_the_restricted_level_of_pod_security() {
 fn values_that_are_misspelt_or_at_odds_are_refused() {
     for (values, cause) in [
         ("replica=2", "replica"),
+        ("receivers.baseUrl=https://h.example.com", "needs api=promotion"),
         ("api=policies", "api"),
         ("admission.enabled=true", "ApplicationSets have no admission webhook"),
         ("api=policy,admission.enabled=true,admission.secretName=tls", "go together"),
     ] {
         chart("krci", values).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn the_usual_values_reach_the_pod() {
+    let all = objects(concat!(
+        "imagePullSecrets[0].name=login,serviceAccount.annotations.role=r,podAnnotations.a=b,",
+        r"podLabels.team=t,podLabels.app\.kubernetes\.io/name=other,priorityClassName=high,",
+        "extraEnv[0].name=E,extraVolumes[0].name=v,extraVolumeMounts[0].name=v,nodeSelector.os=linux,",
+        "tolerations[0].key=k,affinity.nodeAffinity.x=y,topologySpreadConstraints[0].maxSkew=1",
+    ));
+    let deployment = only(&all, "Deployment")["spec"].take();
+    let (pod, selected) = (&deployment["template"], &deployment["selector"]["matchLabels"]);
+    assert_eq!(pod["metadata"]["labels"], with(selected.clone(), "team: t"));
+    assert_eq!(only(&all, "ServiceAccount")["metadata"]["annotations"]["role"], "r");
+    for (pointer, value) in [
+        ("/metadata/annotations/a", json!("b")),
+        ("/spec/imagePullSecrets/0/name", json!("login")),
+        ("/spec/priorityClassName", json!("high")),
+        ("/spec/nodeSelector/os", json!("linux")),
+        ("/spec/tolerations/0/key", json!("k")),
+        ("/spec/affinity/nodeAffinity/x", json!("y")),
+        ("/spec/topologySpreadConstraints/0/maxSkew", json!(1)),
+        ("/spec/volumes/1/name", json!("v")),
+        ("/spec/containers/0/volumeMounts/1/name", json!("v")),
+        ("/spec/containers/0/env/1/name", json!("E")),
+    ] {
+        assert_eq!(pod.pointer(pointer), Some(&value), "{pointer}");
     }
 }
 
@@ -89,6 +123,16 @@ fn the_alerts_and_the_dashboard_ask_only_for_metrics_that_are_served() {
     becomes(|| namespace.applications(), ["s-a"]);
     namespace.patch("ApplicationSet", "s", "spec: {generators: [list: {elements: []}]}");
 
+    let world = kargo::World::default();
+    let project = kargo::Project::new(&world);
+    let promoter = project.start();
+    project.apply(&[kargo::stage(
+        "dev",
+        "{direct: true}",
+        "[{uses: compose-output, config: {a: b}}]",
+    )]);
+    project.promote("dev", &project.supply());
+
     let all = objects("monitoring.prometheus=true,monitoring.dashboard=true");
     let rules = only(&all, "PrometheusRule")["spec"]["groups"][0]["rules"].take();
     let file = Folder::with(&[("rules.yaml", &only(&all, "PrometheusRule")["spec"].to_string())]);
@@ -99,7 +143,9 @@ fn the_alerts_and_the_dashboard_ask_only_for_metrics_that_are_served() {
         let (before, _) = query["expr"].as_str().unwrap().split_once('{').unwrap();
         let name = before.rsplit('(').next().unwrap();
         eventually(|| {
-            let served = controller.fetch("metrics", "/metrics").text().unwrap();
+            let served = [&controller, &promoter]
+                .map(|it| it.fetch("metrics", "/metrics").text().unwrap())
+                .concat();
             let mut names = served.lines().filter_map(|line| line.split(['{', ' ']).next());
             names.any(|served| served == name).then_some(()).ok_or(name)
         });

@@ -9,10 +9,18 @@ spec:
       {{- include "strew.labels" . | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "strew.labels" . | nindent 8 }}
+      {{- /* The selector's labels win, or the pods would not be the Deployment's. */}}
+      labels: {{ merge (include "strew.labels" . | fromYaml) .Values.podLabels | toJson }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
     spec:
       serviceAccountName: {{ .Release.Name }}
+      {{- range list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+      {{- if get $.Values . }}
+      {{ . }}: {{ get $.Values . | toJson }}
+      {{- end }}
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -67,6 +75,9 @@ spec:
             {{- if eq .Values.api "pipeline" }}
             - {name: TENANCY_ENGINE, value: {{ quote .Values.tenancyEngine }}}
             {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
@@ -95,6 +106,9 @@ spec:
             {{- range $name, $_ := .Values.modules }}
             - {name: module-{{ $name }}, mountPath: /modules/{{ $name }}, readOnly: true}
             {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
         {{- if .Values.admission.enabled }}
@@ -104,4 +118,7 @@ spec:
         {{- range $name, $source := .Values.modules }}
         - name: module-{{ $name }}
           {{- toYaml $source | nindent 10 }}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
         {{- end }}

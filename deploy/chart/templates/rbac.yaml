@@ -3,6 +3,9 @@ kind: ServiceAccount
 metadata:
   name: {{ .Release.Name }}
   namespace: {{ .Release.Namespace }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
   {{- if eq .Values.api "promotion" }}
   # Such an account is let read each Project's Secrets.
   labels: {app.kubernetes.io/component: controller}
