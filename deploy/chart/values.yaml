@@ -66,7 +66,7 @@ receivers:
     annotations: {}
     tlsSecretName: ""
 
-# Enough for about 10,000 Applications or 35,000 replicas, by docs/performance.md. There is no limit,
+# Enough for about 10,000 Applications or 35,000 replicas, by docs/explanation/performance.md. There is no limit,
 # since what is right depends on the fleet.
 resources:
   requests: {cpu: 100m, memory: 256Mi}

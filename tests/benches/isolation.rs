@@ -1,4 +1,4 @@
-//! What a misbehaving module costs the other parents, and the process. See docs/performance.md.
+//! What a misbehaving module costs the other parents, and the process. See docs/explanation/performance.md.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! Lists a large GitHub organisation from a slow server. See docs/performance.md.
+//! Lists a large GitHub organisation from a slow server. See docs/explanation/performance.md.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};

@@ -116,7 +116,7 @@ fn made_by(mut operator: Command) -> Vec<Value> {
     [made, objects(&STAGES[..2])].concat()
 }
 
-/// Without what the server assigns, and the differences that docs/pipelines.md lists.
+/// Without what the server assigns, and the differences that docs/guides/pipelines.md lists.
 fn comparable(mut object: Value) -> Value {
     for owner in object["metadata"]
         .get_mut("ownerReferences")

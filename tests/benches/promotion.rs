@@ -1,5 +1,5 @@
 //! Measures Warehouses that share repositories. Given Kargo's binary, it instead compares the two
-//! controllers on the same input, and has strew take over from Kargo. See docs/testing.md.
+//! controllers on the same input, and has strew take over from Kargo. See docs/explanation/testing.md.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! How fast `strew render`, `strew diff` and the template module are. See docs/performance.md.
+//! How fast `strew render`, `strew diff` and the template module are. See docs/explanation/performance.md.
 
 mod measure;
 

@@ -1,4 +1,4 @@
-# Puts strew into the Deployment of Argo CD's ApplicationSet controller. See docs/migrating.md.
+# Puts strew into the Deployment of Argo CD's ApplicationSet controller. See docs/guides/migrating.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

@@ -1,4 +1,4 @@
-# Puts strew into the policy propagator's Deployment. See docs/migrating.md.
+# Puts strew into the policy propagator's Deployment. See docs/guides/migrating.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

@@ -1,5 +1,5 @@
 //! Runs every recorded case through Argo CD's own controller and through strew, on one real API
-//! server, and compares Applications and status. See docs/testing.md.
+//! server, and compares Applications and status. See docs/explanation/testing.md.
 
 mod ignoring;
 mod lifecycle;

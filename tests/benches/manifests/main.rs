@@ -1,5 +1,5 @@
-//! Compares strew's manifests with Argo CD's, and how fast each makes them. See docs/testing.md and
-//! docs/performance.md.
+//! Compares strew's manifests with Argo CD's, and how fast each makes them. See docs/explanation/testing.md and
+//! docs/explanation/performance.md.
 
 mod fleet;
 #[path = "../measure.rs"]

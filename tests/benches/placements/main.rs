@@ -1,5 +1,5 @@
 //! Compares strew's predictions with the decisions of Open Cluster Management's scheduler, and times
-//! a diff of a large hub. See docs/testing.md and docs/performance.md.
+//! a diff of a large hub. See docs/explanation/testing.md and docs/explanation/performance.md.
 
 mod hub;
 #[path = "../measure.rs"]

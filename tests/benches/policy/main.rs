@@ -1,4 +1,4 @@
-//! Hands a hub from the Go propagator to strew and back. See docs/testing.md.
+//! Hands a hub from the Go propagator to strew and back. See docs/explanation/testing.md.
 
 mod random;
 

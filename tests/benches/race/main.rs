@@ -1,5 +1,5 @@
 //! Runs the same scenarios for strew, for the Go controllers and for a bare client, each on an API
-//! server of its own. See docs/performance.md.
+//! server of its own. See docs/explanation/performance.md.
 
 mod chart;
 mod floor;

@@ -1,5 +1,5 @@
 //! Rolls a set out with Argo CD's real application controller, or measures a large Policy's rollout.
-//! See docs/testing.md and docs/performance.md.
+//! See docs/explanation/testing.md and docs/explanation/performance.md.
 
 mod fleet;
 mod peer;

@@ -1,4 +1,4 @@
-//! Where strew does on purpose what Argo CD does not. Each has a line in docs/compatibility.md.
+//! Where strew does on purpose what Argo CD does not. Each has a line in docs/reference/compatibility.md.
 
 use serde_json::{Value, json};
 use strew_test_support::*;

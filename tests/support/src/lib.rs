@@ -95,7 +95,7 @@ pub fn upstream() -> Option<PathBuf> {
 /// Says that a test had nothing to run on. It writes past the harness, which would hide it.
 pub fn announce_not_run(why: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let notice = format!("NOT RUN: {test}: {why}; see docs/testing.md\n");
+    let notice = format!("NOT RUN: {test}: {why}; see docs/explanation/testing.md\n");
     std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
 }
 
