@@ -1,6 +1,7 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
 mod chart;
+mod docs;
 mod guards;
 mod manifests;
 mod modules;

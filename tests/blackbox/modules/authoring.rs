@@ -7,7 +7,7 @@ use serde_json::json;
 use strew_test_support::*;
 
 /// The user's own environment, with a Rust that has the WebAssembly target.
-fn as_author(program: impl AsRef<std::ffi::OsStr>, project: &Path) -> Command {
+pub fn as_author(program: impl AsRef<std::ffi::OsStr>, project: &Path) -> Command {
     let mut command = Command::new(program);
     let compiler = succeed(
         Command::new("sh").arg(strew_test_support::project("scripts/provision")).arg("rust"),

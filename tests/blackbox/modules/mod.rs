@@ -1,4 +1,4 @@
-mod authoring;
+pub mod authoring;
 mod contract;
 mod recordings;
 mod registry;

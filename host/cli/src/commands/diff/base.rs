@@ -19,10 +19,10 @@ pub struct Base {
     pub sources: Sources,
     /// The modules' folders whose code git does not hold, so that it is the same on both sides.
     pub unversioned_modules: Vec<PathBuf>,
-    place: Location,
+    place: BaseSource,
 }
 
-enum Location {
+enum BaseSource {
     Path {
         /// As it is read, and the real path of what it stands for.
         read: [PathBuf; 2],
@@ -89,7 +89,7 @@ impl Base {
         Ok(Self {
             sources,
             unversioned_modules: Vec::new(),
-            place: Location::Path { read: [copy, original], around },
+            place: BaseSource::Path { read: [copy, original], around },
         })
     }
 
@@ -121,14 +121,14 @@ impl Base {
         engine.modules_dir.iter().try_for_each(fs::create_dir_all)?;
         let unversioned_modules = lend_ignored_code(&revision, later)?;
         engine.modules.retain(|(_, path)| path.exists());
-        Ok(Self { sources, unversioned_modules, place: Location::Revision(revision) })
+        Ok(Self { sources, unversioned_modules, place: BaseSource::Revision(revision) })
     }
 
     /// Where a command that builds the input runs.
     pub fn directory(&self) -> PathBuf {
         match &self.place {
-            Location::Path { read: [copy, _], .. } => copy.clone(),
-            Location::Revision(revision) => {
+            BaseSource::Path { read: [copy, _], .. } => copy.clone(),
+            BaseSource::Revision(revision) => {
                 revision.locate(Path::new(".")).unwrap_or(revision.tree())
             }
         }
@@ -136,8 +136,8 @@ impl Base {
 
     pub fn files(&self, built: Option<File>, later: &Files) -> Result<Files> {
         let revision = match &self.place {
-            Location::Revision(revision) => revision,
-            Location::Path { read: [root, original], .. } => {
+            BaseSource::Revision(revision) => revision,
+            BaseSource::Path { read: [root, original], .. } => {
                 let relocation = Relocation { locate: &|_| None, root, original, name: None };
                 return self.sources.input.files(Some(&relocation), built);
             }
@@ -175,8 +175,8 @@ impl Base {
     /// The real path of each file that differs between the sides.
     pub fn changed_files(&self) -> Result<BTreeSet<PathBuf>> {
         let [old, new] = match &self.place {
-            Location::Revision(revision) => return revision.changed_files(),
-            Location::Path { around, .. } => around,
+            BaseSource::Revision(revision) => return revision.changed_files(),
+            BaseSource::Path { around, .. } => around,
         };
         let mut names = BTreeSet::new();
         for root in [old, new].into_iter().filter(|root| root.is_dir()) {
@@ -192,7 +192,7 @@ impl Base {
     /// A change that is compared with a branch is meant to become that branch.
     fn on_branch(&self, checkout: Checkout) -> Checkout {
         match &self.place {
-            Location::Revision(revision @ Revision { branch: Some(branch), .. })
+            BaseSource::Revision(revision @ Revision { branch: Some(branch), .. })
                 if revision.is_root(checkout.directory()) =>
             {
                 checkout.standing_for(branch.clone())
@@ -204,15 +204,15 @@ impl Base {
     fn rewind(&self, checkout: Checkout) -> Result<Checkout> {
         let directory = checkout.directory().canonicalize()?;
         let (folder, copy) = match &self.place {
-            Location::Revision(revision) if revision.is_root(&directory) => {
+            BaseSource::Revision(revision) if revision.is_root(&directory) => {
                 return Ok(checkout.at_commit(revision.commit.clone()));
             }
-            Location::Revision(revision) => {
+            BaseSource::Revision(revision) => {
                 let Some(copy) = revision.locate(&directory) else { return Ok(checkout) };
                 fs::create_dir_all(&copy)?;
                 (Path::new(""), copy)
             }
-            Location::Path { around: [old, new], .. } => {
+            BaseSource::Path { around: [old, new], .. } => {
                 match (new.strip_prefix(&directory), directory.strip_prefix(new)) {
                     (Ok(folder), _) => (folder, old.clone()),
                     (_, Ok(within)) => (Path::new(""), old.join(within)),
