@@ -22,4 +22,19 @@ jobs:
         with: {init-shell: none}
       - run: rustup component add clippy rustfmt
       - run: apt-get update -qq && apt-get install -qq --yes python3-venv
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/strew
+            /usr/local/cargo/registry
+          key: ci-${{ hashFiles('Cargo.lock', 'scripts/provision') }}
+          restore-keys: ci-
       - run: .ci/run
+  advisories:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false}
+      # It needs the network, which .ci/run does not assume.
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with: {command: check advisories}
