@@ -3,8 +3,9 @@
 
 use std::cell::LazyCell;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use strew_engine::rollout::RolloutState;
+use strew_engine::rollout::{ROLLOUT_ANNOTATION, RolloutState};
 use strew_engine::{
     Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError, as_shown, dotted,
 };
@@ -20,6 +21,10 @@ use crate::rollout::{Steps, check};
 use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::{Invalid, and_more};
 
+/// Each report of a staged set's Application has the whole set planned again, so reports are gathered
+/// for a time that grows with the set.
+const QUIET_PER_APPLICATION: Duration = Duration::from_micros(500);
+
 #[derive(Default)]
 pub struct Upkeep {
     expanded: Memo<Expanded>,
@@ -27,6 +32,8 @@ pub struct Upkeep {
     applied: Memo<()>,
     tolerated: Tolerated,
     rollout: RolloutState,
+    /// Until when a staged set's changes are gathered.
+    quiet_until: Option<Instant>,
     pub guards: Guards,
 }
 
@@ -46,7 +53,7 @@ impl Upkeep {
         context: &Context,
         set: &Arc<Object>,
     ) -> Result<Option<ReconcileError>, ReconcileError> {
-        let Self { expanded, validated, applied, tolerated, rollout, guards } = self;
+        let Self { expanded, validated, applied, tolerated, rollout, quiet_until, guards } = self;
         let expanded = context.memo(expanded, |context| {
             validated.invalidate();
             *tolerated = Tolerated::default();
@@ -64,7 +71,15 @@ impl Upkeep {
         if context.check_freeze(guards, &gated)? || rollout.is_stale() {
             applied.invalidate();
         }
+        if let Some(due) =
+            quiet_until.filter(|due| applied.peek().is_none() && Instant::now() < *due)
+        {
+            context.requeue_at(due);
+            return Err(ReconcileError::Waiting);
+        }
         context.memo(applied, |context| {
+            let quiet = QUIET_PER_APPLICATION * expansion.wanted.len() as u32;
+            *quiet_until = set.annotation(ROLLOUT_ANNOTATION).map(|_| Instant::now() + quiet);
             let allowed = context.operator.settings.policy_for(expansion.handling.policy());
             let reason = if allowed.update { reason::UPDATING } else { reason::CREATING };
             let step = Apply { context, set, expansion: &expansion, invalid };

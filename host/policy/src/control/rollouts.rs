@@ -1,5 +1,6 @@
 //! Takes each staged root's rollout further, and wakes the replicas whose turn has come.
 
+use std::collections::btree_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -219,10 +220,9 @@ impl Look<'_> {
         let mut stored = self.stored()?;
         for revision in needed {
             let (name, number) = (revision.name(), stored.next_number());
-            if !stored.0.contains_key(&name) {
+            if let Entry::Vacant(place) = stored.0.entry(name) {
                 let write = Write::Create(revision.to_stored(self.policy, number).into());
-                let created = self.context.write_and_read(&write).map_err(with_rule)?;
-                stored.0.insert(name, created);
+                place.insert(self.context.write_and_read(&write).map_err(with_rule)?);
             }
         }
         Ok(stored)
