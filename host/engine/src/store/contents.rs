@@ -3,12 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use go_labels::Selector;
+use go_labels::{Condition, Selector};
 
 use super::source::SubscriptionKey;
 use super::{Filter, Index, Predicate};
 use crate::reads::Waker;
 use crate::{Key, Object};
+
+/// Among so few objects, a selector is quicker without an index, which takes memory.
+const FEW: usize = 128;
+
+static BY_LABEL: Index = Index {
+    name: "label",
+    values: |object| {
+        object.metadata.labels.iter().map(|(key, value)| format!("{key}={value}")).collect()
+    },
+};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -43,7 +53,18 @@ impl Contents {
             Filter::All => self.all().cloned().collect(),
             Filter::Key(key) => self.get(key).cloned().into_iter().collect(),
             Filter::Labels(labels) => {
-                self.all().filter(|object| has(labels, object)).cloned().collect()
+                let pair = labels.0.iter().find_map(|it| match &it.condition {
+                    Condition::AnyOf(values) if values.len() == 1 => {
+                        Some(format!("{}={}", it.key, values[0]))
+                    }
+                    _ => None,
+                });
+                let Some(pair) = pair.filter(|_| self.objects.len() > FEW) else {
+                    return self.all().filter(|object| has(labels, object)).cloned().collect();
+                };
+                let mut found = self.select(&Filter::Indexed(&BY_LABEL, pair));
+                found.retain(|object| has(labels, object));
+                found
             }
             Filter::Indexed(index, value) => {
                 let place = self.build(index);
