@@ -138,8 +138,7 @@ impl Snapshot {
         let pathspec = Pathspec::parse(if pattern.is_empty() { "." } else { pattern })
             .map_err(|cause| Error::Pattern(pattern.to_owned(), cause.to_string()))?;
         let own = self
-            .entries
-            .iter()
+            .starting_with(self.fixed_folder(pattern))
             .filter(|(_, entry)| matches!(entry, Entry::File(_) | Entry::Link(_)));
         own.filter(|(path, _)| pathspec.matches(path))
             .map(|(path, _)| match self.follow(path) {
@@ -154,7 +153,8 @@ impl Snapshot {
         let cleaned = steps.collect::<Vec<_>>().join("/");
         let mut found = BTreeMap::new();
         // A linked directory's files are also found under the link's name.
-        let mut pending = vec![(String::new(), String::new(), Vec::new())];
+        let folder = self.fixed_folder(&cleaned);
+        let mut pending = vec![(folder.to_owned(), folder.to_owned(), Vec::new())];
         let mut visits = 0;
         while let Some((shown, real, through)) = pending.pop() {
             for (path, _) in self.entries.range(real.clone()..) {
@@ -190,12 +190,29 @@ impl Snapshot {
         }
         // Argo CD fails on any directory. With no file beside it, going on would prune.
         let is_matched = |name: &&str| go_glob::doublestar_match(&cleaned, name).unwrap_or(false);
-        match found.is_empty().then(|| self.directories().find(is_matched)).flatten() {
+        let near = self.starting_with(folder.trim_end_matches('/'));
+        let mut directories =
+            near.filter(|(_, it)| matches!(it, Entry::Directory)).map(|(path, _)| &**path);
+        match found.is_empty().then(|| directories.find(is_matched)).flatten() {
             Some(directory) => {
                 Err(Error::Pattern(pattern.into(), format!("{directory} is a directory")))
             }
             None => Ok(found),
         }
+    }
+
+    /// The real directory, with its slash, that a pattern spells out before any wildcard, or nothing.
+    /// All its matches lie there, so a pattern for each of many folders does not cost a scan for each.
+    fn fixed_folder<'p>(&self, pattern: &'p str) -> &'p str {
+        let literal = pattern.split(['*', '?', '[', '{', '\\', ':']).next().unwrap_or_default();
+        let is_directory =
+            |end: &usize| matches!(self.entries.get(&literal[..*end]), Some(Entry::Directory));
+        let end = literal.rfind('/').filter(is_directory).filter(|_| !pattern.contains(".."));
+        end.map_or("", |end| &literal[..=end])
+    }
+
+    fn starting_with(&self, start: &str) -> impl Iterator<Item = (&String, &Entry)> {
+        self.entries.range(start.to_owned()..).take_while(move |(path, _)| path.starts_with(start))
     }
 
     /// Where a path leads, if that is a file or directory of the snapshot.
