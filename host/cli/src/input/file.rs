@@ -1,9 +1,12 @@
 //! A file of the input, and places in it.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 /// The first line of what `strew snapshot` prints.
 pub const SNAPSHOT_HEADER: &str = "# A snapshot by strew.";
@@ -14,6 +17,19 @@ pub struct File {
     pub origin: Origin,
     /// Its real path. For a copy from an earlier revision, that of the file that it stands for.
     pub path: Option<PathBuf>,
+    excerpts: OnceLock<Excerpts>,
+}
+
+/// What diagnostics need of a file. It is worked out for the first, since there may be thousands.
+pub(super) struct Excerpts {
+    pub lines: Vec<String>,
+    pub is_json: bool,
+    pub is_for_strew: bool,
+    pub mentions_argo: bool,
+    pub mentions_api_version: bool,
+    mentions_secret: bool,
+    /// By a document's line, and a pointer into it.
+    positions: Mutex<HashMap<(usize, String), go_yaml::Position>>,
 }
 
 /// How a file came to be read.
@@ -62,7 +78,13 @@ pub struct Location {
 
 impl File {
     pub fn new(name: String, bytes: Vec<u8>, origin: Origin) -> Self {
-        let mut file = Self { name, bytes: with_line_feeds(bytes), origin, path: None };
+        let mut file = Self {
+            name,
+            bytes: with_line_feeds(bytes),
+            origin,
+            path: None,
+            excerpts: OnceLock::new(),
+        };
         if file.text().starts_with(SNAPSHOT_HEADER) {
             file.origin = Origin::Snapshot;
         }
@@ -99,11 +121,40 @@ impl File {
 
     /// Counted from 1.
     pub fn line(&self, number: usize) -> Option<String> {
-        Some(self.text().lines().nth(number.checked_sub(1)?)?.to_owned())
+        self.excerpts().lines.get(number.checked_sub(1)?).cloned()
+    }
+
+    pub(super) fn excerpts(&self) -> &Excerpts {
+        self.excerpts.get_or_init(|| {
+            let text = self.text();
+            Excerpts {
+                lines: text.lines().map(str::to_owned).collect(),
+                is_json: text.trim_start().starts_with(['{', '['])
+                    && !text.trim_start().starts_with("{{"),
+                is_for_strew: super::manifest::is_for_strew(self),
+                mentions_argo: text.contains("argoproj.io"),
+                mentions_api_version: text.contains("\"apiVersion\""),
+                mentions_secret: mentions_secret(&text),
+                positions: Mutex::default(),
+            }
+        })
     }
 
     pub(super) fn text(&self) -> Cow<'_, str> {
         encoding_rs::UTF_8.decode(&self.bytes).0
+    }
+}
+
+impl Excerpts {
+    /// The indexes of the lines from the separator at or before a line to the one after it.
+    fn document_around(&self, line: usize) -> std::ops::Range<usize> {
+        let (before, after) = self.lines.split_at(line.min(self.lines.len()));
+        let is_separator = |line: &String| {
+            line.strip_prefix("---")
+                .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
+        };
+        let end = before.len() + after.iter().position(is_separator).unwrap_or(after.len());
+        before.iter().rposition(is_separator).unwrap_or(0)..end
     }
 }
 
@@ -115,21 +166,27 @@ impl Location {
 
     /// A line of the object's file, unless it may hold a part of a Secret.
     pub fn quotable_line(&self, number: usize) -> Option<String> {
-        let (line, text) = (self.file.line(number)?, self.file.text());
+        let (line, file) = (self.file.line(number)?, self.file.excerpts());
         // Only the items of a List and the values of a JSON stream can share a line. Then a brace
         // closes on it before another opens, and is no template's.
-        let may_share = !self.pointer.is_empty() || text.trim_start().starts_with('{');
+        let may_share = !self.pointer.is_empty() || file.is_json;
         let is_shared =
             line.replace("{{", "").split_once('}').is_some_and(|(_, rest)| rest.contains('{'));
-        let is_secret = self.secret || (may_share && is_shared && mentions_secret(&text));
+        let is_secret = self.secret || (may_share && is_shared && file.mentions_secret);
         (!is_secret).then_some(line)
     }
 
     /// Where a part of the object is, or failing that, where the object starts.
     pub fn position(&self, pointer: &str) -> go_yaml::Position {
-        let found =
-            go_yaml::locate(&self.file.bytes, self.line, &format!("{}{pointer}", self.pointer));
-        found.unwrap_or(go_yaml::Position { line: self.line, column: 1 })
+        let (file, pointer) = (self.file.excerpts(), format!("{}{pointer}", self.pointer));
+        *file.positions.lock().entry((self.line, pointer)).or_insert_with_key(|(line, pointer)| {
+            let document = file.document_around(*line);
+            let (skipped, text) = (document.start, file.lines[document].join("\n"));
+            match go_yaml::locate(text.as_bytes(), line - skipped, pointer) {
+                Some(found) => go_yaml::Position { line: found.line + skipped, ..found },
+                None => go_yaml::Position { line: *line, column: 1 },
+            }
+        })
     }
 }
 

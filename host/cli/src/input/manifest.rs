@@ -6,7 +6,7 @@ use base64::prelude::*;
 use serde_json::{Map, Value};
 use strew_engine::{Kind, Metadata, Object, pointer_step};
 
-use super::file::{Obstacle, mentions_secret};
+use super::file::{Excerpts, Obstacle, mentions_secret};
 use super::{File, Location};
 use crate::apis::{APIS, all_kinds, is_cluster_scoped, parent_kind, parent_kinds};
 use crate::diagnostic::Diagnostic;
@@ -122,11 +122,11 @@ impl Contents {
 
     /// The text is all there is to go by, so the kind is taken from a line that starts `kind:`.
     fn add_malformed(&mut self, error: &go_yaml::Error, mut place: Location) {
-        let text = place.file.text();
-        let lines: Vec<&str> = text.lines().collect();
+        let file = place.file.clone();
+        let (excerpts, lines) = (file.excerpts(), &file.excerpts().lines);
         let position = error.position().unwrap_or(go_yaml::Position { line: 1, column: 1 });
         let (before, after) = lines.split_at(position.line.saturating_sub(1).min(lines.len()));
-        let within = |line: &&&str| !line.starts_with("---");
+        let within = |line: &&String| !line.starts_with("---");
         let start = before.len() - before.iter().rev().take_while(within).count();
         let document = &lines[start..before.len() + after.iter().take_while(within).count()];
         let field = |name: &str| {
@@ -155,12 +155,9 @@ impl Contents {
                 .iter()
                 .any(|line| line.contains("Secret") || (kind.is_empty() && has_data(line)));
         // JSON that is cut off may be one long line, on which no kind is found.
-        let is_json_object = text.trim_start().starts_with(['{', '['])
-            && !text.trim_start().starts_with("{{")
-            && text.contains("\"apiVersion\"");
-        drop(text);
-        let matters = place.file.is_meant()
-            || (kind.is_empty() && is_json_object && is_for_strew(&place.file));
+        let is_json_object = excerpts.is_json && excerpts.mentions_api_version;
+        let matters =
+            file.is_meant() || (kind.is_empty() && is_json_object && excerpts.is_for_strew);
 
         place.secret = secret;
         let cause = if secret { String::new() } else { format!(": {error}") };
@@ -173,7 +170,7 @@ impl Contents {
     }
 
     fn add_broken(&mut self, kind: &str, place: &Location, diagnostic: Diagnostic, matters: bool) {
-        let (text, for_strew) = (place.file.text(), is_for_strew(&place.file));
+        let Excerpts { is_for_strew: for_strew, mentions_argo, .. } = *place.file.excerpts();
         let is_read = kind.ends_with("List")
             || is_misspelt(kind)
             || all_kinds().any(|kinds| kinds.inputs.contains(&kind));
@@ -181,14 +178,14 @@ impl Contents {
             self.broken_parents.push(diagnostic);
         } else if matters || (for_strew && is_read) {
             self.broken.push(diagnostic);
-        } else if kind == "Application" && text.contains("argoproj.io") {
+        } else if kind == "Application" && mentions_argo {
             self.broken_applications.push(diagnostic);
         }
     }
 }
 
 /// A repository is full of workloads' Secrets and ConfigMaps, which may be anyone's templates.
-fn is_for_strew(file: &File) -> bool {
+pub(super) fn is_for_strew(file: &File) -> bool {
     let mut keywords = all_kinds().flat_map(|kinds| kinds.keywords).chain(&["strew.dev"]);
     let text = file.text();
     file.is_meant() || keywords.any(|word| text.contains(word))
