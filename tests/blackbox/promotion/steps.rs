@@ -69,8 +69,10 @@ fn a_remote_may_use_sha_256() {
 fn waiting_for_a_pull_request_outlasts_a_passing_fault() {
     let is_down = std::sync::Arc::new(AtomicBool::new(true));
     let server = Server::http(axum::Router::new().fallback(async move || {
-        let pull =
-            json!({"number": 1, "state": "closed", "merged": true, "merge_commit_sha": "abc", "html_url": ""});
+        let pull = json!({
+            "number": 1, "state": "closed", "html_url": "", "head": {"ref": "change", "sha": "def"},
+            "merged_at": "2026-01-01T00:00:00Z", "merge_commit_sha": "abc",
+        });
         match is_down.swap(false, Ordering::Relaxed) {
             true => Err(axum::http::StatusCode::BAD_GATEWAY),
             false => Ok(pull.to_string()),
