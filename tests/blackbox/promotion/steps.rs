@@ -71,7 +71,7 @@ fn waiting_for_a_pull_request_outlasts_a_passing_fault() {
     let server = Server::http(axum::Router::new().fallback(async move || {
         let pull = json!({
             "number": 1, "state": "closed", "html_url": "", "head": {"ref": "change", "sha": "def"},
-            "merged_at": "2026-01-01T00:00:00Z", "merge_commit_sha": "abc",
+            "base": {"ref": "main", "sha": "123"}, "merged_at": "2026-01-01T00:00:00Z", "merge_commit_sha": "abc",
         });
         match is_down.swap(false, Ordering::Relaxed) {
             true => Err(axum::http::StatusCode::BAD_GATEWAY),

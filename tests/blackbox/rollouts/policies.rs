@@ -14,11 +14,10 @@ fn a_bad_revision_reaches_only_the_canaries_of_a_hundred_clusters_and_is_rolled_
     becomes(|| spokes.census(), "3 bad, 97 good");
     spokes.play();
     edit(&hub, "bad", "progressDeadline: 1s, onFailure: rollback");
-    let cause = format!(
-        "in wave canary, 3 of 3 failed, and 0 may: {} is NonCompliant (p) at the deadline",
-        spokes.clusters[0].name
-    );
-    reach(&hub, &format!("was rolled back: {cause}"));
+    // The canaries' deadlines are moments apart, and the first is enough.
+    let record = reach(&hub, "is NonCompliant (p) at the deadline");
+    assert_eq!([&record["phase"], &record["wave"]], ["RolledBack", "canary"]);
+    let cause = record["message"].as_str().unwrap().to_owned();
     becomes(|| spokes.census(), "100 good");
     let generations = Vec::from_iter(
         spokes.replicas().iter().map(|it| it["metadata"]["generation"].as_u64().unwrap()),

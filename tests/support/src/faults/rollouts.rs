@@ -71,7 +71,17 @@ impl Scenario for StagedSet {
             json!([synced, application["operation"], application["status"]["sync"]["status"]])
         };
         let histories = Vec::from_iter(self.namespace.list("Application").iter().map(history));
-        json!([outcome(&self.namespace.get("ApplicationSet", "s")), histories])
+        let set = self.namespace.get("ApplicationSet", "s");
+        let each = |list: &str, field: &str| {
+            let items = set["status"][list].as_array().into_iter().flatten();
+            Value::from_iter(items.map(|item| item[field].clone()))
+        };
+        let status = [
+            each("applicationStatus", "status"),
+            each("conditions", "reason"),
+            set["status"]["resources"].clone(),
+        ];
+        json!([outcome(&set), histories, status])
     }
 }
 
