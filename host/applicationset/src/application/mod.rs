@@ -65,6 +65,13 @@ pub struct Builder<'a> {
     pub rolled_out: bool,
 }
 
+impl Wanted {
+    /// Finds one among those that are sorted by name.
+    pub fn named<'a>(all: &'a [Self], name: &str) -> Option<&'a Self> {
+        all.binary_search_by_key(&name, |it| it.object.name()).ok().map(|place| &all[place])
+    }
+}
+
 impl Builder<'_> {
     /// Errors point into the set's spec.
     pub fn build(&self, mut filled: Value, patch: Option<&str>) -> Result<Wanted, Error> {

@@ -27,13 +27,7 @@ impl Gated for GatedSet<'_> {
     }
 
     fn cluster_of(&self, reader: &Reader, application: &str) -> Result<Option<Target>, Error> {
-        match self.wanted.binary_search_by_key(&application, |it| it.object.name()) {
-            Ok(place) => clusters::target(
-                reader,
-                &self.settings.namespace,
-                &self.wanted[place].target.destination,
-            ),
-            Err(_) => Ok(None),
-        }
+        let Some(wanted) = Wanted::named(self.wanted, application) else { return Ok(None) };
+        clusters::target(reader, &self.settings.namespace, &wanted.target.destination)
     }
 }

@@ -13,6 +13,7 @@ use strew_sandbox::Error;
 use super::roll::{add_operations, observe};
 use super::{Context, Status};
 use crate::APPLICATION;
+use crate::application::Wanted;
 use crate::argocd::GatedSet;
 use crate::expand::Expansion;
 use crate::rollout::{Basis, Observed, Staged, Steps, pinned_sync, rollback_sync, waves};
@@ -75,10 +76,7 @@ impl Staging<'_> {
         Write::status(&set, &old, &old.rolled(rollout).staged(Some(&record)))
             .iter()
             .try_for_each(|it| context.write(it))?;
-        let wanted = |name: &str| {
-            let place = expansion.wanted.binary_search_by_key(&name, |it| it.object.name());
-            place.ok().map(|place| &expansion.wanted[place])
-        };
+        let wanted = |name: &str| Wanted::named(&expansion.wanted, name);
         let sync = |name: &String| {
             Some((name.clone(), pinned_sync(wanted(name)?, staged.commits_of(name))))
         };
@@ -120,9 +118,9 @@ impl Staging<'_> {
         }
         let (mut is_new, wanted) = (basis.follow(observed), &self.expansion.wanted);
         let is_awaited = |name: &str| {
-            let place = wanted.binary_search_by_key(&name, |it| it.object.name());
             self.steps.step_of(name).is_some()
-                && place.is_ok_and(|at| !self.strategy.ignores(|key| wanted[at].object.label(key)))
+                && Wanted::named(wanted, name)
+                    .is_some_and(|it| !self.strategy.ignores(|key| it.object.label(key)))
         };
         if observed.iter().filter_map(Observed::respecified).any(is_awaited) {
             let specs = fingerprint(&Vec::from_iter(wanted.iter().map(|it| it.object.raw("spec"))));
