@@ -51,12 +51,7 @@ pub fn policies() -> Source {
     everywhere(POLICY).transformed(&TRANSFORM).divided()
 }
 
-/// Every shard's roots.
-pub fn all_roots() -> Source {
-    roots(None)
-}
-
-/// The roots of one namespace, or of all.
+/// Every shard's roots, in one namespace or in all.
 pub fn roots(namespace: Option<&str>) -> Source {
     Source::new(POLICY, namespace).labelled(Selector::on(ROOT_LABEL, Condition::Absent))
 }
@@ -68,7 +63,7 @@ pub fn ownership() -> Ownership {
         parent_of: |replica| replica.label(ROOT_LABEL).and(root_of(replica.name())),
         are_inherited: true,
     };
-    Ownership { parents: all_roots(), children: Some(children) }
+    Ownership { parents: roots(None), children: Some(children) }
 }
 
 /// ManagedClusters' names and labels.

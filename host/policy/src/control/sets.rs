@@ -66,7 +66,7 @@ fn report(context: &Context, set: &Arc<Object>) -> Result<(), ReconcileError> {
     let spec: SetSpec = set.spec()?;
     let (mut routes, mut clusters) = (BTreeMap::new(), BTreeSet::new());
     let mut members = Vec::new();
-    let roots = operator.engine.shard().map_or_else(cache::policies, |_| cache::all_roots());
+    let roots = operator.engine.shard().map_or_else(cache::policies, |_| cache::roots(None));
     for name in &spec.policies {
         let member = Key::new(&key.namespace, name);
         let Some(policy) = reader.get(&roots, member, Object::same_content)? else {
