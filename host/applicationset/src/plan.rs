@@ -27,7 +27,7 @@ pub struct Planner<'a> {
 }
 
 /// Argo CD's Events, and where a set's status keeps a hold.
-struct ArgoCd;
+pub struct ArgoCd;
 
 impl Planner<'_> {
     /// `evidence` is what the expansion rests on. An invalid Application is left as it is.

@@ -72,7 +72,7 @@ fn foresee(
     let is_changed = plan.changes.iter().any(|change| !matches!(change, Change::Keep(_)));
     if is_changed || plan.pruning.as_ref().is_some_and(|pruning| !pruning.prunes.is_empty()) {
         let staged = staged.as_ref().filter(|_| is_changed).map(|(it, waves)| (*it, &waves[..]));
-        rendering.foresee(&GatedSet { engine, settings, set, wanted }, reader, staged);
+        rendering.foresee(&GatedSet { engine, settings, set, wanted: &|| wanted }, reader, staged);
     }
     Ok(())
 }

@@ -56,21 +56,21 @@ pub use crate::guard::{
 };
 pub use crate::metrics::{ControllerMetrics, Metrics};
 pub use crate::modules::{
-    BuiltInModule, MODULE_LABEL, Manifest, MatchableKinds, ModuleError, ModuleFile, ModuleFiles,
-    ModuleSettings, Modules, module_config_map,
+    MODULE_LABEL, Manifest, MatchableKinds, ModuleError, ModuleFile, ModuleFiles, ModuleSettings,
+    Modules, module_config_map,
 };
 pub use crate::object::{
     Key, Kind, Metadata, Object, OwnerReference, Packed, StringMap, Untyped, dotted, pointer_step,
 };
 pub use crate::plan::{Certainty, Change, Conventions, Plan, Prune, Pruning, Write};
-pub use crate::reads::{Evidence, ReadError, Reader, Reads, Wake};
+pub use crate::reads::{Evidence, ReadError, Reader, Reads, Tracker, Wake};
 pub use crate::recorder::{Cost, Recorder, redact};
 pub use crate::review::Review;
 pub use crate::rollout::Gated;
 pub use crate::shard::{Children, Ownership, SHARD_LABEL, Shard, ShardAssignment};
 pub use crate::sink::apply::{Clearance, DELETIONS_HELD};
 pub use crate::sink::forecast::{Forecast, Outlook};
-pub use crate::sink::preview::{Fact, Purpose, Read, Rendering};
+pub use crate::sink::preview::{Fact, Purpose, Read, Rendering, Unselected};
 pub use crate::sink::shadow::Shadow;
 pub use crate::store::{CacheTransform, Filter, Index, Informer, Predicate, Source, Store};
 

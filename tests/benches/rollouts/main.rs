@@ -1,4 +1,4 @@
-//! Rolls a set out with Argo CD's real application controller, or measures a large Policy's rollout.
+//! Rolls a set out with Argo CD's real application controller, or measures what large rollouts cost.
 //! See docs/explanation/testing.md and docs/explanation/performance.md.
 
 mod fleet;
@@ -22,8 +22,9 @@ struct Arguments {
     /// Write what happens with the peer to tests/cases/recorded
     #[arg(long, requires = "peer")]
     record: bool,
-    #[arg(long, default_value_t = 3500)]
-    clusters: usize,
+    /// The sizes of the fleets that are measured
+    #[arg(long, value_delimiter = ',', default_value = "350,3500")]
+    clusters: Vec<usize>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -32,7 +33,8 @@ struct Arguments {
 fn main() {
     let Arguments { peer, repo_server, record, clusters, .. } = Arguments::parse();
     let Some((controller, repo_server)) = peer.zip(repo_server) else {
-        return fleet::run(clusters);
+        clusters.iter().copied().for_each(fleet::of_policy);
+        return clusters.into_iter().for_each(fleet::of_set);
     };
     let (told, file) = (peer::tell_story(&controller, &repo_server), project(story::RECORDED));
     if record {

@@ -110,6 +110,23 @@ fn a_failed_sync_halts_until_it_is_retried() {
 }
 
 #[test]
+fn a_retry_token_that_was_pasted_with_spaces_retries_the_failed_syncs_too() {
+    let namespace = Namespace::default();
+    namespace.apply(&[staged_set(&["canary"], "minSuccessTime: 0s")]);
+    let (controller, argo) = (namespace.start(ON), PlayedArgoCd::new(&namespace, "broken"));
+    reach(&argo, "s-canary failed to sync");
+    drop(controller);
+    namespace.strew(&["rollout", "retry", "appset/s"], &[]).exits(0);
+    let key = "strew.dev/retry-rollout";
+    let token = namespace.get("ApplicationSet", "s")["metadata"]["annotations"][key].take();
+    let padded =
+        json!({"metadata": {"annotations": {key: format!(" {}\n", token.as_str().unwrap())}}});
+    namespace.patch("ApplicationSet", "s", &padded.to_string());
+    let _controller = namespace.start(ON);
+    becomes(|| namespace.get("Application", "s-canary")["operation"].is_object(), true);
+}
+
+#[test]
 fn a_set_whose_strategy_cannot_be_followed_writes_nothing() {
     let namespace = Namespace::default();
     namespace.apply(&[staged_set(&["canary"], "")]);

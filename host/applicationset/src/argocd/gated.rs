@@ -13,8 +13,8 @@ pub struct GatedSet<'a> {
     pub engine: &'a Arc<Engine>,
     pub settings: &'a Arc<Settings>,
     pub set: &'a Object,
-    /// Sorted by name. A freeze is asked about none of them.
-    pub wanted: &'a [Wanted],
+    /// Gives the Applications, sorted by name. A freeze is asked about none of them.
+    pub wanted: &'a dyn Fn() -> &'a [Wanted],
 }
 
 impl Gated for GatedSet<'_> {
@@ -27,7 +27,7 @@ impl Gated for GatedSet<'_> {
     }
 
     fn cluster_of(&self, reader: &Reader, application: &str) -> Result<Option<Target>, Error> {
-        let Some(wanted) = Wanted::named(self.wanted, application) else { return Ok(None) };
+        let Some(wanted) = Wanted::named((self.wanted)(), application) else { return Ok(None) };
         clusters::target(reader, &self.settings.namespace, &wanted.target.destination)
     }
 }

@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use strew_engine::rollout::Record;
+use strew_engine::rollout::{Record, gathering_time};
 use strew_engine::{
     Action, Children, Controller, DELETIONS_HELD, Engine, EventApi, Events, Guards, Informer, Key,
     Object, Ownership, Reader, ReconcileError, Reconciler, ShardAssignment, Source, Write, Writer,
@@ -32,7 +32,7 @@ type Context<'a> = strew_engine::Context<'a, Operator>;
 /// Upstream's, which is the only one that its Role may update.
 pub const LEASE: &str = "58ac56fa.applicationsets.argoproj.io";
 
-/// Changes of health and sync state are gathered for this long into one write of the set's status.
+/// Changes of health and sync state are gathered for at least this long into one write of the set's status.
 const STATUS_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -219,6 +219,9 @@ fn report(
     result: &Result<Option<ReconcileError>, ReconcileError>,
     guards: &Guards,
 ) -> Result<(), ReconcileError> {
+    if result.as_ref().is_err_and(|error| error.failure().is_none()) {
+        return Ok(());
+    }
     let (operator, set) = (context.operator, &context.latest(set));
     let old: Status = set.status()?;
     let hold = guards.hold(old.hold());
@@ -230,7 +233,8 @@ fn report(
             None => return Ok(()),
         },
     };
-    let reader = context.slow_reader(|| Instant::now() + STATUS_DELAY);
+    let delay = STATUS_DELAY.max(gathering_time(old.owned()));
+    let reader = context.slow_reader(move || Instant::now() + delay);
     let Ok(owned) = reader.list(&operator.applications(), live::owned_by(set), live::same_state)
     else {
         return Ok(());

@@ -20,7 +20,9 @@ pub fn roll(
     plan: &mut Plan,
     may_update: bool,
 ) -> Result<(), ReconcileError> {
-    let (set, observed) = (&plan.parent, observe(context, plan)?);
+    let (set, applications) = (&plan.parent, context.operator.applications());
+    let owned = context.reader.list(&applications, live::owned_by(set), live::same_progress)?;
+    let observed = observe(&owned, plan)?;
     let old: Status = set.status()?;
     let mut rollout =
         Rollout::advance(steps, &old.application_status, &observed, &strew_engine::now());
@@ -33,10 +35,8 @@ pub fn roll(
     Ok(())
 }
 
-/// The set's live Applications, sorted by name.
-pub fn observe(context: &Context, plan: &Plan) -> Result<Vec<Observed>, Error> {
-    let (own, applications) = (live::owned_by(&plan.parent), context.operator.applications());
-    let owned = context.reader.list(&applications, own, live::same_progress)?;
+/// What a rollout needs to know of each of the set's live Applications.
+pub fn observe(owned: &[Arc<Object>], plan: &Plan) -> Result<Vec<Observed>, Error> {
     let respecified = plan.changes.iter().filter_map(|change| match change {
         Change::Update { live, revised } if live.raw("spec") != revised.raw("spec") => {
             Some(live.name())

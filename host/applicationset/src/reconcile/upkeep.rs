@@ -3,15 +3,15 @@
 
 use std::cell::LazyCell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use strew_engine::rollout::{ROLLOUT_ANNOTATION, RolloutState};
+use strew_engine::rollout::{ROLLOUT_ANNOTATION, gathering_time, same_but_for_record};
 use strew_engine::{
     Certainty, Evidence, Guards, Memo, Object, Packed, Predicate, ReconcileError, as_shown, dotted,
 };
 use strew_sandbox::Error;
 
-use super::stage::Staging;
+use super::stage::{StagedRollout, Staging};
 use super::{Context, Operator, finalizer, reason, roll};
 use crate::application::ignore::Tolerated;
 use crate::application::{Wanted, live};
@@ -21,17 +21,13 @@ use crate::rollout::{Steps, check};
 use crate::set::{Handling, REFRESH_ANNOTATION};
 use crate::validate::{Invalid, and_more};
 
-/// Each report of a staged set's Application has the whole set planned again, so reports are gathered
-/// for a time that grows with the set.
-const QUIET_PER_APPLICATION: Duration = Duration::from_micros(500);
-
 #[derive(Default)]
 pub struct Upkeep {
     expanded: Memo<Expanded>,
     validated: Memo<Invalid>,
     applied: Memo<()>,
     tolerated: Tolerated,
-    rollout: RolloutState,
+    rollout: StagedRollout,
     /// Until when a staged set's changes are gathered.
     quiet_until: Option<Instant>,
     pub guards: Guards,
@@ -40,6 +36,7 @@ pub struct Upkeep {
 /// An expansion, as it is kept between reconciles.
 struct Expanded {
     wanted: Packed<Wanted>,
+    count: usize,
     skipped: Vec<Error>,
     certainty: Certainty,
     handling: Handling,
@@ -67,19 +64,26 @@ impl Upkeep {
             invalid.map_err(|error| ReconcileError::from(error).because(reason::VALIDATING))
         })?;
         let Operator { engine, settings, .. } = &**context.operator;
-        let gated = GatedSet { engine, settings, set, wanted: &[] };
-        if context.check_freeze(guards, &gated)? || rollout.is_stale() {
+        let gated = GatedSet { engine, settings, set, wanted: &|| &[] };
+        if context.check_freeze(guards, &gated)? {
             applied.invalidate();
         }
-        if let Some(due) =
-            quiet_until.filter(|due| applied.peek().is_none() && Instant::now() < *due)
-        {
+        let has_news = applied.peek().is_none() || rollout.has_reports();
+        if let Some(due) = quiet_until.filter(|due| has_news && Instant::now() < *due) {
             context.requeue_at(due);
             return Err(ReconcileError::Waiting);
         }
+        if has_news {
+            let is_staged = set.annotation(ROLLOUT_ANNOTATION).is_some();
+            *quiet_until = is_staged.then(|| Instant::now() + gathering_time(expanded.count));
+        }
+        let staging = Staging { context, set, wanted: &|| &expansion.wanted };
+        let followed = applied.peek().map(|()| rollout.follow_reports(&staging, guards));
+        if followed.as_ref().is_some_and(|followed| !matches!(followed, Ok(true))) {
+            applied.invalidate();
+        }
+        followed.transpose().map_err(|error| error.because(reason::ROLLING_OUT))?;
         context.memo(applied, |context| {
-            let quiet = QUIET_PER_APPLICATION * expansion.wanted.len() as u32;
-            *quiet_until = set.annotation(ROLLOUT_ANNOTATION).map(|_| Instant::now() + quiet);
             let allowed = context.operator.settings.policy_for(expansion.handling.policy());
             let reason = if allowed.update { reason::UPDATING } else { reason::CREATING };
             let step = Apply { context, set, expansion: &expansion, invalid };
@@ -116,8 +120,8 @@ impl Expanded {
             context.requeue_after(tuning.cache_sync_period);
         }
         let Expansion { wanted, skipped, certainty, handling } = expansion;
-        let (wanted, evidence) = (Packed::new(&wanted), context.reader.evidence());
-        Ok(Self { wanted, skipped, certainty, handling, evidence })
+        let (count, evidence) = (wanted.len(), context.reader.evidence());
+        Ok(Self { wanted: Packed::new(&wanted), count, skipped, certainty, handling, evidence })
     }
 
     fn unpack(&self) -> Expansion {
@@ -142,26 +146,27 @@ impl Apply<'_> {
         self,
         tolerated: &Tolerated,
         evidence: Evidence,
-        rollout: &mut RolloutState,
+        rollout: &mut StagedRollout,
         guards: &mut Guards,
     ) -> Result<(), ReconcileError> {
         let Self { context, set, expansion, invalid } = self;
         let (operator, handling) = (context.operator, &expansion.handling);
         let steps = handling.steps().filter(|_| operator.settings.progressive);
-        // A rollout goes by the set's status too.
-        depend_on(
-            context,
-            set,
-            if steps.is_some() { Object::same_content } else { live::same_definition },
-        )?;
-        let Operator { engine, settings, .. } = &**operator;
+        let same: Predicate = match (steps, set.annotation(ROLLOUT_ANNOTATION)) {
+            (None, _) => live::same_definition,
+            // A rolling sync goes by the set's status too.
+            (Some(_), None) => Object::same_content,
+            (Some(_), Some(_)) => same_but_for_record,
+        };
+        depend_on(context, set, same)?;
+        let settings = &operator.settings;
         let (wanted, may_update) =
             (&expansion.wanted, settings.policy_for(handling.policy()).update);
         let rolling_out = |error: ReconcileError| error.because(reason::ROLLING_OUT);
         let strategy =
             check(set, steps, may_update, wanted).map_err(|it| rolling_out(it.into()))?;
         if strategy.is_none() {
-            context.forget_rollout(rollout, set)?;
+            rollout.forget(context, set)?;
         }
         finalizer::add(context, &context.latest(set), handling)?;
 
@@ -172,10 +177,16 @@ impl Apply<'_> {
                 return Err(rolling_out(Error::invalid("No steps defined for rollout").into()));
             }
             let steps = &Steps::new(steps, wanted.iter().map(|wanted| &*wanted.object));
-            let (gated, freeze) = (&GatedSet { engine, settings, set, wanted }, guards.freeze());
-            match &strategy {
-                Some(strategy) => Staging { context, strategy, steps, expansion, gated, freeze }
-                    .advance(rollout, &mut plan),
+            let (staging, freeze) = (Staging { context, set, wanted: &|| wanted }, guards.freeze());
+            match strategy {
+                Some(strategy) => rollout.survey(
+                    &staging,
+                    strategy,
+                    steps,
+                    expansion.certainty,
+                    freeze,
+                    &mut plan,
+                ),
                 None if freeze.is_some() => Ok(()),
                 None => roll::roll(context, steps, wanted, &mut plan, may_update),
             }

@@ -7,7 +7,7 @@ use super::Steps;
 /// The cause of the condition `InvalidRolloutConfig`. It displays as Argo CD's message does.
 ///
 /// Steps are given by their indexes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ConfigError {
     /// Steps, each with an operator that is neither `In` nor `NotIn`.
     InvalidOperators(Vec<(usize, String)>),

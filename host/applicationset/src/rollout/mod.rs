@@ -23,7 +23,7 @@ pub use self::config_error::ConfigError;
 pub use self::observed::Observed;
 use self::observed::TrackedSource;
 pub use self::operation::{pinned_sync, rollback_sync, sync_operation};
-pub use self::staged::{Staged, check, waves};
+pub use self::staged::{Staged, Survey, check, waves};
 pub use self::status::ApplicationStatus;
 use self::status::Phase;
 pub use self::steps::{Step, Steps};

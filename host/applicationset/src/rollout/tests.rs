@@ -29,7 +29,7 @@ fn application(name: &str, status: &str) -> Object {
         "status": yaml(&format!("{{{status}}}")),
     });
     let mut application = Object::parse(APPLICATION, &written.to_string()).unwrap();
-    (live::source(None).transform.unwrap().apply)(&mut application);
+    (live::source(None).transform.unwrap().apply)(&mut application, None);
     application
 }
 

@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 use super::backlog::LastWrite;
 use super::{Action, Operator, Permits, ReconcileError, Schedule, log_cause};
 use crate::cluster::WriteScope;
-use crate::{ApiError, Key, Object, Predicate, Reader, Source, Wake, Write, Writer, is_paused};
+use crate::{
+    ApiError, Filter, Key, Object, Predicate, ReadError, Reader, Source, Tracker, Wake, Write,
+    Writer, is_paused,
+};
 
 /// One reconcile of one work item: its reads, its writes and when it runs again.
 pub struct Context<'a, O, K = Key> {
@@ -70,6 +73,20 @@ impl<'a, O: Operator, K> Context<'a, O, K> {
         let reader = self.operator.engine().reader(self.since(), wake);
         self.reconcile.slow_readers.borrow_mut().push(reader.clone());
         reader
+    }
+
+    /// Lists objects, and follows them from then on. Their changes are gathered for `delay`.
+    pub fn track(
+        &self,
+        source: &Source,
+        filter: Filter,
+        predicate: Predicate,
+        delay: Duration,
+    ) -> Result<(Vec<Arc<Object>>, Tracker), ReadError> {
+        let (engine, schedule) = (self.operator.engine(), self.reconcile.schedule.clone());
+        let wake = Arc::new(move || schedule(Some(Instant::now() + delay)));
+        let reader = Reader::new(engine, self.since(), wake);
+        Tracker::start(reader, engine.store.open(source), filter, predicate)
     }
 
     /// Asks for another reconcile, at the latest after this long.

@@ -79,14 +79,13 @@ impl Guards {
     pub(crate) fn check(
         &mut self,
         engine: &Engine,
-        mut plan: Plan,
+        plan: Plan,
         recorded: Option<&str>,
         now: Instant,
     ) -> Guarded {
         if self.freeze().is_some() {
             // The brake is not asked, since what it lets through counts as deleted.
-            plan.changes.clear();
-            return Guarded { plan, prunes: Prunes::Wait, recheck: None, contested: None };
+            return self.check_changes(plan, now);
         }
         let pruning = plan.pruning.as_ref();
         let decision = self.brake.check(&plan.parent, pruning, recorded, &engine.deletions, now);
@@ -100,8 +99,17 @@ impl Guards {
                 (Prunes::Held(message), None)
             }
         };
-        let (contested, resumes) = self.damper.slow(&mut plan.changes, now);
-        Guarded { plan, prunes, recheck: settles.into_iter().chain(resumes).min(), contested }
+        let guarded = self.check_changes(plan, now);
+        Guarded { prunes, recheck: settles.into_iter().chain(guarded.recheck).min(), ..guarded }
+    }
+
+    /// Lets no prune through, and leaves the brake as it is.
+    pub(crate) fn check_changes(&mut self, mut plan: Plan, now: Instant) -> Guarded {
+        if self.freeze().is_some() {
+            plan.changes.clear();
+        }
+        let (contested, recheck) = self.damper.slow(&mut plan.changes, now);
+        Guarded { plan, prunes: Prunes::Wait, recheck, contested }
     }
 
     /// The hold that the parent's status should record, given the one that it does.

@@ -3,16 +3,21 @@
 mod error;
 mod reader;
 mod secrets;
+mod tracker;
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use strew_sources::{Window, concurrently};
 
 pub use self::error::ReadError;
 pub use self::reader::Reader;
+pub use self::tracker::Tracker;
+use crate::Key;
 use crate::driver::Permits;
 use crate::store::Registration;
 
@@ -23,7 +28,7 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 pub struct Reads {
     waker: Arc<Waker>,
     notes: Notes,
-    /// How long a look at the polled sources may take.
+    /// How long a poll of the sources may take.
     timeout: Duration,
 }
 
@@ -31,7 +36,7 @@ pub struct Reads {
 #[derive(Clone)]
 pub struct Evidence(Arc<Waker>);
 
-/// What a look at the polled sources has shown.
+/// What a poll of the sources has shown.
 pub(crate) enum Freshness {
     Fresh,
     Stale,
@@ -63,6 +68,8 @@ pub(crate) struct Waker {
     /// The first change that woke it.
     cause: OnceLock<Arc<str>>,
     wake: Wake,
+    /// Only a [`Tracker`]'s has these.
+    changes: OnceLock<Box<Mutex<BTreeSet<Key>>>>,
 }
 
 /// A commit or a module that a result rests on.
@@ -100,7 +107,7 @@ impl Reads {
         }
     }
 
-    /// When a polled source is next due for a look.
+    /// When the next poll is due.
     pub(crate) fn next_poll(&self) -> Option<Instant> {
         self.notes.polls.iter().filter_map(Poll::due).min()
     }
@@ -125,7 +132,7 @@ impl Reads {
         self.notes.registrations.is_empty() && !self.notes.waiting
     }
 
-    /// Looks at the polled sources that are due.
+    /// Polls the sources that are due.
     pub(crate) fn poll(&mut self, permits: &Permits) -> Freshness {
         let now = Instant::now();
         let (waker, deadline) = (&self.waker, now + self.timeout);
@@ -135,7 +142,7 @@ impl Reads {
             return Freshness::Unknown;
         }
         concurrently(due, |poll| {
-            // Parents that poll one source share a look, at the price of half an interval's delay.
+            // Parents of one source share a poll, at the price of half an interval's delay.
             let not_before = now.checked_sub(poll.interval / 2).unwrap_or(now);
             poll.last = now;
             if !waker.is_stale() && (poll.has_changed)(Window { not_before, deadline }) {
@@ -171,7 +178,26 @@ impl Poll {
 
 impl Waker {
     pub(crate) fn new(wake: Wake) -> Arc<Self> {
-        Arc::new(Self { stale: AtomicBool::new(false), cause: OnceLock::new(), wake })
+        let (stale, cause, changes) = Default::default();
+        Arc::new(Self { stale, cause, wake, changes })
+    }
+
+    fn collect_changes(&self) {
+        self.changes.get_or_init(Box::default);
+    }
+
+    /// Marks the reads as stale, since this object has changed.
+    pub(crate) fn note_change(&self, key: &Key) {
+        self.mark();
+        self.changes.get().iter().for_each(|it| _ = it.lock().insert(key.clone()));
+    }
+
+    fn has_changes(&self) -> bool {
+        self.changes.get().is_some_and(|changes| !changes.lock().is_empty())
+    }
+
+    fn take_changes(&self) -> BTreeSet<Key> {
+        self.changes.get().map(|changes| std::mem::take(&mut *changes.lock())).unwrap_or_default()
     }
 
     pub(crate) fn is_stale(&self) -> bool {

@@ -16,13 +16,13 @@ use crate::{
     Store,
 };
 
-/// Looks at the world for one piece of work, and notes every look.
+/// Reads objects and sources for one work item, and notes every read.
 pub struct Reader {
     store: Arc<Store>,
     window: Window,
     timeout: Duration,
     cancellation: Cancellation,
-    waker: Arc<Waker>,
+    pub(super) waker: Arc<Waker>,
     /// In a controller: its share of the workers that may wait on sources.
     permits: Option<Arc<Permits>>,
     notes: Mutex<Notes>,
@@ -144,6 +144,11 @@ impl Reader {
         predicate: Predicate,
     ) -> Result<Vec<Arc<Object>>, ReadError> {
         self.list_of(&self.store.open(source), filter, predicate)
+    }
+
+    /// A source's informer, for a [`Fact`] that is worked out later.
+    pub fn informer(&self, source: &Source) -> Arc<Informer> {
+        self.store.open(source)
     }
 
     /// False if there are only files and they hold nothing of the source, so that nothing is known.

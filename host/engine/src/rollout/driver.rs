@@ -1,6 +1,7 @@
 //! Runs the machine in a controller: asks its gates, stores its record and tells people.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use jiff::{Timestamp, Unit};
 use strew_sandbox::gate::GatePhase;
@@ -13,23 +14,29 @@ use super::{
 use crate::metrics::Series;
 use crate::{Context, Object, Operator, ReconcileError};
 
-/// What a controller keeps in memory of one parent's rollout. Losing it changes nothing.
+/// A parent's status lists its members, so a write of the parent costs as much as they are many.
+/// Their reports are therefore gathered for a time that grows with them.
+const GATHERING_PER_MEMBER: Duration = Duration::from_micros(500);
+
+/// What a controller keeps in memory of one parent's rollout. Losing it changes no decision.
 #[derive(Default)]
 pub struct RolloutState {
-    /// The answers that the last look needed, by phase and wave.
+    /// The answers that the last reconcile needed, by phase and wave.
     answers: Vec<((GatePhase, String), GateMemo)>,
+    /// A record with newer counts than the parent's, which waits to be stored.
+    unstored: Option<Record>,
+    last_stored: Option<Instant>,
     series: Vec<Series>,
 }
 
-impl RolloutState {
-    /// Whether something that a gate has read has changed since the last look.
-    pub fn is_stale(&self) -> bool {
-        self.answers.iter().any(|(_, memo)| memo.is_stale())
-    }
+/// How long the reports of this many members are gathered into one write of their parent.
+pub fn gathering_time(members: usize) -> Duration {
+    GATHERING_PER_MEMBER.saturating_mul(members.try_into().unwrap_or(u32::MAX))
 }
 
 impl<O: Operator, K> Context<'_, O, K> {
-    /// Takes a rollout one step further. The record is stored before this returns.
+    /// Takes a rollout one step further. A decision is stored before this returns, and the step has
+    /// the record that the parent has.
     pub fn roll_out(
         &self,
         state: &mut RolloutState,
@@ -37,8 +44,10 @@ impl<O: Operator, K> Context<'_, O, K> {
         seen: &Observation,
         gated: &dyn Gated,
     ) -> Result<Step, ReconcileError> {
-        let last = Record::of(seen.parent)?;
-        if seen.waves.iter().any(|wave| !wave.members.is_empty()) {
+        let stored = Record::of(seen.parent)?;
+        let is_newer = |it: &Record| stored.as_ref().is_some_and(|stored| stored.decides_like(it));
+        let last = state.unstored.take().filter(is_newer).or_else(|| stored.clone());
+        if seen.waves.iter().any(|wave| !wave.is_empty()) {
             strategy.check_approvals(seen.waves)?;
         }
         let (mut earlier, mut interruption) = (std::mem::take(&mut state.answers), None);
@@ -56,18 +65,28 @@ impl<O: Operator, K> Context<'_, O, K> {
         };
         let now = Timestamp::now();
         let now = now.round(Unit::Millisecond).unwrap_or(now);
-        let step = advance(strategy, last.as_ref(), seen, &mut ask, now);
+        let mut step = advance(strategy, last.as_ref(), seen, &mut ask, now);
         interruption.map_or(Ok(()), Err)?;
 
-        let record = &step.record;
-        if last.as_ref() != Some(record) {
-            let json = serde_json::to_string(record).expect("a record is plain JSON");
-            let parent = Arc::new(seen.parent.clone());
-            self.edit(&parent, |it| it.metadata.annotations.insert(RECORD_ANNOTATION, &json))?;
-            self.announce(seen.parent, &news(last.as_ref(), record, seen.waves));
-        }
         state.series.clear();
-        state.series = self.operator.engine().metrics.rollout(seen.parent, record);
+        state.series = self.operator.engine().metrics.rollout(seen.parent, &step.record);
+        let members = seen.waves.iter().map(|wave| wave.members().len()).sum();
+        let gathered = state.last_stored.map(|last| last + gathering_time(members));
+        match (stored, gathered.filter(|until| Instant::now() < *until)) {
+            (Some(stored), _) if stored == step.record => {}
+            (Some(stored), Some(until)) if stored.decides_like(&step.record) => {
+                state.unstored = Some(std::mem::replace(&mut step.record, stored));
+                self.requeue_at(until);
+            }
+            (stored, _) => {
+                let json = serde_json::to_string(&step.record).expect("a record is plain JSON");
+                self.edit(seen.parent, |it| {
+                    it.metadata.annotations.insert(RECORD_ANNOTATION, &json)
+                })?;
+                self.announce(seen.parent, &news(stored.as_ref(), &step.record, seen.waves));
+                state.last_stored = Some(Instant::now());
+            }
+        }
         if let Some(due) = step.recheck {
             self.requeue_after(due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
         }
@@ -124,7 +143,7 @@ fn news(last: Option<&Record>, record: &Record, waves: &[Wave]) -> Vec<News> {
         |name| last.iter().flat_map(|it| &it.waves).any(|it| it.passed && it.name == name);
     let mut skipped = Vec::new();
     for (wave, counted) in waves.iter().zip(&record.waves) {
-        if wave.members.is_empty() && wave.is_declared {
+        if wave.is_empty() && wave.is_declared {
             skipped.push(&wave.name);
         } else if counted.reached {
             let was_reached =

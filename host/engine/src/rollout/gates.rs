@@ -44,7 +44,7 @@ pub struct Inquiry {
     phase: GatePhase,
     revision: String,
     wave: String,
-    members: Vec<String>,
+    members: Arc<Vec<String>>,
     since: Timestamp,
     is_last: bool,
 }
@@ -78,7 +78,7 @@ impl Inquiry {
             phase,
             revision: revision.to_owned(),
             wave: parent.name().to_owned(),
-            members: Vec::new(),
+            members: Arc::default(),
             since,
             is_last: false,
         }
@@ -98,7 +98,7 @@ impl Inquiry {
     pub(super) fn of(parent: &Object, gates: &[String], revision: &str, asked: &Question) -> Self {
         Self {
             wave: asked.wave.name.clone(),
-            members: asked.wave.awaited().map(|member| member.name.clone()).collect(),
+            members: asked.wave.awaited().clone(),
             ..Self::named(parent, gates.to_vec(), asked.phase, revision, asked.since)
                 .last(asked.is_last)
         }
@@ -173,9 +173,5 @@ impl GateMemo {
             Ok((inquiry, answer))
         });
         answered.map(|(_, answer)| answer.clone())
-    }
-
-    pub(crate) fn is_stale(&self) -> bool {
-        self.0.peek().is_none()
     }
 }

@@ -1,6 +1,7 @@
 //! The state machine. It reads no clock and no cluster.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -12,7 +13,7 @@ use crate::Object;
 
 /// A new parent's placements decide one by one, so its first wave may only seem to be empty.
 const ARRIVAL: SignedDuration = SignedDuration::from_secs(30);
-/// Members that have been started are looked at after this long, even if none of them changes.
+/// Members that have been started are checked after this long, even if none of them changes.
 const AFTER_START: SignedDuration = SignedDuration::from_secs(1);
 /// Beyond this many, a member that relapses keeps its first deadline.
 const MOST_RELAPSES: usize = 200;
@@ -20,7 +21,7 @@ const FAILURES_NAMED: usize = 3;
 
 /// What an API sees of one parent now.
 pub struct Observation<'a> {
-    pub parent: &'a Object,
+    pub parent: &'a Arc<Object>,
     pub revision: &'a str,
     pub waves: &'a [Wave],
     /// Why nothing may move, such as a freeze.
@@ -39,7 +40,7 @@ pub struct Step {
     pub record: Record,
     /// The members that are to get the revision now.
     pub start: Vec<String>,
-    /// When to look again, even if nothing changes.
+    /// When to reconcile again, even if nothing changes.
     pub(super) recheck: Option<Timestamp>,
 }
 
@@ -58,13 +59,13 @@ struct Machine<'a> {
     ask: &'a mut dyn FnMut(Question) -> Answer,
     now: Timestamp,
     record: Record,
-    /// The last look's. A soak goes on only for as long as each look finds its wave healthy.
+    /// The last reconcile's. A soak goes on only for as long as each one finds its wave healthy.
     soaking_since: Option<Timestamp>,
     start: Vec<String>,
     recheck: Option<Timestamp>,
 }
 
-/// Where a look at a rollout has come to rest.
+/// Where a reconcile of a rollout has come to rest.
 struct Stop {
     phase: Phase,
     wave: String,
@@ -141,7 +142,7 @@ impl Machine<'_> {
         if let Some(hold) = self.seen.hold {
             return stop(Phase::Blocked, &self.record.wave, hold);
         }
-        if waves.iter().all(|wave| wave.members.is_empty()) {
+        if waves.iter().all(Wave::is_empty) {
             return stop(Phase::Progressing, "", "no wave has any members");
         }
         // A wave that has passed can still fail, and then stops those after it.
@@ -156,7 +157,7 @@ impl Machine<'_> {
 
     /// Takes a wave as far as it can go. None if the next may follow.
     fn take(&mut self, index: usize, wave: &Wave) -> Option<Stop> {
-        if wave.members.is_empty() {
+        if wave.is_empty() {
             return self.await_arrivals(wave);
         }
         self.record.waves[index].reached = true;
@@ -164,14 +165,14 @@ impl Machine<'_> {
             return Some(self.fail(wave, &cause));
         }
         let WaveRecord { waiting, updating, passed, .. } = self.record.waves[index];
-        let next = wave.next(updating);
-        if !next.is_empty() || waiting + updating > 0 {
-            let closed = (!next.is_empty()).then(|| self.open(index, wave, next)).flatten();
+        let has_next = wave.next(updating).next().is_some();
+        if has_next || waiting + updating > 0 {
+            let closed = has_next.then(|| self.open(index, wave)).flatten();
             let message = format!("wave {} is being updated", wave.name);
             return Some(closed.unwrap_or(stop(Phase::Progressing, &wave.name, &message)));
         }
         // A wave with nothing to wait for has proved nothing, should it gain members.
-        if passed || wave.awaited().next().is_none() {
+        if passed || wave.awaited().is_empty() {
             return None;
         }
         let soaking = self.soak(wave);
@@ -179,8 +180,8 @@ impl Machine<'_> {
         soaking
     }
 
-    /// Starts members, unless an approval or a gate stands in the way.
-    fn open(&mut self, index: usize, wave: &Wave, members: Vec<String>) -> Option<Stop> {
+    /// Starts the members that have room, unless an approval or a gate stands in the way.
+    fn open(&mut self, index: usize, wave: &Wave) -> Option<Stop> {
         if self.strategy.needs_approval(index, wave) && !self.record.waves[index].approved {
             if !self.is_asked(Request::Approve, &wave.name) {
                 let (request, name) = (Request::Approve, &wave.name);
@@ -196,7 +197,7 @@ impl Machine<'_> {
         let closed =
             self.consult(Question { phase: GatePhase::Before, wave, since, is_last: false });
         if closed.is_none() {
-            self.start = members;
+            self.start.extend(wave.next(self.record.waves[index].updating));
             self.recheck_at(self.now + AFTER_START);
         }
         closed
@@ -240,70 +241,92 @@ impl Machine<'_> {
     /// A revision that every wave has proved needs no order, soak or approval.
     fn admit_newcomers(&mut self) {
         for wave in self.seen.waves.iter().filter(|_| self.seen.hold.is_none()) {
-            let is_starting = |member: &&Member| {
-                matches!(member.state, MemberState::Updating { has_relapsed: false, .. })
-                    && self.failure(member).is_none()
-            };
-            let next = wave.next(wave.awaited().filter(is_starting).count());
-            self.start.extend(next);
+            let overdue = self.overdue(wave).filter(|it| !it.has_relapsed()).count();
+            let starting = wave.updating().len() - wave.relapsed().len() - overdue;
+            self.start.extend(wave.next(starting));
         }
     }
 
-    /// Brings the record's waves and relapses up to date.
+    /// Brings the record's relapses and waves up to date.
     fn count(&mut self) {
-        let awaited = || self.seen.waves.iter().flat_map(Wave::awaited);
-        let relapses = awaited().filter_map(|member| {
-            let MemberState::Updating { has_relapsed, .. } = member.state else { return None };
-            let since = self.record.relapses.get(&member.name).copied();
-            Some((member.name.clone(), since.or(has_relapsed.then_some(self.now))?))
-        });
-        self.record.relapses = BTreeMap::from_iter(relapses.take(MOST_RELAPSES));
-        let next_deadline =
-            awaited().filter_map(|it| self.deadline(it)).filter(|it| *it > self.now);
-        self.recheck = next_deadline.min();
-
+        self.note_relapses();
+        self.recheck = self.seen.waves.iter().filter_map(|wave| self.next_deadline(wave)).min();
         let earlier: HashMap<_, _> = self.record.waves.iter().map(|it| (&it.name, it)).collect();
         let counted = self.seen.waves.iter().map(|wave| {
-            let mut counted = WaveRecord { name: wave.name.clone(), ..WaveRecord::default() };
-            if let Some(&&WaveRecord { reached, approved, passed, .. }) = earlier.get(&wave.name) {
-                counted = WaveRecord { reached, approved, passed, ..counted };
-            }
-            for member in wave.awaited() {
-                *match member.state {
-                    MemberState::Old => &mut counted.waiting,
-                    MemberState::Healthy => &mut counted.healthy,
-                    _ if self.failure(member).is_some() => &mut counted.failed,
-                    _ => &mut counted.updating,
-                } += 1;
-            }
-            counted
+            let (waiting, overdue) = (wave.old().len(), self.overdue(wave).count());
+            let (updating, failed) =
+                (wave.updating().len() - overdue, wave.failed().len() + overdue);
+            let healthy = wave.awaited().len() - waiting - updating - failed;
+            let earlier = earlier.get(&wave.name).map(|it| WaveRecord::clone(it));
+            let name = wave.name.clone();
+            WaveRecord { name, waiting, updating, healthy, failed, ..earlier.unwrap_or_default() }
         });
         self.record.waves = counted.collect();
     }
 
-    fn deadline(&self, member: &Member) -> Option<Timestamp> {
-        let MemberState::Updating { since, .. } = member.state else { return None };
-        let since = self.record.relapses.get(&member.name).map_or(since, |at| since.max(*at));
+    fn note_relapses(&mut self) {
+        let (waves, relapses) = (self.seen.waves, &mut self.record.relapses);
+        relapses.retain(|name, _| {
+            let member = waves.iter().find_map(|wave| wave.member(name));
+            member.is_some_and(|it| {
+                !it.is_ignored && matches!(it.state, MemberState::Updating { .. })
+            })
+        });
+        for member in waves.iter().flat_map(Wave::relapsed) {
+            if relapses.len() >= MOST_RELAPSES {
+                break;
+            }
+            relapses.entry(member.name.clone()).or_insert(self.now);
+        }
+    }
+
+    /// When the time is up for a member that was started then, if it has not relapsed.
+    fn first_deadline(&self, since: Timestamp) -> Option<Timestamp> {
         self.record.deadline(since, self.strategy.deadline()?)
     }
 
-    fn failure(&self, member: &Member) -> Option<String> {
-        match &member.state {
-            MemberState::Failed(why) => Some(format!("{} {why}", member.name)),
-            MemberState::Updating { lack, .. } if self.deadline(member)? <= self.now => {
-                Some(format!("{} {lack} at the deadline", member.name))
+    fn deadline(&self, since: Timestamp, member: &Member) -> Option<Timestamp> {
+        self.first_deadline(
+            self.record.relapses.get(&member.name).map_or(since, |at| since.max(*at)),
+        )
+    }
+
+    fn has_come(&self, deadline: Option<Timestamp>) -> bool {
+        deadline.is_some_and(|deadline| deadline <= self.now)
+    }
+
+    /// The updating members whose time is up. A relapse only puts a deadline off, so they are among
+    /// those that were started first.
+    fn overdue<'w>(&self, wave: &'w Wave) -> impl Iterator<Item = &'w Member> {
+        let late =
+            wave.updating().take_while(|(since, _)| self.has_come(self.first_deadline(*since)));
+        late.filter(|(since, it)| self.has_come(self.deadline(*since, it))).map(|(_, it)| it)
+    }
+
+    /// A time at which another member may become overdue, and before which none will.
+    fn next_deadline(&self, wave: &Wave) -> Option<Timestamp> {
+        let mut deadlines = Vec::new();
+        for (since, member) in wave.updating() {
+            let first = self.first_deadline(since);
+            if !self.has_come(first) {
+                deadlines.extend(first);
+                break;
             }
-            _ => None,
+            deadlines.extend(self.deadline(since, member).filter(|it| *it > self.now));
         }
+        deadlines.into_iter().min()
     }
 
     /// The failures of a wave that has more than its budget allows.
     fn excess_failures(&self, wave: &Wave) -> Option<String> {
-        let failures = Vec::from_iter(wave.awaited().filter_map(|member| self.failure(member)));
-        let (size, count) = (wave.awaited().count(), failures.len());
+        let (size, count) =
+            (wave.awaited().len(), wave.failed().len() + self.overdue(wave).count());
         let budget = self.strategy.max_failures.of(size);
-        let named = failures[..count.min(FAILURES_NAMED)].join("; ");
-        (count > budget).then(|| format!("{count} of {size} failed, and {budget} may: {named}"))
+        (count > budget).then(|| {
+            let failures = wave.failed().chain(self.overdue(wave)).take(FAILURES_NAMED);
+            let named = Vec::from_iter(failures.filter_map(Member::failure)).join("; ");
+            format!("{count} of {size} failed, and {budget} may: {named}")
+        })
     }
 
     fn fail(&mut self, wave: &Wave, cause: &str) -> Stop {
@@ -370,8 +393,7 @@ impl Machine<'_> {
     }
 
     fn is_asked(&self, request: Request, wave: &str) -> bool {
-        let given = self.seen.parent.annotation(request.annotation());
-        given.is_some_and(|token| token.trim() == self.record.token(request, wave))
+        self.record.is_asked(self.seen.parent, request, wave)
     }
 
     fn recheck_at(&mut self, due: Timestamp) {

@@ -25,16 +25,15 @@ impl Rendering {
         let closure = |inquiry: Inquiry| inquiry.put(gated, reader).0.closure();
         self.freeze = closure(Inquiry::freeze(gated.parent()));
         let Some((strategy, waves)) = staged else { return };
-        let shown =
-            waves.iter().enumerate().filter(|(_, it)| it.is_declared || !it.members.is_empty());
+        let shown = waves.iter().enumerate().filter(|(_, it)| it.is_declared || !it.is_empty());
         let shown = shown.map(|(index, wave)| {
             let approval =
                 if strategy.needs_approval(index, wave) { ", after approval" } else { "" };
-            format!("{} ({}{approval})", wave.name, wave.members.len())
+            format!("{} ({}{approval})", wave.name, wave.members().len())
         });
         let shown = Vec::from_iter(shown).join(", then ");
         self.staging.push(format!("a new revision goes by waves: {shown}"));
-        for wave in waves.iter().filter(|it| !it.members.is_empty() && !strategy.gates.is_empty()) {
+        for wave in waves.iter().filter(|it| !it.is_empty() && !strategy.gates.is_empty()) {
             let (phase, since) = (GatePhase::Before, Timestamp::now());
             let question = Question { phase, wave, since, is_last: false };
             let closed = closure(Inquiry::of(gated.parent(), &strategy.gates, "", &question));

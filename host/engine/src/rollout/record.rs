@@ -22,7 +22,7 @@ const MOST_PAUSES: usize = 32;
 pub struct Record {
     /// The parent's UID. A copy of the parent has a rollout of its own.
     pub(super) uid: String,
-    /// The parent's generation at the last look.
+    /// The parent's generation at the last reconcile.
     pub observed_generation: Option<i64>,
     pub revision: String,
     pub phase: Phase,
@@ -119,6 +119,24 @@ impl Record {
         fingerprint(&(request.annotation(), &self.uid, &self.revision, self.started, subject))
     }
 
+    /// Whether the parent bears the token of this request.
+    pub fn is_asked(&self, parent: &Object, request: Request, wave: &str) -> bool {
+        let given = parent.annotation(request.annotation());
+        given.is_some_and(|token| token.trim() == self.token(request, wave))
+    }
+
+    /// Whether the two differ only in their account of single members, and in no decision.
+    pub(super) fn decides_like(&self, other: &Self) -> bool {
+        let decisions = |record: &Self| {
+            let waves = record.waves.iter().cloned();
+            let waves =
+                waves.map(|it| WaveRecord { waiting: 0, updating: 0, healthy: 0, failed: 0, ..it });
+            let (message, relapses) = Default::default();
+            Self { waves: waves.collect(), message, relapses, ..record.clone() }
+        };
+        decisions(self) == decisions(other)
+    }
+
     /// The revision that a rollback returns to.
     pub fn rollback_target(&self) -> Option<&str> {
         if self.phase == Phase::Complete { &self.previous } else { &self.good }.as_deref()
@@ -150,6 +168,17 @@ impl Record {
             self.pauses[0].0 = from;
         }
     }
+}
+
+/// Whether a parent is the same but for its status and its record.
+pub fn same_but_for_record(old: &Object, new: &Object) -> bool {
+    let written = |parent: &Object| {
+        let mut metadata = parent.metadata.clone();
+        metadata.annotations.remove(RECORD_ANNOTATION);
+        metadata
+    };
+    old.raw("spec") == new.raw("spec")
+        && (old.metadata.same_content(&new.metadata) || written(old).same_content(&written(new)))
 }
 
 impl WaveRecord {

@@ -1,4 +1,4 @@
-//! Random histories of a fleet, in which the machine's promises are checked at every look.
+//! Random histories of a fleet, in which the machine's promises are checked at every reconcile.
 //!
 //! The checks use the fleet's own account of what has happened, and nothing of the record's.
 
@@ -42,6 +42,8 @@ struct World {
     gates: [Answer; 2],
     is_frozen: bool,
     record: Option<Record>,
+    /// As the controller keeps them, until a cluster comes or goes or it is restarted.
+    kept_waves: Option<Vec<Wave>>,
     attempt: Attempt,
     /// The revisions that the fleet as a whole has been told to have.
     proved: HashSet<String>,
@@ -75,6 +77,7 @@ impl World {
             gates: [Answer::Open, Answer::Open],
             is_frozen: false,
             record: None,
+            kept_waves: None,
             attempt: Attempt::default(),
             proved: HashSet::from(["good-0".into()]),
             count: 0,
@@ -83,13 +86,13 @@ impl World {
             budget,
         };
         (0..world.dice.usize(3..9)).for_each(|_| world.join());
-        world.look(false);
+        world.reconcile(false);
         world.edit();
         world
     }
 
     fn join(&mut self) {
-        self.count += 1;
+        (self.count, self.kept_waves) = (self.count + 1, None);
         let cluster = Cluster {
             wave: self.dice.usize(..WAVES),
             is_ignored: self.dice.u8(..8) == 0,
@@ -121,7 +124,10 @@ impl World {
         match event {
             0..2 => self.edit(),
             2..5 => self.join(),
-            5..7 => _ = self.clusters.keys().nth(pick).cloned().map(|it| self.clusters.remove(&it)),
+            5..7 => {
+                self.clusters.keys().nth(pick).cloned().map(|it| self.clusters.remove(&it));
+                self.kept_waves = None;
+            }
             7..9 => some.into_iter().for_each(|it| it.is_dark ^= true),
             9..13 => some.into_iter().for_each(|it| it.report = Some(true)),
             13..15 => some.into_iter().for_each(|it| it.report = Some(false)),
@@ -159,18 +165,21 @@ impl World {
         }
     }
 
-    fn waves(&self) -> Vec<Wave> {
-        let wave = |index| Wave {
-            name: format!("{}", index + 1),
-            is_declared: true,
-            limit: self.limit,
-            members: Vec::from_iter(self.clusters.iter().filter(|(_, it)| it.wave == index).map(
-                |(name, it)| Member {
-                    name: name.clone(),
-                    is_ignored: it.is_ignored,
-                    state: self.state(it),
-                },
-            )),
+    fn waves(&mut self) -> Vec<Wave> {
+        if let Some(mut waves) = self.kept_waves.take() {
+            self.clusters
+                .iter()
+                .for_each(|(name, it)| Wave::report(&mut waves, name, self.state(it)));
+            return waves;
+        }
+        let wave = |index| {
+            let own = self.clusters.iter().filter(|(_, it)| it.wave == index);
+            let members = own.map(|(name, it)| Member {
+                name: name.clone(),
+                is_ignored: it.is_ignored,
+                state: self.state(it),
+            });
+            Wave::new(format!("{}", index + 1), true, self.limit, members.collect())
         };
         (0..WAVES).map(wave).collect()
     }
@@ -180,19 +189,19 @@ impl World {
         let is_in_time =
             |since: Timestamp| self.strategy.deadline().is_none_or(|it| self.now < since + it);
         let is_updating = |it: &&Member| matches!(it.state, MemberState::Updating { since, .. } if is_in_time(since));
-        wave.awaited().filter(is_updating).count()
+        awaited(wave).filter(is_updating).count()
     }
 
     /// Whether a wave has the revision, and is healthy on it but for its budget.
     fn is_calm(&self, wave: &Wave) -> bool {
-        let unhealthy = wave.awaited().filter(|it| it.state != MemberState::Healthy).count();
-        wave.members.iter().all(|it| it.state != MemberState::Old)
+        let unhealthy = awaited(wave).filter(|it| it.state != MemberState::Healthy).count();
+        wave.members().iter().all(|it| it.state != MemberState::Old)
             && self.surely_updating(wave) == 0
             && unhealthy <= self.budget
     }
 
     /// One reconcile, which may be killed amid its starts. Then only its stored record is left.
-    fn look(&mut self, may_crash: bool) -> Step {
+    fn reconcile(&mut self, may_crash: bool) -> Step {
         let (waves, last) = (self.waves(), self.record.take());
         for (index, wave) in waves.iter().enumerate() {
             let (is_calm, attempt) = (self.is_calm(wave), &mut self.attempt);
@@ -202,7 +211,7 @@ impl World {
                 && since.is_some_and(|since| since + self.strategy.soak() <= self.now);
         }
         let seen = Observation {
-            parent: &self.parent,
+            parent: &self.parent.clone().into(),
             revision: &self.revision,
             waves: &waves,
             hold: self.is_frozen.then_some("frozen"),
@@ -220,6 +229,7 @@ impl World {
         let stored =
             |record| serde_json::from_str(&serde_json::to_string(record).unwrap()).unwrap();
         self.record = Some(if crashes { stored(&step.record) } else { step.record.clone() });
+        self.kept_waves = (!crashes).then_some(waves);
         let was_rolled_back =
             last.is_some_and(|it| it.phase == Phase::RolledBack && it.revision == self.revision);
         self.attempt.rollbacks +=
@@ -248,15 +258,14 @@ impl World {
 
     fn check(&self, step: &Step, waves: &[Wave]) {
         let is_proved = |(index, wave): (usize, &Wave)| {
-            self.is_calm(wave)
-                && (self.attempt.has_soaked[index] || wave.awaited().next().is_none())
+            self.is_calm(wave) && (self.attempt.has_soaked[index] || awaited(wave).next().is_none())
         };
         if step.record.phase == Phase::Complete {
             assert!(waves.iter().enumerate().all(is_proved), "it is complete too early");
         }
         for (index, wave) in waves.iter().enumerate() {
             let is_started = |member: &&Member| step.start.contains(&member.name);
-            if !wave.members.iter().any(|member| is_started(&member)) {
+            if !wave.members().iter().any(|member| is_started(&member)) {
                 continue;
             }
             assert!(
@@ -265,9 +274,9 @@ impl World {
             );
             assert!(self.gates[0] == Answer::Open && !self.is_frozen, "it starts at a closed gate");
             assert!(index != 2 || self.attempt.is_approved, "it starts without approval");
-            let failed = wave.awaited().filter(|it| matches!(it.state, MemberState::Failed(_)));
+            let failed = awaited(wave).filter(|it| matches!(it.state, MemberState::Failed(_)));
             assert!(failed.count() <= self.budget, "it starts over its budget");
-            let started = wave.awaited().filter(is_started).count();
+            let started = awaited(wave).filter(is_started).count();
             let updating = started + self.surely_updating(wave);
             assert!(started == 0 || updating <= self.limit, "it exceeds the concurrency");
         }
@@ -281,13 +290,17 @@ impl World {
         for _ in 0..60 {
             self.clusters.values_mut().for_each(|cluster| cluster.report = Some(true));
             self.request(Request::Approve);
-            if self.look(false).record.phase == Phase::Complete {
+            if self.reconcile(false).record.phase == Phase::Complete {
                 return;
             }
             self.now += SignedDuration::from_secs(31);
         }
         panic!("it is stuck: {:?}", self.record);
     }
+}
+
+fn awaited(wave: &Wave) -> impl Iterator<Item = &Member> {
+    wave.members().iter().filter(|member| !member.is_ignored)
 }
 
 /// Names the seed of a history that fails.
@@ -308,7 +321,7 @@ fn no_history_starts_a_wave_early_exceeds_its_concurrency_or_rolls_back_twice() 
         let mut world = World::new(history.0);
         for _ in 0..EVENTS {
             world.happen();
-            phases.insert(world.look(true).record.phase.to_string());
+            phases.insert(world.reconcile(true).record.phase.to_string());
         }
         world.recover();
     }

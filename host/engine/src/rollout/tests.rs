@@ -20,7 +20,7 @@ impl Scene {
     }
 
     /// Each member is a letter: old, updating since second 0, relapsed, healthy or failed.
-    fn look(&mut self, second: i64, waves: [&str; 2]) -> (Phase, String) {
+    fn reconcile(&mut self, second: i64, waves: [&str; 2]) -> (Phase, String) {
         let updating = |has_relapsed| MemberState::Updating {
             since: Timestamp::UNIX_EPOCH,
             has_relapsed,
@@ -39,10 +39,10 @@ impl Scene {
                 },
             });
             let limit = self.strategy.concurrency(letters.len());
-            Wave { name: name.into(), is_declared: true, limit, members: members.collect() }
+            Wave::new(name.into(), true, limit, members.collect())
         };
         let seen = Observation {
-            parent: &self.parent,
+            parent: &self.parent.clone().into(),
             revision: "new",
             waves: &Vec::from_iter(["c", "p"].into_iter().zip(waves).map(wave)),
             hold: None,
@@ -62,9 +62,9 @@ impl Scene {
     }
 
     #[track_caller]
-    fn plays(&mut self, looks: &[(i64, [&str; 2], Phase, &str)]) {
-        for &(second, waves, phase, start) in looks {
-            assert_eq!(self.look(second, waves), (phase, start.into()), "at second {second}");
+    fn plays(&mut self, reconciles: &[(i64, [&str; 2], Phase, &str)]) {
+        for &(second, waves, phase, start) in reconciles {
+            assert_eq!(self.reconcile(second, waves), (phase, start.into()), "at second {second}");
         }
     }
 }
@@ -141,9 +141,9 @@ fn a_person_can_take_back_a_complete_rollout() {
 #[test]
 fn a_waiting_rollout_keeps_its_record() {
     let mut scene = Scene::new("{approve: [c], progressDeadline: 1m}");
-    scene.look(0, ["o", "o"]);
+    scene.reconcile(0, ["o", "o"]);
     let first = scene.record.clone();
-    scene.look(1000, ["o", "o"]);
+    scene.reconcile(1000, ["o", "o"]);
     assert_eq!(scene.record, first);
 }
 

@@ -84,7 +84,29 @@ impl<O: Operator, K> Context<'_, O, K> {
         plan: Plan,
         concurrency: usize,
     ) -> Result<(), ReconcileError> {
-        let Guarded { plan, prunes, contested, .. } = self.guard(guards, plan)?;
+        let guarded = self.guard(guards, plan)?;
+        self.carry_out(guards, guarded, concurrency)
+    }
+
+    /// As [`Self::apply`], for more changes to a parent whose last whole plan still holds. What the
+    /// brake made of that one stands.
+    pub fn amend(
+        &self,
+        guards: &mut Guards,
+        plan: Plan,
+        concurrency: usize,
+    ) -> Result<(), ReconcileError> {
+        let guarded = guards.check_changes(plan, Instant::now());
+        guarded.recheck.into_iter().for_each(|due| self.requeue_at(due));
+        self.carry_out(guards, guarded, concurrency)
+    }
+
+    fn carry_out(
+        &self,
+        guards: &mut Guards,
+        Guarded { plan, prunes, contested, .. }: Guarded,
+        concurrency: usize,
+    ) -> Result<(), ReconcileError> {
         let mut sink = Apply { context: self, plan: &plan, concurrency, error: None };
         sink.change(guards)?;
         if prunes == Prunes::Go {

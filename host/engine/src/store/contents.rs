@@ -93,14 +93,14 @@ impl Contents {
     }
 
     /// Stores or removes an object, and adds to `woken` each read that would now answer otherwise.
-    pub(super) fn put(&mut self, key: Key, new: Option<Arc<Object>>, woken: &mut Vec<Arc<Waker>>) {
+    pub(super) fn put(&mut self, key: &Key, new: Option<Arc<Object>>, woken: &mut Vec<Arc<Waker>>) {
         let old = match &new {
             Some(new) => self.objects.insert(key.clone(), new.clone()),
-            None => self.objects.remove(&key),
+            None => self.objects.remove(key),
         };
         let (old, new) = (old.as_deref(), new.as_deref());
         let mut concerned =
-            vec![(SubscriptionKey::Anything, old, new), (SubscriptionKey::of(&key), old, new)];
+            vec![(SubscriptionKey::Anything, old, new), (SubscriptionKey::of(key), old, new)];
         for (index, entries) in &mut self.indexes {
             let [before, after] =
                 [old, new].map(|state| state.map(index.values).unwrap_or_default());

@@ -1,12 +1,13 @@
 //! The controller: upstream's six reconcilers over one cache, and one for staged rollouts.
 //!
-//! A root's reconcile works out where it goes, has the guards judge the replicas that would be
+//! A root's reconcile works out where it goes, has the guards check the replicas that would be
 //! pruned, and publishes both, which wakes the replicas that it concerns. A replica's reconcile
 //! evaluates one root for one cluster, and is otherwise woken only by what its templates read and
 //! by changes to the replica itself. If the root is staged, its rollout says which revision that is.
 
 mod automation;
 mod drops;
+mod fleet;
 mod keys;
 mod metrics;
 pub(crate) mod notices;

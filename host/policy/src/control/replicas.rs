@@ -297,7 +297,7 @@ fn deliver(context: &Context, owner: Arc<Distribution>, change: &Change) -> Arc<
     place
 }
 
-/// Deletes a replica that its root does not want, once the guards have judged the root as a whole.
+/// Deletes a replica that its root does not want, once the guards have checked the root as a whole.
 fn withdraw(
     context: &Context,
     root: &Distribution,

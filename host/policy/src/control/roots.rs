@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use strew_engine::rollout::{RECORD_ANNOTATION, Strategy};
+use strew_engine::rollout::{RECORD_ANNOTATION, Strategy, same_but_for_record};
 use strew_engine::{
     Action, Certainty, Clearance, Guards, Key, Object, Plan, Pruning, Reader, ReconcileError,
     Reconciler, ShardAssignment, Write,
@@ -13,7 +13,7 @@ use strew_sandbox::Error;
 use super::drops::Clusters;
 use super::{Context, Distribution, Operator, RootStatus, notices};
 use crate::POLICY;
-use crate::cache::{self, any_state, same_blueprint};
+use crate::cache::{self, any_state};
 use crate::names::replica_name;
 use crate::placement::Placed;
 use crate::plan::{Propagator, Replicas, is_cluster};
@@ -32,7 +32,7 @@ impl Reconciler for Roots {
     fn reconcile(&self, context: &Context, guards: &mut Guards) -> Result<Action, ReconcileError> {
         let Context { operator, key, reader, .. } = context;
         // A paused root is still published, so that its replicas wait for what is edited meanwhile.
-        let policy = reader.get(&cache::policies(), Key::clone(key), same_blueprint)?;
+        let policy = reader.get(&cache::policies(), Key::clone(key), same_but_for_record)?;
         let Some(policy) = policy.filter(|policy| !cache::is_replica(policy)) else {
             operator.publish(key, None)?;
             return Ok(Action::Forget);

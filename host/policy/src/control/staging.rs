@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 use strew_engine::{Key, Object};
 
@@ -22,7 +21,7 @@ pub struct Staging {
     /// Whether every cluster is to have the good revision.
     pub is_settled: bool,
     /// The clusters whose turn has come, until their replicas show it.
-    pub started: HashMap<String, Timestamp>,
+    pub started: HashSet<String>,
     /// The root as of each revision that is still stored.
     pub roots: HashMap<String, Arc<Root>>,
     /// What the root's status says of the rollout.
@@ -51,7 +50,7 @@ impl Staging {
         let own = live.and_then(Stamp::of).map(|stamp| stamp.revision);
         let revision = match &own {
             _ if self.is_settled => self.good.as_ref()?,
-            _ if self.started.contains_key(cluster) => &self.current,
+            _ if self.started.contains(cluster) => &self.current,
             Some(own) => own,
             None => self.good.as_ref()?,
         };

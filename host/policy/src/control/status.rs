@@ -112,7 +112,7 @@ fn report(
         hold = recorded;
         context.operator.root_queue.wake(key);
     }
-    // Until the rollout has had its first look, what the status says is the best guess.
+    // Until the rollout has had its first reconcile, what the status says is the best guess.
     let staging = context.operator.stagings.get(key);
     let rollout = match &staging {
         _ if !distribution.root.is_staged => None,

@@ -43,13 +43,8 @@ pub fn waves(
     let declared = strategy.waves.as_deref().unwrap_or_default();
     let names = declared.iter().map(|wave| (&*wave.name, true));
     let names = names.chain(groups.iter().map(|group| (&*group.name, false)));
-    let wave = |(name, is_declared): (&str, bool)| Wave {
-        name: name.to_owned(),
-        is_declared,
-        limit: 0,
-        members: Vec::new(),
-    };
-    let mut waves = Vec::from_iter(names.chain([(Strategy::REST, false)]).map(wave));
+    let mut waves =
+        Vec::from_iter(names.chain([(Strategy::REST, false)]).map(|it| (it, Vec::new())));
     let rest = waves.len() - 1;
     for (name, _) in placed.deliveries() {
         let Some(state) = state(name) else { continue };
@@ -57,12 +52,13 @@ pub fn waves(
         let label = |key: &str| cluster.ok()?.label(key);
         let index = declared.iter().position(|wave| wave.clusters.matches(label));
         let member = Member { name: name.to_owned(), is_ignored: strategy.ignores(label), state };
-        waves[index.or(group_of.get(name).copied()).unwrap_or(rest)].members.push(member);
+        waves[index.or(group_of.get(name).copied()).unwrap_or(rest)].1.push(member);
     }
-    for wave in &mut waves {
-        wave.limit = strategy.concurrency(wave.members.iter().filter(|it| !it.is_ignored).count());
-    }
-    Ok(waves)
+    let waves = waves.into_iter().map(|((name, is_declared), members)| {
+        let limit = strategy.concurrency(members.iter().filter(|it| !it.is_ignored).count());
+        Wave::new(name.to_owned(), is_declared, limit, members)
+    });
+    Ok(waves.collect())
 }
 
 /// By index, and then by placement. Each has a name of its own.

@@ -48,6 +48,19 @@ impl<'a> PlayedArgoCd<'a> {
         Self { namespace, head: RefCell::new(head.into()) }
     }
 
+    /// Syncs one Application if it is asked to, and reports what has changed.
+    pub fn reconcile(&self, application: &Value) {
+        let clock = || format!("{:.0}", Timestamp::now());
+        let mut status = self.status(application, &clock());
+        if status != application["status"] {
+            status["reconciledAt"] = clock().into();
+            let metadata = json!({"resourceVersion": application["metadata"]["resourceVersion"]});
+            let patch = json!({"metadata": metadata, "operation": null, "status": status});
+            let path = format!("{}/{}", self.namespace.path("Application"), name_of(application));
+            self.namespace.plane.request(Method::PATCH, &path, &patch);
+        }
+    }
+
     fn status(&self, application: &Value, now: &str) -> Value {
         let (mut status, spec) =
             (with(json!({}), &application["status"].to_string()), &application["spec"]);
@@ -85,20 +98,7 @@ impl ArgoCd for PlayedArgoCd<'_> {
     }
 
     fn play(&self) {
-        let (applications, clock) =
-            (self.namespace.list("Application"), || format!("{:.0}", Timestamp::now()));
-        for application in applications {
-            let mut status = self.status(&application, &clock());
-            if status != application["status"] {
-                status["reconciledAt"] = clock().into();
-                let metadata =
-                    json!({"resourceVersion": application["metadata"]["resourceVersion"]});
-                let patch = json!({"metadata": metadata, "operation": null, "status": status});
-                let path =
-                    format!("{}/{}", self.namespace.path("Application"), name_of(&application));
-                self.namespace.plane.request(Method::PATCH, &path, &patch);
-            }
-        }
+        self.namespace.list("Application").iter().for_each(|it| self.reconcile(it));
     }
 
     fn deployed(&self, application: &Value) -> String {

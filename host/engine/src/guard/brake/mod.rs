@@ -1,4 +1,4 @@
-//! The deletion brake, which holds back deletions that look more like a fault than a wish.
+//! The deletion brake, which holds back deletions that look more like a fault than an intent.
 //!
 //! A fault may arrive a little at a time, as when clusters are relabelled one by one. So pruning
 //! waits for the unwanted children to settle, and deletions count over a window, against the size
@@ -21,7 +21,7 @@ pub const THRESHOLD_ANNOTATION: &str = "strew.dev/deletion-brake";
 /// On a parent: the token of the deletions that may go ahead.
 pub(super) const RELEASE_ANNOTATION: &str = "strew.dev/release-deletions";
 
-/// Children that never settle are judged as they are after this long.
+/// Children that never settle are checked as they are after this long.
 const LONGEST_SETTLE: Duration = Duration::from_secs(60);
 /// In a hold's message, comes before the count of earlier deletions, which is read back from there.
 const EARLIER: &str = "which with the ";
@@ -82,7 +82,7 @@ pub(super) enum Decision {
     },
 }
 
-/// The deletions that are being judged, beside those that went before them.
+/// The deletions that are being checked, beside those that went before them.
 struct Tally {
     new: usize,
     earlier: usize,

@@ -66,17 +66,17 @@ impl ClusterEvents {
 mod tests {
     use super::*;
 
-    /// Whether each look, at some second and with the cluster violated or not, starts a job.
-    fn jobs(delay: u64, looks: &[(i64, bool)]) -> Vec<bool> {
+    /// Whether each reconcile, at some second and with the cluster violated or not, starts a job.
+    fn jobs(delay: u64, reconciles: &[(i64, bool)]) -> Vec<bool> {
         let mut events = ClusterEvents::default();
-        let look = |&(second, is_violated): &(i64, bool)| {
+        let reconcile = |&(second, is_violated): &(i64, bool)| {
             let violated = is_violated.then(|| "east".to_owned()).into_iter().collect();
             let now = Timestamp::from_second(1_800_000_000 + second).unwrap();
             let step = events.step(&violated, Duration::from_secs(delay), now);
             events = step.events;
             !step.targets.is_empty()
         };
-        looks.iter().map(look).collect()
+        reconciles.iter().map(reconcile).collect()
     }
 
     #[test]
@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_relapse_within_the_delay_starts_its_job_when_the_delay_ends() {
-        let looks = [(0, true), (10, false), (20, true), (59, true), (61, true), (62, true)];
-        assert_eq!(jobs(60, &looks), [true, false, false, false, true, false]);
+        let reconciles = [(0, true), (10, false), (20, true), (59, true), (61, true), (62, true)];
+        assert_eq!(jobs(60, &reconciles), [true, false, false, false, true, false]);
     }
 }
