@@ -1,4 +1,4 @@
-//! Every look at the cache, each with the changes that matter to it.
+//! Every read of the cache, each with the changes that matter to it.
 
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ static BY_LABEL: Index = Index {
 
 static NAME_ONLY: CacheTransform = CacheTransform {
     name: "name only",
-    apply: |object| {
+    apply: |object, _| {
         object.retain(|_| false);
         object.metadata.annotations = StringMap::default();
     },

@@ -5,7 +5,6 @@ use base64::prelude::*;
 use go_labels::{Condition, Selector};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strew_engine::rollout::RECORD_ANNOTATION;
 use strew_engine::{
     CacheTransform, Children, Filter, Index, Key, Kind, Metadata, Object, Ownership, Source,
     StringMap,
@@ -47,7 +46,8 @@ pub fn everywhere(kind: Kind) -> Source {
 
 /// Roots whole, and replicas as digests.
 pub fn policies() -> Source {
-    static TRANSFORM: CacheTransform = CacheTransform { name: "policy", apply: trim_policy };
+    static TRANSFORM: CacheTransform =
+        CacheTransform { name: "policy", apply: |policy, _| trim_policy(policy) };
     everywhere(POLICY).transformed(&TRANSFORM).divided()
 }
 
@@ -70,7 +70,7 @@ pub fn ownership() -> Ownership {
 pub fn clusters() -> Source {
     static TRANSFORM: CacheTransform = CacheTransform {
         name: "cluster labels",
-        apply: |cluster| {
+        apply: |cluster, _| {
             let Metadata { name, resource_version, labels, .. } =
                 std::mem::take(&mut cluster.metadata);
             let kept = Metadata { name, resource_version, labels, ..Metadata::default() };
@@ -99,17 +99,6 @@ pub fn any_state(_: &Object, _: &Object) -> bool {
 
 pub fn same_spec(old: &Object, new: &Object) -> bool {
     old.raw("spec") == new.raw("spec")
-}
-
-/// Whether a root is the same but for its status and its rollout's.
-pub fn same_blueprint(old: &Object, new: &Object) -> bool {
-    let written = |root: &Object| {
-        let mut metadata = root.metadata.clone();
-        metadata.annotations.remove(RECORD_ANNOTATION);
-        metadata
-    };
-    same_spec(old, new)
-        && (old.metadata.same_content(&new.metadata) || written(old).same_content(&written(new)))
 }
 
 pub fn same_labels(old: &Object, new: &Object) -> bool {

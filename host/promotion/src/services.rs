@@ -14,7 +14,7 @@ use crate::{APPLICATION, Result, Settings};
 /// a Promotion has landed.
 static WITHOUT_INVENTORY: CacheTransform = CacheTransform {
     name: "without inventory",
-    apply: |application| {
+    apply: |application, _| {
         // A malformed status stays as it is, for whoever reads it to report.
         let Ok(mut status) = application.status::<Map<String, Value>>() else { return };
         status.retain(|field, _| !matches!(field.as_str(), "resources" | "history"));

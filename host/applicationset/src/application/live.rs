@@ -23,15 +23,17 @@ const KEPT_FINALIZERS: [&str; 2] =
 /// Most of an Application is its status, of which a few words are needed.
 static FOR_PLANNING: CacheTransform = CacheTransform {
     name: "application",
-    apply: |application| {
-        let mut spec: Value = application.get("spec").unwrap_or_default();
-        if schema::SPEC.conform(&mut spec).is_ok() {
-            normalize(&mut spec);
-            application.set("spec", &spec);
+    apply: |application, held| {
+        // Most changes are to the status, and a spec that strew has written is normal already.
+        if held.is_none_or(|held| held.raw("spec") != application.raw("spec")) {
+            let mut spec: Value = application.get("spec").unwrap_or_default();
+            if schema::SPEC.conform(&mut spec).is_ok() {
+                normalize(&mut spec);
+                application.set("spec", &spec);
+            }
         }
         // A status that does not parse stays whole, so that its readers meet the error.
-        if let (Ok(progress), Ok(state)) =
-            (Progress::observe(application, &spec), State::of(application))
+        if let (Ok(progress), Ok(state)) = (Progress::observe(application), State::of(application))
         {
             application.set("progress", &progress);
             application.set("status", &state);
@@ -96,7 +98,13 @@ pub fn same_state(old: &Object, new: &Object) -> bool {
 }
 
 pub fn same_progress(old: &Object, new: &Object) -> bool {
-    same_state(old, new) && old.raw("progress") == new.raw("progress")
+    let is_like = || {
+        Progress::of(old)
+            .ok()
+            .zip(Progress::of(new).ok())
+            .is_some_and(|(old, new)| old.is_like(new))
+    };
+    same_state(old, new) && (old.raw("progress") == new.raw("progress") || is_like())
 }
 
 /// Works out what one set's live Applications should become.

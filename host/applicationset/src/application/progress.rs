@@ -2,6 +2,7 @@
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use strew_engine::Object;
 use strew_sandbox::Error;
@@ -11,7 +12,7 @@ use super::{normalize, schema};
 /// The parts of an Application's status that a rollout follows.
 ///
 /// Times are as Kubernetes writes them, and so compare as text.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -30,7 +31,7 @@ pub struct Progress {
     pub lagging: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Operation {
     pub phase: OperationPhase,
@@ -63,7 +64,7 @@ struct Info {
     name: String,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum OperationPhase {
     Succeeded,
     Failed,
@@ -76,8 +77,9 @@ pub enum OperationPhase {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Status {
-    sync: Sync,
+struct Status<'a> {
+    #[serde(borrow)]
+    sync: Sync<'a>,
     reconciled_at: Option<String>,
     operation_state: Option<OperationState>,
     conditions: Vec<Condition>,
@@ -85,10 +87,20 @@ struct Status {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Sync {
+struct Sync<'a> {
     revision: Option<String>,
     revisions: Vec<String>,
-    compared_to: Option<Value>,
+    #[serde(borrow)]
+    compared_to: Option<&'a RawValue>,
+}
+
+/// The sources of a spec, or those that Argo CD has compared, as JSON text.
+#[derive(Default, Deserialize)]
+struct Sources<'a> {
+    #[serde(borrow)]
+    source: Option<&'a RawValue>,
+    #[serde(borrow)]
+    sources: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -97,8 +109,8 @@ struct Condition {
 }
 
 impl Progress {
-    /// Reads an Application as the API server has it. `spec` is its own, normalised.
-    pub(super) fn observe(application: &Object, spec: &Value) -> Result<Self, Error> {
+    /// Reads an Application whose spec is normalised, and whose status is whole.
+    pub(super) fn observe(application: &Object) -> Result<Self, Error> {
         let Status { sync, reconciled_at, operation_state, conditions } = application.status()?;
         let single = sync.revision.filter(|revision| !revision.is_empty());
         Ok(Self {
@@ -116,8 +128,19 @@ impl Progress {
             cannot_sync: conditions
                 .iter()
                 .any(|each| matches!(&*each.r#type, "InvalidSpecError" | "UnknownError")),
-            lagging: sync.compared_to.is_some_and(|compared| lags(compared, spec)),
+            lagging: sync.compared_to.is_some_and(|compared| lags(compared.get(), application)),
         })
+    }
+
+    /// Whether a later state says anything new. Argo CD reconciles each Application every few
+    /// minutes, and the time of that matters only while an outcome waits to be confirmed by it.
+    pub(super) fn is_like(&self, later: Self) -> bool {
+        let is_unconfirmed =
+            |it: &Operation| self.reconciled.as_ref().is_none_or(|at| *at < it.started_at);
+        match self.cannot_sync || self.operation.as_ref().is_some_and(is_unconfirmed) {
+            true => *self == later,
+            false => *self == Self { reconciled: self.reconciled.clone(), ..later },
+        }
     }
 
     /// Reads an Application in the cache.
@@ -125,12 +148,24 @@ impl Progress {
         match application.get("progress").map_err(Error::invalid)? {
             Some(progress) => Ok(progress),
             // The cache has kept a status that does not parse. Reading it gives the error.
-            None => Self::observe(application, &application.spec()?),
+            None => Self::observe(application),
         }
     }
 }
 
-fn lags(mut compared: Value, spec: &Value) -> bool {
+impl Sources<'_> {
+    fn in_force(&self) -> Option<&str> {
+        self.sources.or(self.source).map(RawValue::get)
+    }
+}
+
+fn lags(compared: &str, application: &Object) -> bool {
+    let own: Sources = application.get("spec").unwrap_or_default();
+    if serde_json::from_str(compared).is_ok_and(|it: Sources| it.in_force() == own.in_force()) {
+        return false;
+    }
+    let mut compared: Value = serde_json::from_str(compared).unwrap_or_default();
+    let spec: Value = application.get("spec").unwrap_or_default();
     if schema::SPEC.conform(&mut compared).is_err() {
         return false;
     }

@@ -31,7 +31,7 @@ const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 
 /// A ConfigMap that is asked whether it describes a plugin may turn out to hold a module.
 static ONLY_DATA: CacheTransform =
-    CacheTransform { name: "only data", apply: |map| map.retain(|field| field == "data") };
+    CacheTransform { name: "only data", apply: |map, _| map.retain(|field| field == "data") };
 
 /// Whether an object that names no namespace is meant for Argo CD's.
 pub fn lives_with_argocd(object: &Object) -> bool {
@@ -53,7 +53,7 @@ pub fn lives_with_argocd(object: &Object) -> bool {
 pub fn fleet(namespace: &str) -> Vec<Source> {
     static SETTINGS: CacheTransform = CacheTransform {
         name: "settings that previews heed",
-        apply: |map| {
+        apply: |map, _| {
             let data: StringMap = map.get("data").unwrap_or_default();
             let is_heeded = |key: &str| {
                 [

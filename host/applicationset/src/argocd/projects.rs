@@ -10,7 +10,7 @@ type Demand = Result<Option<Integrity>, String>;
 
 static WHO_SIGNS: CacheTransform = CacheTransform {
     name: "project",
-    apply: |project| {
+    apply: |project, _| {
         let demand: Demand = project.spec().map(Spec::integrity).map_err(|error| error.message);
         project.retain(|_| false);
         project.set("demand", &demand);

@@ -187,13 +187,15 @@ impl ApiServer {
                     let wait = retry_after.unwrap_or_default();
                     sleep(wait.clamp(Duration::from_secs(1), Duration::from_secs(30))).await;
                 }
-                reply => {
-                    return String::from_utf8(reply?.into())
-                        .map_err(|_| ApiError::Reply("it is not UTF-8".into()));
-                }
+                reply => return as_text(&reply?).map(str::to_owned),
             }
         }
     }
+}
+
+/// Checking a reply as a whole is quicker than having the parser check each of its strings.
+fn as_text(reply: &[u8]) -> Result<&str, ApiError> {
+    str::from_utf8(reply).map_err(|_| ApiError::Reply("it is not UTF-8".into()))
 }
 
 fn request(method: Method, path: &str, body: &str) -> Result<http::Request<Vec<u8>>, ApiError> {

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::client::Pool;
 use super::paths::escape;
-use super::{ApiError, ApiServer};
+use super::{ApiError, ApiServer, as_text};
 use crate::backoff::jitter;
 use crate::object::Untyped;
 use crate::{Kind, Object, Source};
@@ -85,7 +85,7 @@ impl Watch<'_> {
     pub(crate) async fn next(&mut self) -> Result<Option<WatchEvent>, ApiError> {
         let mut searched = self.consumed;
         loop {
-            if let Some(offset) = self.buffer[searched..].iter().position(|byte| *byte == b'\n') {
+            if let Some(offset) = memchr::memchr(b'\n', &self.buffer[searched..]) {
                 let start = std::mem::replace(&mut self.consumed, searched + offset + 1);
                 return self.parse(&self.buffer[start..self.consumed]).map(Some);
             }
@@ -111,7 +111,7 @@ impl Watch<'_> {
     }
 
     fn parse(&self, line: &[u8]) -> Result<WatchEvent, ApiError> {
-        let Line { r#type, object } = serde_json::from_slice(line)?;
+        let Line { r#type, object } = serde_json::from_str(as_text(line)?)?;
         let object = object.of_kind(self.kind.clone());
         match r#type {
             EventType::Error => {

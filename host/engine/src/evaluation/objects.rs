@@ -10,7 +10,7 @@ static BY_NAME: Index = Index { name: "name", values: |object| vec![object.name(
 /// The data never enters the cache, so its changes wake nobody either.
 static WITHOUT_SECRET_DATA: CacheTransform = CacheTransform {
     name: "without secret data",
-    apply: |secret| {
+    apply: |secret, _| {
         secret.remove_copies();
         secret.retain(|field| field == "type");
     },

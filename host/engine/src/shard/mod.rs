@@ -27,7 +27,7 @@ const DEFAULT: &str = "default";
 /// Of other shards' parents, no more is kept than says whose they are.
 static SHARD_LABELS_ONLY: CacheTransform = CacheTransform {
     name: "shard",
-    apply: |object| {
+    apply: |object, _| {
         let had_status = object.raw("status").is_some();
         object.retain(|_| false);
         if had_status {

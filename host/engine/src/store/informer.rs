@@ -64,6 +64,11 @@ impl Informer {
         matches!(state.listing, Some(Ok(()))) && !state.is_interrupted
     }
 
+    /// Whether a read would be answered.
+    pub(crate) fn is_readable(&self) -> bool {
+        matches!(self.state.lock().listing, Some(Ok(())))
+    }
+
     /// It does not count as synced until the watch is resumed, or there is a new listing.
     pub(super) fn interrupt(&self) {
         self.state.lock().is_interrupted = true;
@@ -89,6 +94,11 @@ impl Informer {
     /// What it holds at this moment, for reports. Anything that acts on objects uses a `Reader`.
     pub fn peek(&self) -> Vec<Arc<Object>> {
         self.state.lock().contents.all().cloned().collect()
+    }
+
+    /// Some of what it holds at this moment, for reports.
+    pub fn peek_where(&self, filter: &Filter) -> Vec<Arc<Object>> {
+        self.state.lock().contents.select(filter)
     }
 
     /// One object as it is at this moment, for a check that needs no waking.
@@ -171,12 +181,12 @@ impl Informer {
         let (key, version) = (object.key(), object.metadata.version());
         self.update(|state, news| {
             state.version = state.version.max(version.unwrap_or(0));
-            let held = state.contents.get(&key).and_then(|held| held.metadata.version());
+            let held = state.contents.get(&key).map(Arc::as_ref);
             // The watch may still be catching up with strew's own writes.
-            let known =
-                version.zip(held).is_some_and(|(new, held)| new < held || (new == held && exists));
-            if !known {
-                state.put(key, exists.then(|| self.source.cut(object)), news);
+            let versions = version.zip(held.and_then(|held| held.metadata.version()));
+            if !versions.is_some_and(|(new, held)| new < held || (new == held && exists)) {
+                let kept = exists.then(|| self.source.cut_again(object, held));
+                state.put(key, kept, news);
             }
         });
     }
@@ -258,9 +268,9 @@ impl State {
         let (old, new) = (self.contents.get(&key).cloned(), object.map(Arc::new));
         if old.is_some() || new.is_some() {
             let already = news.woken.len();
-            self.contents.put(key, new.clone(), &mut news.woken);
+            self.contents.put(&key, new.clone(), &mut news.woken);
             // Whoever sees the change must also see that earlier reads are stale.
-            news.woken[already..].iter().for_each(|waker| waker.mark());
+            news.woken[already..].iter().for_each(|waker| waker.note_change(&key));
             news.changes.push([old, new]);
         }
     }

@@ -20,7 +20,8 @@ pub struct Source {
 /// Cuts an object down to what its readers need, before it is kept or compared.
 pub struct CacheTransform {
     pub name: &'static str,
-    pub apply: fn(&mut Object),
+    /// It may be given what it made of the object before, and skip the parts that are as they were.
+    pub apply: fn(&mut Object, Option<&Object>),
 }
 
 /// Finds a source's objects by a value other than their name. It is built when it is first used.
@@ -91,12 +92,17 @@ impl Source {
         format!("{} {self}{transform}", self.kind.api_version)
     }
 
-    pub(crate) fn cut(&self, mut object: Object) -> Object {
+    pub(crate) fn cut(&self, object: Object) -> Object {
+        self.cut_again(object, None)
+    }
+
+    /// `held` is the object's state in the cache.
+    pub(crate) fn cut_again(&self, mut object: Object, held: Option<&Object>) -> Object {
         if self.is_divided {
             crate::shard::unmark(&mut object);
         }
         if let Some(transform) = self.transform {
-            (transform.apply)(&mut object);
+            (transform.apply)(&mut object, held);
         }
         object
     }

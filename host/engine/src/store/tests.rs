@@ -154,7 +154,7 @@ fn a_watch_that_panics_fails_the_process_and_its_informer_stops_answering() {
 #[test]
 fn informers_that_share_a_watch_keep_their_own_namespaces_and_transforms() {
     static RENAMED: CacheTransform =
-        CacheTransform { name: "renamed", apply: |object| object.metadata.name = "b".into() };
+        CacheTransform { name: "renamed", apply: |object, _| object.metadata.name = "b".into() };
     let server = FakeApiServer::default();
     let store = Store::watching(server.api());
     let sources = [

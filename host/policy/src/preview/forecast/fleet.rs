@@ -18,7 +18,7 @@ use crate::{CLUSTER, CLUSTER_SET, DECISION, PLACEMENT, RULE, SCORE, SET_BINDING}
 /// It also keeps these sources apart from the parents', which are opened after the forecast.
 static FOR_SCHEDULING: CacheTransform = CacheTransform {
     name: "for scheduling",
-    apply: |object| object.metadata.annotations.remove(Metadata::LAST_APPLIED),
+    apply: |object, _| object.metadata.annotations.remove(Metadata::LAST_APPLIED),
 };
 
 pub struct Hub {
