@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use go_labels::Selector;
 use serde::{Deserialize, Serialize};
-use strew_engine::{CacheTransform, Fact, Filter, Index, Object, Purpose, Reader, Source};
+use strew_engine::{CacheTransform, Fact, Filter, Index, Informer, Object, Reader, Source};
 use strew_sandbox::{Cluster, DroppedRow, Error, Target};
 
 use super::{Data, SECRET_TYPE, secrets, setting};
@@ -12,7 +14,7 @@ const LOCAL_SERVER: &str = strew_manifests::Destination::LOCAL_SERVER;
 /// A cluster's credentials never enter the cache, so rotating them wakes nobody.
 static WITHOUT_CREDENTIALS: CacheTransform = CacheTransform {
     name: "cluster",
-    apply: |secret| {
+    apply: |secret, _| {
         secret.remove_copies();
         let data = Data::of(secret);
         let [name, server, project] = ["name", "server", "project"].map(|key| data.text(key));
@@ -51,8 +53,8 @@ pub fn source(namespace: &str) -> Source {
 pub fn exported(namespace: &str) -> Source {
     static TRANSFORM: CacheTransform = CacheTransform {
         name: "exported cluster",
-        apply: |secret| {
-            (WITHOUT_CREDENTIALS.apply)(secret);
+        apply: |secret, _| {
+            (WITHOUT_CREDENTIALS.apply)(secret, None);
             let identity = Identity::of(secret);
             secret.retain(|_| false);
             secret.set("stringData", &identity);
@@ -89,17 +91,7 @@ pub fn select(
             && old.metadata.labels == new.metadata.labels
             && old.metadata.annotations == new.metadata.annotations
     };
-    if reader.purpose() == Purpose::Explain {
-        for secret in reader.list(&source, Filter::All, same)? {
-            if let Some(unmet) = selector.unmet(|key| secret.label(key)) {
-                let provenance = vec![format!("cluster {}", Identity::of(&secret).name)];
-                let has =
-                    secret.label(&unmet.key).map_or("no such label".into(), |it| format!("{it:?}"));
-                let reason = format!("a cluster selector needs {unmet}, and it has {has}");
-                reader.note(|| Fact::Dropped(DroppedRow { provenance, reason }));
-            }
-        }
-    }
+    reader.note(|| unselected(reader.informer(&source), selector.clone()));
     let secrets = reader.list(&source, Filter::Labels(selector), same)?;
     let clusters = secrets.iter().map(|secret| {
         let Identity { name, server, project } = Identity::of(secret);
@@ -111,6 +103,23 @@ pub fn select(
         Cluster { name, server, project, labels, annotations }
     });
     Ok(clusters.collect())
+}
+
+/// Says of each cluster that a selector leaves out why it does.
+fn unselected(secrets: Arc<Informer>, selector: Selector) -> Fact {
+    Fact::Unselected(Arc::new(move |name| {
+        let filter = name.map_or(Filter::All, |name| Filter::Indexed(&BY_NAME, name.to_owned()));
+        let row = |secret: Arc<Object>| {
+            let unmet = selector.unmet(|key| secret.label(key))?;
+            let has =
+                secret.label(&unmet.key).map_or("no such label".into(), |it| format!("{it:?}"));
+            Some(DroppedRow {
+                provenance: vec![format!("cluster {}", Identity::of(&secret).name)],
+                reason: format!("a cluster selector needs {unmet}, and it has {has}"),
+            })
+        };
+        secrets.peek_where(&filter).into_iter().filter_map(row).collect()
+    }))
 }
 
 /// The cluster that a destination names, unless that is not exactly one.

@@ -72,6 +72,9 @@ pub enum Fact {
         templates: Vec<String>,
     },
     Dropped(DroppedRow),
+    /// The clusters that a selector has left out. They are worked out only when they are asked for,
+    /// since each of many parents may leave out nearly all.
+    Unselected(Arc<Unselected>),
     Transformed {
         before: Arc<Object>,
         after: Arc<Object>,
@@ -82,6 +85,9 @@ pub enum Fact {
     Read(Read),
 }
 
+/// Gives the row of the cluster with this name if that was left out, or else the rows of all.
+pub type Unselected = dyn Fn(Option<&str>) -> Vec<DroppedRow> + Send + Sync;
+
 /// An object that was asked for.
 #[derive(Clone)]
 pub struct Read {
@@ -91,6 +97,17 @@ pub struct Read {
     pub exists: bool,
     /// The one child that it was read for, if not for all.
     pub child: Option<Key>,
+}
+
+impl Fact {
+    /// The rows that it has left out. Given a cluster's name, it may skip those of other clusters.
+    pub fn dropped(&self, cluster: Option<&str>) -> Vec<DroppedRow> {
+        match self {
+            Self::Dropped(row) => vec![row.clone()],
+            Self::Unselected(unselected) => unselected(cluster),
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Read {

@@ -1,5 +1,7 @@
 //! Why there is no object of some name.
 
+use std::collections::BTreeSet;
+
 use strew_engine::{Fact, Rendering};
 
 use super::Answer;
@@ -18,29 +20,24 @@ impl Answer<'_> {
                 format!("{} defines it, but no root renders that file", place.file.name),
             );
         }
-        let mut guesses = Vec::new();
+        // A row that was dropped never got a name, but most names hold their cluster's.
+        let (clusters, mut guesses) = (parts_of(&target.name), Vec::new());
         for rendering @ Rendering { parent, facts, .. } in &fleet.renderings {
             for fact in facts {
-                match fact {
-                    Fact::Transformed { before, account, .. } if target.is(before) => {
-                        self.say("because", format!("{parent} wants it, and {account}"));
-                    }
-                    // A row that was dropped never got a name, but most names hold their cluster's.
-                    Fact::Dropped(row) => {
-                        let mut clusters = row
-                            .provenance
-                            .iter()
-                            .filter_map(|it| it.strip_prefix("cluster ")?.split(' ').next());
-                        if let Some(cluster) = clusters
-                            .find(|it| format!("-{}-", target.name).contains(&format!("-{it}-")))
-                        {
-                            guesses.push(format!(
-                                "{parent} leaves cluster {cluster} out: {}",
-                                row.reason
-                            ));
-                        }
-                    }
-                    _ => {}
+                if let Fact::Transformed { before, account, .. } = fact
+                    && target.is(before)
+                {
+                    self.say("because", format!("{parent} wants it, and {account}"));
+                }
+                for cluster in &clusters {
+                    let is_about = |source: &String| {
+                        source.strip_prefix("cluster ").and_then(|it| it.split(' ').next())
+                            == Some(cluster)
+                    };
+                    let rows = fact.dropped(Some(cluster)).into_iter();
+                    guesses.extend(rows.filter(|row| row.provenance.iter().any(is_about)).map(
+                        |row| format!("{parent} leaves cluster {cluster} out: {}", row.reason),
+                    ));
                 }
             }
             guesses.extend(
@@ -64,4 +61,10 @@ impl Answer<'_> {
                 .inspect(|name| self.say("nearest", name));
         }
     }
+}
+
+/// Each run of a name's words: `a`, `a-b` and `b`, for `a-b`.
+fn parts_of(name: &str) -> BTreeSet<String> {
+    let words = &Vec::from_iter(name.split('-'));
+    (1..=words.len()).flat_map(|length| words.windows(length).map(|run| run.join("-"))).collect()
 }

@@ -98,15 +98,16 @@ impl<'a> Answer<'a> {
         for rendering in family {
             let mut keys = HashSet::new();
             for fact in &rendering.facts {
+                for row in fact.dropped(Some(cluster)) {
+                    if concerns(&row.provenance) {
+                        share.reasons.push(row.reason);
+                    } else if row.provenance.is_empty() {
+                        share.general.push(row.reason);
+                    }
+                }
                 match fact {
                     Fact::Made { object, row, .. } if concerns(&row.provenance) => {
                         _ = keys.insert(object)
-                    }
-                    Fact::Dropped(row) if concerns(&row.provenance) => {
-                        share.reasons.push(row.reason.clone())
-                    }
-                    Fact::Dropped(row) if row.provenance.is_empty() => {
-                        share.general.push(row.reason.clone())
                     }
                     Fact::Transformed { before, account, .. }
                         if keys.contains(&before.key()) || is_there(before) =>

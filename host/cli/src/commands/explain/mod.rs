@@ -209,12 +209,9 @@ impl Answer<'_> {
             _ => object.to_string(),
         });
         self.list("makes", made);
-        let dropped = facts.iter().filter_map(|fact| match fact {
-            Fact::Dropped(row) if !row.provenance.is_empty() => {
-                Some(format!("{}: {}", row.provenance.join(", "), row.reason))
-            }
-            _ => None,
-        });
+        let dropped = facts.iter().flat_map(|fact| fact.dropped(None));
+        let dropped = dropped.filter(|row| !row.provenance.is_empty());
+        let dropped = dropped.map(|row| format!("{}: {}", row.provenance.join(", "), row.reason));
         self.list("note", dropped.collect::<Vec<_>>().into_iter());
         self.citations(rendering);
     }
