@@ -2,7 +2,7 @@
 FROM rust:1-trixie AS build
 WORKDIR /src
 COPY . .
-RUN cargo install --locked --path host/cli --root /out
+RUN cargo install --locked --path host/cli --features precompiled --root /out
 
 # The programs that promotion steps call, at the versions that Kargo has built in.
 FROM golang:1-trixie AS tools

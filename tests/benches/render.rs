@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use serde_json::{Value, json};
 use strew_engine::{
-    BuiltInModule, Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object,
-    OnlyObjects, Purpose, Store,
+    Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object, OnlyObjects,
+    Purpose, Store,
 };
-use strew_sandbox::{Dialect, Limits, Row, Sandbox, TemplateRequest};
+use strew_sandbox::{BuiltInModule, Dialect, Limits, Row, Sandbox, TemplateRequest};
 use strew_sources::git::{self, Git, User};
 use strew_sources::http::Http;
 use strew_sources::registry::ModuleRegistries;
@@ -65,9 +65,11 @@ fn main() {
     // A child's peak memory is at least this process's, so the checks come last.
     let mut command = strew();
     command.current_dir(project("")).args(["render", "examples/fleet"]);
-    measure("the README's example", &mut command, &example, 0, || ());
-    command.args(["--cache-dir", "/dev/null/none"]);
-    measure("the same, compiling its modules", &mut command, &example, 0, || ());
+    let cache = folder.path().join("empty");
+    command.env("STREW_CACHE_DIR", &cache);
+    let empty_cache = || _ = fs::remove_dir_all(&cache);
+    measure("the README's example, with an empty cache", &mut command, &example, 0, empty_cache);
+    measure("the same again", &mut command, &example, 0, || ());
 
     let input = folder.write("fleet.yaml", fleet());
     let render = |what, directories, out: &Path| {
@@ -247,8 +249,12 @@ fn engine(cache: &Path) -> Arc<Engine> {
     let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
     let (files, tenants, ceiling, required, keys) = Default::default();
     let registries = ModuleRegistries { plain_http: Vec::new(), timeout: Duration::ZERO };
-    let built_in =
-        |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
+    let built_in = |&strew_builtins::Module { name, digest, wasm, machine_code }| BuiltInModule {
+        name,
+        digest,
+        wasm,
+        machine_code,
+    };
     let settings = ModuleSettings {
         built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
         built_in_steps: &strew_builtins::STEPS,

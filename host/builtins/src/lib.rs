@@ -2,9 +2,12 @@
 
 pub struct Module {
     pub name: &'static str,
-    /// The SHA-256 of `wasm`, worked out at build time so that a start need not.
+    /// The SHA-256 of its WebAssembly, worked out at build time so that a start need not.
     pub digest: &'static str,
+    /// It may be compressed.
     pub wasm: &'static [u8],
+    /// Compressed with zstd. It is empty without the feature `precompiled`.
+    pub machine_code: &'static [u8],
 }
 
 pub static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));

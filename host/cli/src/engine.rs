@@ -8,10 +8,10 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, Parser, value_parser};
 use strew_engine::{
-    BuiltInModule, DeletionLimits, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings,
-    Modules, Purpose, Recorder, Shadow, Store, supervisor,
+    DeletionLimits, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules, Purpose,
+    Recorder, Shadow, Store, supervisor,
 };
-use strew_sandbox::{Grants, Limits, Sandbox};
+use strew_sandbox::{BuiltInModule, Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
 use strew_sources::http::Http;
 use strew_sources::registry::{ModuleRegistries, PublicKey};
@@ -177,8 +177,9 @@ impl EngineOptions {
         let cache = self.limiting.cache()?;
         let git = git.map_or_else(|| self.limiting.git(Vec::new(), user), Ok)?;
         let http = Http::new(limits.output);
-        let built_in =
-            |&strew_builtins::Module { name, digest, wasm }| BuiltInModule { name, digest, wasm };
+        let built_in = |&strew_builtins::Module { name, digest, wasm, machine_code }| {
+            BuiltInModule { name, digest, wasm, machine_code }
+        };
         let settings = ModuleSettings {
             built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
             built_in_steps: &strew_builtins::STEPS,

@@ -10,37 +10,60 @@ use sha2::{Digest, Sha256};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Builds the packages as components, and writes `modules.rs` to `OUT_DIR`: a slice of
-/// `Module { name, digest, wasm }`. A module's name is its package's, less `strew-module-`. A
-/// package may be several modules instead, as its examples: `PACKAGE/EXAMPLE`.
+pub struct Component {
+    pub name: String,
+    /// The SHA-256 of the component as it was built.
+    pub digest: String,
+    pub wasm: Vec<u8>,
+    /// It is empty unless the caller fills it.
+    pub machine_code: Vec<u8>,
+}
+
+/// Builds the packages as components. A component's name is its package's, less `strew-module-`. A
+/// package may be several components instead, as its examples: `PACKAGE/EXAMPLE`.
 ///
-/// `sources` are the folders, from the workspace's root, whose change makes the modules stale.
-pub fn embed(packages: &[&str], sources: &[&str]) -> Result<()> {
+/// `sources` are the folders, from the workspace's root, whose change makes them stale.
+pub fn build(packages: &[&str], sources: &[&str]) -> Result<Vec<Component>> {
     // Asked now and not when this was compiled, since checkouts may share a target folder.
-    let package = env::var_os("CARGO_MANIFEST_DIR").context("not run from a build script")?;
-    let root = Path::new(&package).join("../..");
-    let out = PathBuf::from(env::var_os("OUT_DIR").context("not run from a build script")?);
+    let root = folder("CARGO_MANIFEST_DIR")?.join("../..");
     for source in sources.iter().chain(&["wit", "guest-sdk", "Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
-    let built = build(&root, &shared_target_directory(&out), packages)?;
-
-    let mut table = String::from("&[");
-    for package in packages {
+    let built = run_cargo(&root, &shared_target_directory(&folder("OUT_DIR")?), packages)?;
+    let component = |package: &&str| {
         let (folder, target) =
             package.split_once('/').map_or(("", *package), |it| ("examples", it.1));
         let core =
             fs::read(built.join(folder).join(target.replace('-', "_")).with_extension("wasm"))?;
-        let component = wit_component::ComponentEncoder::default().module(&core)?.encode()?;
-        let name = target.trim_start_matches("strew-module-");
-        let (path, digest) = (out.join(name), hex::encode(Sha256::digest(&component)));
-        fs::write(&path, component)?;
-        write!(
-            table,
-            "Module {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!({path:?}) }},"
-        )?;
+        let wasm = wit_component::ComponentEncoder::default().module(&core)?.encode()?;
+        let name = target.trim_start_matches("strew-module-").to_owned();
+        Ok(Component {
+            name,
+            digest: hex::encode(Sha256::digest(&wasm)),
+            wasm,
+            machine_code: Vec::new(),
+        })
+    };
+    packages.iter().map(component).collect()
+}
+
+/// Writes `modules.rs` to `OUT_DIR`: a slice of `Module { name, digest, wasm, machine_code }`.
+pub fn embed(components: &[Component]) -> Result<()> {
+    let (out, mut table) = (folder("OUT_DIR")?, String::from("&["));
+    for Component { name, digest, wasm, machine_code } in components {
+        write!(table, "Module {{ name: {name:?}, digest: {digest:?},")?;
+        for (field, bytes) in [("wasm", wasm), ("machine_code", machine_code)] {
+            let path = out.join(name).with_extension(field);
+            fs::write(&path, bytes)?;
+            write!(table, "{field}: include_bytes!({path:?}),")?;
+        }
+        table += "},";
     }
     Ok(fs::write(out.join("modules.rs"), table + "]")?)
+}
+
+fn folder(variable: &str) -> Result<PathBuf> {
+    Ok(env::var_os(variable).context("not run from a build script")?.into())
 }
 
 /// One directory for tests and for clippy, beside theirs: `TARGET/PROFILE/build/CRATE/out`.
@@ -48,7 +71,7 @@ fn shared_target_directory(out: &Path) -> PathBuf {
     out.ancestors().nth(4).unwrap_or(out).join("guests")
 }
 
-fn build(root: &Path, target_directory: &Path, packages: &[&str]) -> Result<PathBuf> {
+fn run_cargo(root: &Path, target_directory: &Path, packages: &[&str]) -> Result<PathBuf> {
     let is_release = env::var("PROFILE").context("not run from a build script")? == "release";
     let profile = if is_release { "guest" } else { "guest-dev" };
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);

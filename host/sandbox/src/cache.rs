@@ -50,12 +50,12 @@ impl Cache {
         unsafe { Component::deserialize_file(engine, self.path(digest)) }.ok()
     }
 
-    pub(crate) fn put(&self, digest: &str, component: &Component) -> io::Result<()> {
+    /// The code must be wasmtime's own output.
+    pub(crate) fn put(&self, digest: &str, machine_code: &mut dyn Read) -> io::Result<()> {
         let mut summing = CrcWriter::new(tempfile::NamedTempFile::new_in(&self.directory)?);
-        summing.write_all(&component.serialize().map_err(io::Error::other)?)?;
+        io::copy(&mut io::BufReader::with_capacity(128 << 10, machine_code), &mut summing)?;
         let (checksum, mut file) = (summing.crc().sum(), summing.into_inner());
         file.write_all(&checksum.to_le_bytes())?;
-        file.as_file().sync_data()?;
         file.persist(self.path(digest))?;
         self.evict()
     }

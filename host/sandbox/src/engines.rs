@@ -3,8 +3,8 @@
 use rustix::process::{Resource, getrlimit};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
-use crate::Limits;
 use crate::limits::WASM_STACK;
+use crate::{Limits, LoadError};
 
 /// Instances that may run at once. Each takes address space, and memory only once it is used.
 const SLOTS: u32 = 2048;
@@ -31,10 +31,23 @@ pub(crate) fn pooled(limits: &Limits) -> wasmtime::Result<Engine> {
     Engine::new(config(limits).allocation_strategy(pool))
 }
 
-fn config(limits: &Limits) -> Config {
+/// Compiles a module ahead of time. The code runs on any CPU of the target, which is a
+/// triple such as `x86_64-unknown-linux-gnu`.
+pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>, LoadError> {
+    let compile = || Engine::new(usual_config().target(target)?)?.precompile_component(wasm);
+    compile().map_err(LoadError::Compile)
+}
+
+fn usual_config() -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).max_wasm_stack(WASM_STACK).async_stack_size(2 * WASM_STACK);
-    config.wasm_backtrace_max_frames(None);
+    // A trap is reported by its cause alone, and these tables would be a third of the code.
+    config.wasm_backtrace_max_frames(None).generate_address_map(false);
+    config
+}
+
+fn config(limits: &Limits) -> Config {
+    let mut config = usual_config();
     // By default each instance reserves 4 GiB, to spare its code the bounds checks. Under
     // `ulimit -v`, a few nested calls would use up the address space.
     if getrlimit(Resource::As).current.is_some() {

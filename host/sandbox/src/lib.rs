@@ -28,10 +28,11 @@ mod wasi;
 mod wit;
 
 pub use call::Call;
+pub use engines::precompile;
 pub use grants::{Grants, Permit, SecretData, Tenancy};
 pub use host::{GeneratorInput, Host, Usage};
 pub use limits::{Limits, THREAD_STACK};
-pub use load::{LoadError, Sandbox, decompress};
+pub use load::{BuiltInModule, LoadError, Sandbox, decompress};
 pub use model::{
     Candidate, Cluster, Dialect, DroppedRow, Error, ErrorKind, File, Generated, GeneratorName,
     GeneratorRequest, HttpRequest, HttpResponse, HubOptions, Pairs, Parent, Position, Query,

@@ -23,6 +23,19 @@ pub struct Sandbox {
     cache: Option<Cache>,
 }
 
+/// A module that is part of the program.
+#[derive(Clone, Copy)]
+pub struct BuiltInModule {
+    pub name: &'static str,
+    /// The SHA-256 of its WebAssembly.
+    pub digest: &'static str,
+    /// It may be compressed.
+    pub wasm: &'static [u8],
+    /// What [`precompile`](crate::precompile) made of it, compressed with zstd, or nothing. It is
+    /// run as it is, so it must never be input.
+    pub machine_code: &'static [u8],
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("it is not WebAssembly, whether plain, gzip or zstd")]
@@ -76,29 +89,34 @@ impl Sandbox {
     /// Loads a module that may be compressed. This can take seconds.
     pub fn load(self: &Arc<Self>, name: &str, bytes: &[u8]) -> Result<Module, LoadError> {
         let wasm = decompress(bytes, self.limits.module_size)?;
-        self.load_into(&self.unpooled, name, &wasm, &hex::encode(Sha256::digest(&wasm)))
+        let (outline, digest) = (Outline::of(&wasm)?, hex::encode(Sha256::digest(&wasm)));
+        outline.check_version()?;
+        let cached = self.cached(&self.unpooled, &digest);
+        let component = cached.map_or_else(|| self.compile(&self.unpooled, &wasm, &digest), Ok)?;
+        self.prepare(name, &digest, outline, &component)
     }
 
-    /// `digest` is the SHA-256 of `wasm`.
     pub fn load_built_in(
         self: &Arc<Self>,
         name: &str,
-        wasm: &[u8],
-        digest: &str,
+        module: &BuiltInModule,
     ) -> Result<Module, LoadError> {
-        self.load_into(&self.pooled, name, wasm, digest)
+        let (engine, digest) = (&self.pooled, module.digest);
+        let component = match self.cached(engine, digest).or_else(|| self.unpack(module)) {
+            Some(component) => component,
+            None => self.compile(engine, &decompress(module.wasm, usize::MAX - 1)?, digest)?,
+        };
+        self.prepare(name, digest, Outline::of_compiled(&component)?, &component)
     }
 
-    fn load_into(
+    fn prepare(
         self: &Arc<Self>,
-        engine: &Engine,
         name: &str,
-        wasm: &[u8],
         digest: &str,
+        outline: Outline,
+        component: &Component,
     ) -> Result<Module, LoadError> {
-        let outline = Outline::of(wasm)?;
         let exports = outline.package()?.exports;
-        let component = self.compile(engine, wasm, digest)?;
         let uses_wasi = outline.imports.iter().any(|name| name.starts_with("wasi:"));
         Ok(Module {
             name: name.into(),
@@ -107,22 +125,42 @@ impl Sandbox {
             interface: outline.interface.into(),
             exports,
             permit: None,
-            prepared: link(&component, uses_wasi).map_err(LoadError::Link)?,
+            prepared: link(component, uses_wasi).map_err(LoadError::Link)?,
             sandbox: self.clone(),
         })
     }
 
-    fn compile(&self, engine: &Engine, wasm: &[u8], digest: &str) -> Result<Component, LoadError> {
-        if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(engine, digest)) {
-            return Ok(cached);
-        }
-        let component = Component::from_binary(engine, wasm).map_err(LoadError::Compile)?;
-        let Some(cache) = &self.cache else { return Ok(component) };
-        if let Err(error) = cache.put(digest, &component) {
+    fn cached(&self, engine: &Engine, digest: &str) -> Option<Component> {
+        self.cache.as_ref()?.get(engine, digest)
+    }
+
+    /// Puts machine code into the cache. Mapped from its file, it is paged in only as it runs.
+    fn keep(&self, engine: &Engine, digest: &str, code: &mut dyn Read) -> Option<Component> {
+        if let Err(error) = self.cache.as_ref()?.put(digest, code) {
             tracing::warn!("could not keep a compiled module: {error}");
         }
-        // Mapped from its file, the code is paged in only as it runs.
-        let component = cache.get(engine, digest).unwrap_or(component);
+        self.cached(engine, digest)
+    }
+
+    /// None if it was not precompiled, or was for other settings, as it is under `ulimit -v`.
+    fn unpack(&self, module: &BuiltInModule) -> Option<Component> {
+        let packed = Some(module.machine_code).filter(|code| !code.is_empty())?;
+        let kept = self.keep(&self.pooled, module.digest, &mut zstd::Decoder::new(packed).ok()?);
+        kept.or_else(|| {
+            // SAFETY: these bytes are wasmtime's own output, and part of the program.
+            #[allow(unsafe_code)]
+            let loaded =
+                unsafe { Component::deserialize(&self.pooled, zstd::decode_all(packed).ok()?) };
+            let name = module.name;
+            loaded.inspect_err(|why| tracing::info!("compiling module {name} anew: {why:#}")).ok()
+        })
+    }
+
+    fn compile(&self, engine: &Engine, wasm: &[u8], digest: &str) -> Result<Component, LoadError> {
+        let compiled = Component::from_binary(engine, wasm).map_err(LoadError::Compile)?;
+        let kept =
+            compiled.serialize().ok().and_then(|code| self.keep(engine, digest, &mut &*code));
+        let component = kept.unwrap_or(compiled);
         return_freed_memory();
         Ok(component)
     }
@@ -155,9 +193,9 @@ pub fn decompress(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, LoadError
     };
     let wasm = match bytes {
         [0x1f, 0x8b, ..] => read_all(&mut flate2::read::MultiGzDecoder::new(bytes)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => ruzstd::decoding::StreamingDecoder::new(bytes)
-            .map_err(io::Error::other)
-            .and_then(|mut decoder| read_all(&mut decoder)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            zstd::Decoder::new(bytes).and_then(|mut it| read_all(&mut it))
+        }
         _ => Ok(Cow::Borrowed(bytes)),
     };
     let wasm = wasm.map_err(LoadError::Decompress)?;

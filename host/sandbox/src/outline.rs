@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::Deserialize;
 use wasmparser::{Chunk, Parser, Payload};
+use wasmtime::component::Component;
 
 use crate::LoadError;
 use crate::wit::{PACKAGES, Package};
@@ -38,7 +39,16 @@ impl Outline {
         } else if !Parser::is_component(wasm) {
             return Err(LoadError::NotWasm);
         }
-        let [imports, exports] = interfaces(wasm).map_err(LoadError::Compile)?;
+        Self::of_interfaces(interfaces(wasm).map_err(LoadError::Compile)?)
+    }
+
+    pub(crate) fn of_compiled(component: &Component) -> Result<Self, LoadError> {
+        let (engine, own) = (component.engine(), component.component_type());
+        let imports = own.imports(engine).map(|(name, _)| name.to_owned()).collect();
+        Self::of_interfaces([imports, own.exports(engine).map(|(name, _)| name.into()).collect()])
+    }
+
+    fn of_interfaces([imports, exports]: [Vec<String>; 2]) -> Result<Self, LoadError> {
         let mut contracts = exports.iter().chain(&imports).filter_map(|name| contract_of(name));
         let lacking = contracts.find(|contract| package(contract).is_none());
         match exports.iter().find_map(|name| Some((name, contract_of(name)?, world_of(name)?))) {

@@ -39,8 +39,7 @@ fn the_example_module_places_each_tenant_on_a_production_cluster() {
 #[test]
 fn a_module_may_be_plain_gzip_or_zstd() {
     let plain = module("probe");
-    let zstd =
-        ruzstd::encoding::compress_to_vec(plain, ruzstd::encoding::CompressionLevel::Fastest);
+    let zstd = zstd::encode_all(plain, 1).unwrap();
     for wasm in [plain, &gzip(plain), &zstd] {
         assert_eq!(from_config_map(wasm, "", &[]).exits(0).names(), ["s-0", "s-1"]);
     }

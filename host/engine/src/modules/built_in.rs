@@ -2,23 +2,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use heck::ToLowerCamelCase;
-use strew_sandbox::Sandbox;
+use strew_sandbox::{BuiltInModule, Sandbox};
 
 use super::{Loaded, ModuleError, ModuleSettings};
 
 type Outcome = OnceLock<Result<Arc<Loaded>, ModuleError>>;
 
-/// A module that is part of the program. The engine is handed these, so that it is not built again
-/// whenever one of them changes.
-#[derive(Clone, Copy)]
-pub struct BuiltInModule {
-    pub name: &'static str,
-    /// The SHA-256 of `wasm`.
-    pub digest: &'static str,
-    pub wasm: &'static [u8],
-}
-
-/// The built-in modules. Each is compiled when it is first needed.
+/// The built-in modules. Each is loaded when it is first needed.
 pub(super) struct BuiltIns {
     sandbox: Arc<Sandbox>,
     /// By their names in camel case, as generators' kinds are spelt.
@@ -35,7 +25,7 @@ impl BuiltIns {
 
     pub(super) fn get(&self, name: &str) -> Result<Arc<Loaded>, ModuleError> {
         let (embedded, outcome) = self.entry(name)?;
-        let load = || match self.sandbox.load_built_in(name, embedded.wasm, embedded.digest) {
+        let load = || match self.sandbox.load_built_in(name, embedded) {
             Ok(module) => Ok(Loaded::new(module, Arc::default(), String::new())),
             Err(error) => {
                 Err(ModuleError::BuiltInUnloadable { name: name.into(), source: error.into() })

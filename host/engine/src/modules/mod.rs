@@ -1,6 +1,6 @@
 //! Finds the modules that serve a parent: built-ins, the operator's, and its own namespace's.
 //!
-//! Each look is a read like any other, so a new version of a module wakes its users.
+//! Each lookup is a read like any other, so a new version of a module wakes its users.
 
 mod built_in;
 mod code;
@@ -14,10 +14,9 @@ use std::io;
 use std::sync::Arc;
 
 use go_labels::{Condition, Selector};
-use strew_sandbox::{Grants, Limits, Sandbox, World};
+use strew_sandbox::{BuiltInModule, Grants, Limits, Sandbox, World};
 use strew_sources::registry::{ModuleRegistries, PublicKey};
 
-pub use self::built_in::BuiltInModule;
 pub use self::code::module_config_map;
 pub use self::error::ModuleError;
 pub use self::files::{ModuleFile, ModuleFiles};
@@ -52,6 +51,7 @@ static BY_ROLE: Index = Index {
 /// Which modules there are, and what the operator decides about custom ones.
 #[derive(Clone)]
 pub struct ModuleSettings {
+    /// The engine is handed these, so that it is not built again whenever one of them changes.
     pub built_ins: Vec<BuiltInModule>,
     /// The steps that the built-in module `steps` answers to.
     pub built_in_steps: &'static [&'static str],
