@@ -11,8 +11,6 @@ use strew_test_support::tenant::*;
 use strew_test_support::*;
 
 const STAGES: [&str; 3] = ["dev", "qa", "prod"];
-/// The Go operator writes these into a Stage that lacks them.
-const ZERO_VALUES: &str = "source: {type: default, library: {}}, qualityGates: [{qualityGateType: manual, stepName: approve, autotestName: null, branchName: null}]";
 
 #[derive(Parser)]
 struct Arguments {

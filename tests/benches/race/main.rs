@@ -4,14 +4,16 @@
 mod chart;
 mod floor;
 mod meter;
+mod pipelines;
 mod policies;
+mod promotions;
 mod report;
 mod sets;
 
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use strew_test_support::{Controller, project, strew, succeed};
+use strew_test_support::{ControlPlane, Controller, strew};
 
 use self::report::Report;
 
@@ -26,15 +28,28 @@ struct Arguments {
     /// governance-policy-propagator
     #[arg(long)]
     propagator: Option<PathBuf>,
-    #[arg(long, value_delimiter = ',', default_value = "fan-out,relabel,giant,policies")]
+    /// Kargo's controlplane
+    #[arg(long)]
+    kargo: Option<PathBuf>,
+    /// The CD pipeline operator's manager
+    #[arg(long)]
+    pipeline_operator: Option<PathBuf>,
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "fan-out,relabel,giant,policies,promotions,pipelines"
+    )]
     scenarios: Vec<Scenario>,
-    #[arg(long, value_delimiter = ',', default_value = "raised,default")]
+    #[arg(long, value_delimiter = ',', default_value = "raised")]
     tunings: Vec<Tuning>,
     #[arg(long, default_value_t = 3)]
     runs: usize,
     /// Makes each fleet this many times smaller
     #[arg(long, default_value_t = 1)]
     shrink: usize,
+    /// Leave out the bare client, which shows how fast the API server can be
+    #[arg(long)]
+    no_floor: bool,
     /// Where to draw the raised pairs, as SVG
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -53,6 +68,12 @@ enum Scenario {
     Giant,
     /// Creates 35,000 replicas of Policies
     Policies,
+    /// Discovers commits for 500 Warehouses, and carries out 200 Promotions
+    Promotions,
+    /// Sets up 200 Stages of CDPipelines
+    Pipelines,
+    /// Creates 100,000 Applications in one shard of strew's, and restarts over them
+    Shard,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -60,6 +81,9 @@ enum Tuning {
     Default,
     Raised,
 }
+
+/// One scenario for one contender, with the number by which its fleet is divided.
+type Run = fn(&Contender, usize, &mut Report);
 
 /// A controller and its settings.
 struct Contender {
@@ -80,48 +104,46 @@ impl Contender {
         self.peer.is_none().then(|| count() as usize)
     }
 
-    /// For either program, with nothing in its environment that the other lacks.
-    fn command(&self, upstream_name: &str) -> std::process::Command {
+    /// For either program, with nothing in its environment that the other lacks. As in a new pod,
+    /// strew's cache is empty.
+    fn command(&self, upstream_name: &str, plane: &ControlPlane) -> std::process::Command {
         use std::os::unix::process::CommandExt;
         let mut command = match &self.peer {
             Some(path) => std::process::Command::new(path),
             None => strew(),
         };
-        if self.peer.is_some() {
-            command.env_clear();
-        }
+        match self.peer {
+            Some(_) => command.env_clear(),
+            None => command.env("STREW_CACHE_DIR", plane.scratch().with_extension("cache")),
+        };
         command.arg0(upstream_name).stdout(std::process::Stdio::null());
         command
     }
 }
 
-/// Fills the cache of compiled modules, so that the first run is like the others.
-fn compile_modules() {
-    let examples = ["examples/fleet", "examples/policies"].map(project);
-    succeed(strew().arg("render").args(examples));
-}
-
 fn main() {
-    let Arguments { argo_cd, propagator, scenarios, tunings, runs, shrink, chart, .. } =
-        Arguments::parse();
-    compile_modules();
+    let arguments = Arguments::parse();
+    let Arguments { scenarios, tunings, runs, shrink, chart, .. } = &arguments;
+    let (runs, shrink) = (*runs, *shrink);
     let mut report = Report::default();
     // Turn about, so that a slow spell of the machine falls on all alike.
-    for scenario in (0..runs).flat_map(|_| &scenarios) {
-        let peer = if matches!(scenario, Scenario::Policies) { &propagator } else { &argo_cd };
+    for scenario in (0..runs).flat_map(|_| scenarios) {
+        let (peer, run): (_, Run) = match scenario {
+            Scenario::FanOut => (&arguments.argo_cd, sets::fan_out),
+            Scenario::Relabel => (&arguments.argo_cd, sets::relabel),
+            Scenario::Giant => (&arguments.argo_cd, sets::giant),
+            Scenario::Policies => (&arguments.propagator, policies::fan_out),
+            Scenario::Promotions => (&arguments.kargo, promotions::run),
+            Scenario::Pipelines => (&arguments.pipeline_operator, pipelines::run),
+            Scenario::Shard => (&None, sets::shard),
+        };
         match scenario {
-            Scenario::FanOut => sets::floor(shrink, &mut report),
-            Scenario::Policies => policies::floor(shrink, &mut report),
-            Scenario::Relabel | Scenario::Giant => {}
+            Scenario::FanOut if !arguments.no_floor => sets::floor(shrink, &mut report),
+            Scenario::Policies if !arguments.no_floor => policies::floor(shrink, &mut report),
+            _ => {}
         }
-        for &tuning in &tunings {
+        for &tuning in tunings {
             for peer in [None].into_iter().chain(peer.clone().map(Some)) {
-                let run = match scenario {
-                    Scenario::FanOut => sets::fan_out,
-                    Scenario::Relabel => sets::relabel,
-                    Scenario::Giant => sets::giant,
-                    Scenario::Policies => policies::fan_out,
-                };
                 run(&Contender { peer, tuning }, shrink, &mut report);
             }
         }

@@ -1,6 +1,8 @@
 //! Measures from outside, by the kernel's and the API server's counters, so both sides alike.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Lines};
+use std::iter::successors;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
@@ -55,6 +57,10 @@ fn requests(plane: &ControlPlane) -> [f64; 2] {
     let subjects = [
         "argoproj.io\"",
         "open-cluster-management.io\"",
+        "kargo.akuity.io\"",
+        "edp.epam.com\"",
+        "\"namespaces\"",
+        "\"rolebindings\"",
         "\"events\"",
         "\"secrets\"",
         "\"configmaps\"",
@@ -118,6 +124,34 @@ pub fn await_rest(controller: &Controller) -> Instant {
         }
     }
     busy
+}
+
+/// Does some work, and gives the most memory that a controller and its child processes were seen to
+/// have resident meanwhile, in MiB. A page that they share counts once.
+pub fn peak_with_children(controller: &Controller, work: impl FnOnce() + Send) -> f64 {
+    let read = |pid: u32, file: &str| fs::read_to_string(format!("/proc/{pid}/{file}")).ok();
+    let parent = |pid| read(pid, "stat")?.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok();
+    let share = |pid| {
+        let text = read(pid, "smaps_rollup")?;
+        text.split_once("Pss:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+    };
+    let sample = || {
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        let pids = processes.filter_map(|it| it.file_name().to_str()?.parse::<u32>().ok());
+        let is_child = |pid: &u32| {
+            successors(parent(*pid), |pid| parent(*pid)).any(|pid| pid == controller.pid())
+        };
+        let children = pids.filter(is_child);
+        controller.memory("VmRSS:") + children.filter_map(share).sum::<f64>() / 1024.0
+    };
+    thread::scope(|scope| {
+        let (work, mut peak) = (scope.spawn(work), 0.0_f64);
+        while !work.is_finished() {
+            peak = peak.max(sample());
+            sleep(Duration::from_millis(50));
+        }
+        peak.max(controller.peak_memory())
+    })
 }
 
 /// Does something for each number below `count`, many at a time.

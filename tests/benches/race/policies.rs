@@ -34,7 +34,7 @@ pub fn floor(shrink: usize, report: &mut Report) {
 pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
     let plane = ControlPlane::bare(Crds::Upstream);
     let (home, clusters) = hub(&plane, CLUSTERS / shrink);
-    let mut command = contender.command("governance-policy-propagator");
+    let mut command = contender.command("governance-policy-propagator", &plane);
     command.args(["--leader-elect=false", "--enable-webhooks=false"]);
     command.args(["--health-probe-bind-address=0", "--metrics-bind-address=0"]);
     command.env("WATCH_NAMESPACE", "").env("KUBECONFIG", home.powerful_kubeconfig("controller"));

@@ -56,7 +56,7 @@ pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
 
     let meter = Meter::start(&plane, None);
     let controller = start(contender, &namespace);
-    let end = await_turns(&controller, sets, meter.started);
+    let end = await_reconciles(&controller, sets, meter.started);
     await_rest(&controller);
     report.add("Restart over them", &name, meter.stop(end, Some(&controller), 0));
 
@@ -75,6 +75,34 @@ pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
         churn(&namespace, &controller, sets, shifting),
     );
     assert_eq!(contender.module_calls(&controller, ""), calls);
+}
+
+pub fn shard(contender: &Contender, shrink: usize, report: &mut Report) {
+    let (plane, sets) = (ControlPlane::bare(Crds::Upstream), 1000 / shrink);
+    let (namespace, name) = (argo_cd(&plane), contender.name());
+    let own =
+        |number| with(fleet_set(number, json!({})), "metadata: {labels: {strew.dev/shard: a}}");
+    in_parallel(sets, |number| namespace.apply(&[own(number)]));
+    let start = || {
+        (
+            Meter::start(&plane, None),
+            start_with(contender, &namespace, &["--shard=a", "--enable-leader-election"]),
+        )
+    };
+
+    let mut changes = Changes::of(&plane, &namespace.path("Application"));
+    let (meter, controller) = start();
+    let end = changes.await_count(sets * CLUSTERS, ADDED);
+    drop(changes);
+    await_rest(&controller);
+    report.add("Fan-out of a shard", &name, meter.stop(end, Some(&controller), 0));
+    (0..sets).for_each(|set| check(&namespace, set, set % CLUSTERS, "v1"));
+    controller.terminate();
+
+    let (meter, controller) = start();
+    let end = await_reconciles(&controller, sets, meter.started);
+    await_rest(&controller);
+    report.add("Restart of the shard", &name, meter.stop(end, Some(&controller), 0));
 }
 
 fn churn(
@@ -177,7 +205,12 @@ fn argo_cd(plane: &ControlPlane) -> Namespace<'_> {
 }
 
 fn start(contender: &Contender, namespace: &Namespace) -> Controller {
-    let mut command = contender.command("argocd-applicationset-controller");
+    start_with(contender, namespace, &[])
+}
+
+fn start_with(contender: &Contender, namespace: &Namespace, flags: &[&str]) -> Controller {
+    let mut command = contender.command("argocd-applicationset-controller", namespace.plane);
+    command.args(flags);
     command.args([
         "--probe-addr=0",
         "--webhook-addr=127.0.0.1:0",
@@ -195,14 +228,14 @@ fn start(contender: &Contender, namespace: &Namespace) -> Controller {
     Controller::start(&mut command, namespace.plane.scratch()).with_metrics_at(metrics)
 }
 
-/// Gives the moment at which it had taken a turn for each set.
-fn await_turns(controller: &Controller, sets: usize, started: Instant) -> Instant {
+/// Gives the moment at which it had reconciled each set.
+fn await_reconciles(controller: &Controller, sets: usize, started: Instant) -> Instant {
     let is_done = || {
         TcpStream::connect(controller.address("metrics")).is_ok()
             && controller.metric("controller_runtime_reconcile_total", "") >= sets as f64
     };
     while !is_done() {
-        // Each look costs it CPU, so they grow rarer.
+        // Each scrape costs it CPU, so they grow rarer.
         sleep(Duration::from_millis(50).max(started.elapsed() / 20));
     }
     Instant::now()

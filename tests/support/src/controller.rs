@@ -51,9 +51,9 @@ impl Controller {
         sum_of_series(&self.fetch("metrics", "/metrics").text().unwrap(), name, labels)
     }
 
-    /// Waits until it has taken this many turns and has nothing left to do.
-    pub fn await_idle(&self, turns: u32) {
-        becomes(|| self.metric("strew_reconciles_total", "") >= turns.into(), true);
+    /// Waits until it has made this many reconciles and has nothing left to do.
+    pub fn await_idle(&self, reconciles: u32) {
+        becomes(|| self.metric("strew_reconciles_total", "") >= reconciles.into(), true);
         becomes(|| self.metric("strew_busy_units", ""), 0.0);
     }
 
@@ -107,10 +107,10 @@ impl Controller {
         size.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
-    /// Its own and the kernel's on its behalf, without its children's.
+    /// Its own and the kernel's on its behalf, with that of the children that have ended.
     pub fn cpu_seconds(&self) -> f64 {
         let counters = fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
-        let ticks = counters.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().unwrap());
+        let ticks = counters.split(' ').skip(13).take(4).map(|it| it.parse::<f64>().unwrap());
         ticks.sum::<f64>() / 100.0
     }
 

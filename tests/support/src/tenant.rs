@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{ControlPlane, Controller, Namespace, documents, eventually, project, strew, with};
 
+/// The Go operator writes these into the spec of a Stage that lacks them.
+pub const ZERO_VALUES: &str = "source: {type: default, library: {}}, qualityGates: [{qualityGateType: manual, stepName: approve, autotestName: null, branchName: null}]";
+
 pub struct Tenant<'a>(pub Namespace<'a>);
 
 impl Default for Tenant<'static> {

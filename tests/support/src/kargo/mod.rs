@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod deliveries;
+mod peer;
 mod pulls;
 pub mod quickstart;
 mod world;
@@ -15,6 +16,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use serde_json::{Value, json};
 
+pub use self::peer::start_kargo;
 pub use self::world::{PASSWORD, World};
 use crate::*;
 
@@ -107,7 +109,7 @@ impl<'a> Project<'a> {
     pub fn configure<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         let tools = ["helm", "kustomize"]
             .map(|program| provision("tools", program).parent().unwrap().display().to_string());
-        command.env("PATH", format!("{}:{}", tools.join(":"), std::env::var("PATH").unwrap()));
+        command.env("PATH", format!("{}:{}", tools.join(":"), path().display()));
         command
             .envs(["KARGO_NAMESPACE", "ARGOCD_NAMESPACE"].map(|name| (name, &self.namespace.name)));
         command
