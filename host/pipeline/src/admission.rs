@@ -20,7 +20,7 @@ pub struct Admission {
 }
 
 impl Admission {
-    /// Judges a write to a CDPipeline or a Stage: a creation has no `old`, and a deletion no `new`.
+    /// Validates a write to a CDPipeline or a Stage: a creation has no `old`, and a deletion no `new`.
     pub fn review(&self, old: Option<&Object>, new: Option<&Object>) -> Result<(), String> {
         let protected = |from| Err(format!("resource contains label that protects it from {from}"));
         match (old, new) {

@@ -10,7 +10,7 @@ use crate::blueprint::Blueprint;
 use crate::elements::{self, Element};
 use crate::spec::Stage;
 
-/// A pipeline prunes nothing itself. Its set's own brake judges the Applications that go.
+/// A pipeline prunes nothing itself. Its set's own brake checks the Applications that go.
 struct KubeRocketCi;
 
 impl Conventions for KubeRocketCi {}

@@ -94,7 +94,7 @@ mod tests {
 
     use super::*;
 
-    fn judge(expression: &str) -> Result<Verdict> {
+    fn review(expression: &str) -> Result<Verdict> {
         let config = json!({"rules": [{"name": "r", "expression": expression}]});
         FakeHost::new()
             .transform::<Rules>(config, json!({"spec": {"limit": 3, "url": "HTTPS://a"}}))
@@ -103,9 +103,9 @@ mod tests {
     #[test]
     fn numbers_and_strings_behave_as_in_kubernetes() {
         let rule = "object.spec.limit + 1 == 4 && object.spec.url.lowerAscii().matches('^https:')";
-        assert_eq!(judge(rule), Ok(Verdict::Keep));
+        assert_eq!(review(rule), Ok(Verdict::Keep));
         assert_eq!(
-            judge("has(object.status)"),
+            review("has(object.status)"),
             Ok(Verdict::Deny("rule r: has(object.status) is false".into()))
         );
     }
@@ -113,7 +113,7 @@ mod tests {
     #[test]
     fn a_rule_that_cannot_be_decided_allows_nothing() {
         for rule in ["object.absent == 1", "object.spec.limit", "1 +"] {
-            assert!(judge(rule).unwrap_err().message.starts_with("rule r: "), "{rule}");
+            assert!(review(rule).unwrap_err().message.starts_with("rule r: "), "{rule}");
         }
     }
 }

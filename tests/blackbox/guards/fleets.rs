@@ -7,7 +7,7 @@ use strew_test_support::hub::{self, Hub};
 use strew_test_support::tenant::{self, Tenant};
 use strew_test_support::*;
 
-use super::{Fleet, SIZE, Wish};
+use super::{Desired, Fleet, SIZE};
 
 /// A set, whose generator yields what is wanted or else whose transform drops the rest.
 #[derive(Default)]
@@ -51,17 +51,17 @@ impl<const BY_TRANSFORM: bool> Fleet for Set<BY_TRANSFORM> {
         self.0.start(flags)
     }
 
-    fn manifests(&self, wish: &Wish) -> Vec<Value> {
+    fn manifests(&self, desired: &Desired) -> Vec<Value> {
         let id = |number: &usize| format!("n{number}");
-        let listed = if BY_TRANSFORM { &Wish::first(SIZE) } else { wish };
+        let listed = if BY_TRANSFORM { &Desired::first(SIZE) } else { desired };
         let ids: Vec<_> = listed.children.iter().map(id).collect();
         let set = list_set("s", &ids.iter().map(String::as_str).collect::<Vec<_>>());
-        let template = json!({"metadata": {"labels": {"id": "{{.id}}"}}, "spec": {"source": {"path": wish.revision}}});
+        let template = json!({"metadata": {"labels": {"id": "{{.id}}"}}, "spec": {"source": {"path": desired.revision}}});
         // No Argo CD is here to finish a deletion that waits for it.
         let spec =
             json!({"template": template, "syncPolicy": {"preserveResourcesOnDeletion": true}});
-        let transform = BY_TRANSFORM.then(|| keep_only("id", wish.children.iter().map(id)));
-        [wish.steer(with(set, &json!({"spec": spec}).to_string()))]
+        let transform = BY_TRANSFORM.then(|| keep_only("id", desired.children.iter().map(id)));
+        [desired.steer(with(set, &json!({"spec": spec}).to_string()))]
             .into_iter()
             .chain(transform)
             .collect()
@@ -89,8 +89,8 @@ impl<const BY_TRANSFORM: bool> Default for Policy<BY_TRANSFORM> {
 }
 
 impl<const BY_TRANSFORM: bool> Policy<BY_TRANSFORM> {
-    fn placed(&self, wish: &Wish) -> Vec<&str> {
-        let placed = if BY_TRANSFORM { &Wish::first(SIZE) } else { wish };
+    fn placed(&self, desired: &Desired) -> Vec<&str> {
+        let placed = if BY_TRANSFORM { &Desired::first(SIZE) } else { desired };
         placed.children.iter().map(|number| &*self.clusters[*number].name).collect()
     }
 }
@@ -106,22 +106,22 @@ impl<const BY_TRANSFORM: bool> Fleet for Policy<BY_TRANSFORM> {
         self.hub.start(flags)
     }
 
-    fn manifests(&self, wish: &Wish) -> Vec<Value> {
-        let wanted = wish.children.iter().map(|number| self.clusters[*number].name.clone());
+    fn manifests(&self, desired: &Desired) -> Vec<Value> {
+        let wanted = desired.children.iter().map(|number| self.clusters[*number].name.clone());
         let label = format!("{}/cluster-name", hub::GROUP);
-        [wish.steer(hub::policy("p", wish.revision)), hub::binding("p", "Policy", "p")]
+        [desired.steer(hub::policy("p", desired.revision)), hub::binding("p", "Policy", "p")]
             .into_iter()
             .chain(BY_TRANSFORM.then(|| keep_only(&label, wanted)))
-            .chain(hub::placement("p", &self.placed(wish)))
+            .chain(hub::placement("p", &self.placed(desired)))
             .collect()
     }
 
     /// A decision's status cannot be applied with the rest of it.
-    fn apply(&self, wish: &Wish) {
-        let mut manifests = self.manifests(wish);
+    fn apply(&self, desired: &Desired) {
+        let mut manifests = self.manifests(desired);
         manifests.retain(|manifest| manifest["kind"] != "PlacementDecision");
         self.hub.home.apply(&manifests);
-        hub::decide(&self.hub.home, "p", &self.placed(wish));
+        hub::decide(&self.hub.home, "p", &self.placed(desired));
     }
 
     fn versions(&self) -> BTreeMap<String, String> {
@@ -152,10 +152,10 @@ impl Fleet for Pipeline {
         self.0.0.launch(self.0.operator().args(flags))
     }
 
-    fn manifests(&self, wish: &Wish) -> Vec<Value> {
-        let stages =
-            (0..wish.children.len().max(1)).map(|order| self.0.stage(&format!("s{order}"), order));
-        [wish.steer(tenant::pipeline())].into_iter().chain(stages).collect()
+    fn manifests(&self, desired: &Desired) -> Vec<Value> {
+        let stages = (0..desired.children.len().max(1))
+            .map(|order| self.0.stage(&format!("s{order}"), order));
+        [desired.steer(tenant::pipeline())].into_iter().chain(stages).collect()
     }
 
     fn versions(&self) -> BTreeMap<String, String> {

@@ -14,7 +14,7 @@ const SIZE: usize = 8;
 
 /// What a parent is to want.
 #[derive(Clone, Debug)]
-struct Wish {
+struct Desired {
     children: Vec<usize>,
     /// A change of it changes every child.
     revision: &'static str,
@@ -28,14 +28,14 @@ trait Fleet: Default {
 
     fn home(&self) -> &Namespace<'static>;
     fn start(&self, flags: &[&str]) -> Controller;
-    fn manifests(&self, wish: &Wish) -> Vec<Value>;
+    fn manifests(&self, desired: &Desired) -> Vec<Value>;
     /// The resourceVersion of each object that the parent has made, by `namespace/name`.
     fn versions(&self) -> BTreeMap<String, String>;
     /// The message of the hold in the parent's status, or nothing.
     fn hold(&self) -> String;
 
-    fn apply(&self, wish: &Wish) {
-        self.home().apply(&self.manifests(wish));
+    fn apply(&self, desired: &Desired) {
+        self.home().apply(&self.manifests(desired));
     }
 
     /// How many of the wished-for children there are.
@@ -46,7 +46,7 @@ trait Fleet: Default {
     /// A parent with all of its children, and the controller that has made them.
     fn full(flags: &[&str]) -> (Self, Controller) {
         let fleet = Self::default();
-        fleet.apply(&Wish::first(SIZE));
+        fleet.apply(&Desired::first(SIZE));
         let controller = fleet.start(flags);
         becomes(|| fleet.size(), SIZE);
         (fleet, controller)
@@ -63,7 +63,7 @@ trait Fleet: Default {
     }
 }
 
-impl Wish {
+impl Desired {
     fn first(count: usize) -> Self {
         Self { children: (0..count).collect(), revision: "one", is_paused: false }
     }

@@ -9,19 +9,19 @@ use serde_json::{Value, json};
 use strew_test_support::*;
 
 use super::fleets::{Pipeline, Policy, Set};
-use super::{Fleet, SIZE, Wish};
+use super::{Desired, Fleet, SIZE};
 
 const ROUNDS: usize = 10;
 
 /// The action on each object, by `namespace/name`.
 type Effects = BTreeMap<String, String>;
 
-fn any_wish() -> impl Strategy<Value = Wish> {
+fn any_wish() -> impl Strategy<Value = Desired> {
     let children = prop_oneof![0..3_usize, 6..=SIZE]
         .prop_flat_map(|count| prop::sample::subsequence(Vec::from_iter(0..SIZE), count));
     let revision = prop::sample::select(&["one", "two"][..]);
     (children, revision, prop::bool::weighted(0.2))
-        .prop_map(|(children, revision, is_paused)| Wish { children, revision, is_paused })
+        .prop_map(|(children, revision, is_paused)| Desired { children, revision, is_paused })
 }
 
 /// The changes that would be made, and those that would be held.
@@ -72,28 +72,28 @@ fn observe(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) 
 fn check_history<F: Fleet>() -> Vec<String> {
     let (fleet, mut runner, mut seen) =
         (F::default(), TestRunner::deterministic(), BTreeSet::new());
-    let opening = [Wish::first(1), Wish { is_paused: true, ..Wish::first(2) }];
+    let opening = [Desired::first(1), Desired { is_paused: true, ..Desired::first(2) }];
     let random = std::iter::repeat_with(|| any_wish().new_tree(&mut runner).unwrap().current());
-    for (round, wish) in opening.into_iter().chain(random).take(ROUNDS).enumerate() {
+    for (round, desired) in opening.into_iter().chain(random).take(ROUNDS).enumerate() {
         let (before, [written, held]) =
-            (fleet.versions(), predict(&fleet, &fleet.manifests(&wish)));
-        fleet.apply(&wish);
+            (fleet.versions(), predict(&fleet, &fleet.manifests(&desired)));
+        fleet.apply(&desired);
         let controller = fleet.start(&["--deletion-settle=500ms"]);
-        if !wish.is_paused && !held.is_empty() {
+        if !desired.is_paused && !held.is_empty() {
             becomes(|| controller.metric("strew_deletions_held", ""), held.len() as f64);
             fleet.await_hold(&format!("holding {} ", held.len()));
-        } else if !wish.is_paused {
+        } else if !desired.is_paused {
             becomes(|| fleet.hold(), "");
         }
         becomes(|| observe(&before, &fleet.versions()), written.clone());
-        if !wish.is_paused {
-            becomes(|| predict(&fleet, &fleet.manifests(&wish))[0].len(), 0);
+        if !desired.is_paused {
+            becomes(|| predict(&fleet, &fleet.manifests(&desired))[0].len(), 0);
         }
         controller.await_idle(1);
-        assert_eq!(observe(&before, &fleet.versions()), written, "round {round}: {wish:?}");
+        assert_eq!(observe(&before, &fleet.versions()), written, "round {round}: {desired:?}");
         seen.extend(written.into_values());
         seen.extend(
-            (!held.is_empty()).then(|| if wish.is_paused { "pause" } else { "hold" }.into()),
+            (!held.is_empty()).then(|| if desired.is_paused { "pause" } else { "hold" }.into()),
         );
     }
     seen.into_iter().collect()
@@ -125,6 +125,6 @@ fn for_a_pipeline() {
 fn a_pause_that_was_set_by_hand_counts_though_the_file_lacks_it() {
     let (fleet, _controller) = Set::<false>::full(&[]);
     fleet.home().kubectl("annotate applicationset.argoproj.io s strew.dev/paused=true");
-    let [written, held] = predict(&fleet, &fleet.manifests(&Wish::first(7)));
+    let [written, held] = predict(&fleet, &fleet.manifests(&Desired::first(7)));
     assert_eq!((written.len(), held.len()), (0, 1));
 }

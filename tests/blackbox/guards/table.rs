@@ -4,7 +4,7 @@ use strew_test_support::kargo::{Project, World, stage};
 use strew_test_support::*;
 
 use super::fleets::{Pipeline, Policy, Set};
-use super::{Fleet, SIZE, Wish};
+use super::{Desired, Fleet, SIZE};
 
 macro_rules! table {
     ($($row:ident: $($name:ident = $fleet:ty),+;)+) => {$(
@@ -38,7 +38,7 @@ for_all_that_prune!(
 
 fn a_pause_stops_every_write_and_what_is_edited_meanwhile_counts<F: Fleet>() {
     let fleet = F::default();
-    fleet.apply(&Wish::first(2));
+    fleet.apply(&Desired::first(2));
     let controller = fleet.start(&[]);
     becomes(|| fleet.size(), 2);
     controller.await_idle(1);
@@ -52,7 +52,7 @@ fn a_pause_stops_every_write_and_what_is_edited_meanwhile_counts<F: Fleet>() {
     await_reconcile(&|| {
         _ = fleet.home().patch(kind, name, "metadata: {annotations: {strew.dev/paused: 'true'}}")
     });
-    let paused = |count| Wish { revision: "two", is_paused: true, ..Wish::first(count) };
+    let paused = |count| Desired { revision: "two", is_paused: true, ..Desired::first(count) };
     fleet.apply(&paused(1));
     await_reconcile(&|| fleet.apply(&paused(3)));
     assert_eq!(fleet.versions(), before);
@@ -63,7 +63,7 @@ fn a_pause_stops_every_write_and_what_is_edited_meanwhile_counts<F: Fleet>() {
 
 fn most_of_the_children_are_held_across_a_restart_until_they_are_released<F: Fleet>() {
     let (fleet, controller) = F::full(&[]);
-    fleet.apply(&Wish::first(1));
+    fleet.apply(&Desired::first(1));
     fleet.await_hold("holding 7 ");
     let hold = fleet.hold();
 
@@ -84,13 +84,13 @@ fn deletions_that_trickle_in_are_held_together_and_the_hold_ends_if_they_are_wan
     let (fleet, controller) = F::full(&["--deletion-settle=1h"]);
     for count in (3..SIZE).rev() {
         let reconciles = controller.metric("strew_reconciles_total", "") as u32;
-        fleet.apply(&Wish::first(count));
+        fleet.apply(&Desired::first(count));
         controller.await_idle(reconciles + 1);
     }
     fleet.await_hold("holding 5 ");
     assert_eq!(fleet.size(), SIZE);
 
-    fleet.apply(&Wish::first(SIZE));
+    fleet.apply(&Desired::first(SIZE));
     becomes(|| fleet.hold(), "");
     assert_eq!(fleet.size(), SIZE);
 }
@@ -98,19 +98,19 @@ fn deletions_that_trickle_in_are_held_together_and_the_hold_ends_if_they_are_wan
 fn deletions_add_up_over_the_window<F: Fleet>() {
     let (fleet, _controller) = F::full(&["--deletion-settle=100ms"]);
     for count in [6, 4] {
-        fleet.apply(&Wish::first(count));
+        fleet.apply(&Desired::first(count));
         becomes(|| fleet.size(), count);
     }
-    fleet.apply(&Wish::first(3));
+    fleet.apply(&Desired::first(3));
     fleet.await_hold("with the 4 that went just before");
     assert_eq!(fleet.size(), 4);
 }
 
 fn the_budget_holds_what_the_threshold_lets_through<F: Fleet>() {
     let (fleet, _controller) = F::full(&["--deletion-settle=0s", "--deletion-budget=1/1h"]);
-    fleet.apply(&Wish::first(7));
+    fleet.apply(&Desired::first(7));
     becomes(|| fleet.size(), 7);
-    fleet.apply(&Wish::first(6));
+    fleet.apply(&Desired::first(6));
     fleet.await_hold("--deletion-budget");
     assert_eq!(fleet.size(), 7);
     fleet.release();

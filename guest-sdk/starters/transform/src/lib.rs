@@ -38,11 +38,11 @@ mod tests {
 
     #[test]
     fn only_an_object_with_the_label_is_kept() {
-        let judge = |labels| {
+        let review = |labels| {
             let object = json!({"metadata": {"labels": labels}});
             FakeHost::new().transform::<RequireLabel>(json!({"label": "team"}), object)
         };
-        assert_eq!(judge(json!({"team": "web"})), Ok(Verdict::Keep));
-        assert_eq!(judge(json!({})), Ok(Verdict::Deny("it needs the label team".into())));
+        assert_eq!(review(json!({"team": "web"})), Ok(Verdict::Keep));
+        assert_eq!(review(json!({})), Ok(Verdict::Deny("it needs the label team".into())));
     }
 }

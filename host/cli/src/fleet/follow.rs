@@ -49,12 +49,12 @@ pub enum LiveParents {
 }
 
 impl Evaluation<'_> {
-    /// Goes round until what is rendered no longer changes. It adds to the claims.
+    /// Iterates until what is rendered no longer changes. It adds to the claims.
     pub fn follow(&self, claims: &mut Claims) -> Result<Fleet> {
         let mut history = vec![Outputs::new()];
         loop {
             let outputs = &history[history.len() - 1];
-            let (fleet, remarks) = remarks::hold(|| self.round(outputs, claims));
+            let (fleet, remarks) = remarks::hold(|| self.iterate(outputs, claims));
             let fleet = Fleet { remarks, ..fleet? };
             if !self.is_current(&fleet, claims) {
                 // What has been rendered may come of files that turn out not to be deployed.
@@ -89,7 +89,7 @@ impl Evaluation<'_> {
         self.evaluate(LeftOut::new(), &Claims::default(), &output::Merged::default())
     }
 
-    fn round(&self, outputs: &Outputs, claims: &mut Claims) -> Result<Fleet> {
+    fn iterate(&self, outputs: &Outputs, claims: &mut Claims) -> Result<Fleet> {
         let rendered = output::merge(outputs);
         let mut fleet =
             self.evaluate(claims.left_out(self.files, &self.toolbox.options), claims, &rendered)?;

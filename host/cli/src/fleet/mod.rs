@@ -1,7 +1,7 @@
 //! One version of the files, evaluated as Argo CD would deploy it.
 //!
 //! Parents make Applications, and an Application may render more of both. [`Evaluation::follow`]
-//! goes round until nothing new appears. The result is a [`Fleet`].
+//! iterates until nothing new appears. The result is a [`Fleet`].
 
 mod by_hand;
 mod claims;

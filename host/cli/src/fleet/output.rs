@@ -1,4 +1,4 @@
-//! What Applications render into Argo CD's own cluster, as input for the next round.
+//! What Applications render into Argo CD's own cluster, as input for the next iteration.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

@@ -72,7 +72,7 @@ impl Evaluation {
         }
     }
 
-    /// Asks only whether an object is refused, when it is a blend of what was judged and what
+    /// Asks only whether an object is refused, when it is a blend of what was reviewed and what
     /// exists. Changes have been made once already, and are not made again.
     pub fn validate(&self, object: Object) -> Result<(), Error> {
         let object = Arc::new(object);
@@ -111,7 +111,7 @@ impl Evaluation {
         Ok(found)
     }
 
-    /// Where a version cannot be loaded, the last good one judges what it matched, and whatever
+    /// Where a version cannot be loaded, the last good one reviews what it matched, and whatever
     /// else the new one would have matched is blocked.
     fn put_before(&self, version: &Version, subjects: &mut [Subject]) -> Result<(), Error> {
         let (host, manifest, last_good) =

@@ -39,7 +39,7 @@ pub enum Change {
     Conflict(String),
 }
 
-/// The children that are no longer wanted, and what the guards need to judge their deletion.
+/// The children that are no longer wanted, and what the guards need to check their deletion.
 pub struct Pruning {
     /// Sorted by namespace and name.
     pub prunes: Vec<Prune>,

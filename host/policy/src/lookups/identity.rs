@@ -89,15 +89,15 @@ impl Identity {
             }
         };
         let query = self.query(source, matches!(filter, Filter::All));
-        let look = |informer: Arc<Informer>| reader.list_of(&informer, filter.clone(), predicate);
+        let read = |informer: Arc<Informer>| reader.list_of(&informer, filter.clone(), predicate);
         let mut wider = query.crowds.iter().filter_map(|(wider, crowd)| {
             let wider = Source { transform: source.transform, ..wider.clone() };
             let is_worth_it = Arc::strong_count(crowd) > CROWD || self.store.is_open(&wider);
             is_worth_it.then(|| self.store.open(&wider))
         });
-        let answer = match wider.find_map(|informer| look(informer).ok()) {
+        let answer = match wider.find_map(|informer| read(informer).ok()) {
             Some(objects) => Ok(objects),
-            None => look(self.store.open(source)),
+            None => read(self.store.open(source)),
         };
         reader.keep(query.clone());
         reader.keep(self.clone());

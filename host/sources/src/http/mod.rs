@@ -208,7 +208,7 @@ impl Http {
         })
     }
 
-    /// One request that is sent exactly once, for a caller who judges every reply.
+    /// One request that is sent exactly once, for a caller who handles every reply.
     pub fn open_once(
         &self,
         transport: &Transport,
