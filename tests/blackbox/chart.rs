@@ -136,7 +136,7 @@ fn the_alerts_and_the_dashboard_ask_only_for_metrics_that_are_served() {
     let all = objects("monitoring.prometheus=true,monitoring.dashboard=true");
     let rules = only(&all, "PrometheusRule")["spec"]["groups"][0]["rules"].take();
     let file = Folder::with(&[("rules.yaml", &only(&all, "PrometheusRule")["spec"].to_string())]);
-    succeed(Command::new("promtool").args(["check", "rules"]).arg(file.path().join("rules.yaml")));
+    succeed(program("promtool").args(["check", "rules"]).arg(file.path().join("rules.yaml")));
     let dashboard = yaml(only(&all, "ConfigMap")["data"]["strew.json"].as_str().unwrap());
     let panels = dashboard["panels"].as_array().unwrap().iter().map(|panel| &panel["targets"][0]);
     for query in rules.as_array().unwrap().iter().chain(panels) {

@@ -1,5 +1,9 @@
 //! Tests of the `strew` binary, against real git servers and a real API server.
 
+// Its `#[test]` takes the place of the usual one.
+#[macro_use]
+extern crate strew_test_attribute;
+
 mod chart;
 mod docs;
 mod guards;

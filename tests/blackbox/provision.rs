@@ -29,7 +29,7 @@ fn run(home: &Folder, what: &str, variables: &[(&str, &str)]) -> Outcome {
     let bin = home.path().join("bin");
     std::fs::create_dir_all(&bin).unwrap();
     for tool in TOOLS {
-        let path = std::env::var_os("PATH").unwrap();
+        let path = path();
         let found =
             std::env::split_paths(&path).map(|folder| folder.join(tool)).find(|file| file.exists());
         found.map(|found| symlink(found, bin.join(tool)));
@@ -46,6 +46,7 @@ fn run(home: &Folder, what: &str, variables: &[(&str, &str)]) -> Outcome {
 
 /// Serves one archive under every name, and `sum` as the checksum of each.
 fn from_releases(home: &Folder, sum: fn(&[u8]) -> String) -> Outcome {
+    program("curl");
     let content = Folder::with(&[]);
     for arch in ["amd64", "arm64"] {
         content.write(&format!("etcd-v3.6.5-linux-{arch}/etcd"), "etcd");
@@ -97,4 +98,18 @@ fn without_fetching_it_says_what_to_install() {
     run(&home, "kubernetes", &[("STREW_NO_FETCH", "1")])
         .exits(1)
         .says("KUBEBUILDER_ASSETS: etcd kube-apiserver");
+    run(&home, "promtool", &[("STREW_NO_FETCH", "1")]).exits(1).says("Debian's package prometheus");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_test_whose_program_cannot_be_had_is_named_in_a_summary_or_fails_if_that_is_asked_for() {
+    let (home, test) = (Folder::with(&[]), "provision::a_release_with_another_checksum_is_refused");
+    home.link("bin/sh", "/bin/sh");
+    let mut tests = Command::new(std::env::current_exe().unwrap());
+    tests.args(["--exact", test]).env_clear().env("STREW_NO_FETCH", "1");
+    tests.env("HOME", home.path()).env("PATH", home.path().join("bin"));
+    let outcome = Outcome::of(&mut tests, "");
+    outcome.exits(0).says("NOT RUN, though counted as passed, since curl is missing").says(test);
+    Outcome::of(tests.env("STREW_REQUIRE_PROGRAMS", "1"), "").exits(101).prints("curl is missing");
 }

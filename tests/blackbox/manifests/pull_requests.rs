@@ -53,6 +53,7 @@ impl PullRequest {
 
     fn check(&self, forge: Forge, token: &str) -> Outcome {
         let (scratch, url) = (&self.gitops.scratch, &self.server.url);
+        ["curl", "jq"].into_iter().for_each(|name| drop(program(name)));
         let strew = self.gitops.command();
         let mut shell = Command::new("bash");
         shell.env_clear().envs(strew.get_envs().filter_map(|(name, value)| Some((name, value?))));

@@ -70,7 +70,7 @@ fn the_example_in_python_runs_from_a_registry_once_its_pull_secret_appears() {
         "-o",
         "module.wasm",
     ]));
-    // Each build differs, and its compiled form is large. Compiling it can outlast a test's patience,
+    // Each build differs, and its compiled form is large. Compiling it can outlast a test's timeout,
     // so that is done here, where nothing waits.
     let cache = format!("--cache-dir={}", folder.path().join("cache").display());
     folder.strew(&["module", "run", &cache]).exits(0).prints("region: eu");

@@ -66,7 +66,7 @@ fn one_process_takes_a_pipeline_to_applications_and_removes_it_last_stage_first(
 
 #[test]
 fn upstreams_example_yields_the_objects_that_it_asserts() {
-    let Some(upstream) = upstream() else { return announce_no_upstream() };
+    let upstream = needed_upstream();
     let read = |name| {
         documents(
             &fs::read_to_string(upstream.join(format!("edp/examples/pipeline/{name}.yaml")))

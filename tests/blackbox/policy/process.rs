@@ -104,7 +104,7 @@ fn openshifts_profile_chooses_the_key_exchanges() {
     hub.home.plane.expect(Method::POST, path, &server);
     let controller = hub.start(&["--secure-metrics"]);
     let connects = |group| {
-        let mut client = std::process::Command::new("openssl");
+        let mut client = program("openssl");
         client.args(["s_client", "-groups", group, "-connect", &controller.address("metrics")]);
         Outcome::of(&mut client, "").code == 0
     };

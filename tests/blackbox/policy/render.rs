@@ -79,7 +79,7 @@ fn an_error_does_not_quote_a_secret() {
 
 #[test]
 fn upstreams_templates_give_the_replicas_that_its_tests_expect() {
-    let Some(upstream) = upstream() else { return announce_no_upstream() };
+    let upstream = needed_upstream();
     let read = |name: &str| {
         documents(&fs::read_to_string(upstream.join(format!("ocm/e2e/{name}.yaml"))).unwrap())
     };

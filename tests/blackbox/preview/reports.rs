@@ -87,7 +87,7 @@ fn colour_and_progress_are_for_terminals_and_a_closed_pipe_is_no_error() {
             "{} diff after.yaml --base=before.yaml --manifests=false",
             strew().get_program().display()
         );
-        let mut script = Command::new("script");
+        let mut script = program("script");
         script
             .env_clear()
             .envs(strew().get_envs().filter_map(|(name, value)| Some((name, value?))));

@@ -9,9 +9,7 @@ const NOTIFY: &str = "{uses: notify, config: {url: $WEB/echo, text: '${{ imageFr
 
 #[test]
 fn the_quickstart_runs_with_kubectl_alone_and_a_step_of_ones_own() {
-    if upstream().is_none() {
-        return announce_no_upstream();
-    }
+    needed_upstream();
     let (plane, world) = (ControlPlane::start(Crds::Upstream), World::default());
     let home = Project::on(&plane, &world, "argocd");
     let (controller, project) = (home.start(), home.beside("kargo-demo"));

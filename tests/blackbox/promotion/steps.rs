@@ -1,5 +1,4 @@
 use std::os::unix::fs::symlink;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
@@ -239,7 +238,7 @@ fn a_secret_reaches_later_steps_but_no_status_event_or_log() {
 fn commits_are_signed_with_the_operators_key() {
     let (world, home) = (World::default(), Folder::with(&[]));
     let gpg = |arguments: &[&str]| {
-        succeed(Command::new("gpg").env("GNUPGHOME", home.path()).arg("--batch").args(arguments))
+        succeed(program("gpg").env("GNUPGHOME", home.path()).arg("--batch").args(arguments))
     };
     gpg(&["--passphrase=", "--quick-generate-key", "Robot <robot@example.com>", "ed25519"]);
     let key = home.write("key", gpg(&["--armor", "--export-secret-keys"]));

@@ -1,5 +1,4 @@
 use strew_test_support::cases::Suite;
-use strew_test_support::upstream;
 
 #[test]
 fn our_cases_render_as_argo_cd_reconciles_them() {
@@ -9,9 +8,7 @@ fn our_cases_render_as_argo_cd_reconciles_them() {
 
 #[test]
 fn upstreams_examples_and_a_real_fleet_render_as_argo_cd_reconciles_them() {
-    if upstream().is_none() {
-        return strew_test_support::announce_no_upstream();
-    }
+    strew_test_support::needed_upstream();
     let real_world = Suite::real_world();
     let results = real_world.render();
     assert_eq!(results.len(), 17);

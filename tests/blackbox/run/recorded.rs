@@ -15,9 +15,7 @@ fn our_cases_reconcile_as_in_argo_cd_under_strews_own_crds() {
 
 #[test]
 fn upstreams_examples_and_a_real_fleet_reconcile_as_in_argo_cd() {
-    if upstream().is_none() {
-        return announce_no_upstream();
-    }
+    needed_upstream();
     check(&Suite::real_world(), &Namespace::default());
     check(&Suite::examples(), &Namespace::default());
 }

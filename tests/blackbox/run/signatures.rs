@@ -21,14 +21,12 @@ impl Signer {
     }
 
     fn gpg(&self, arguments: &[&str]) -> String {
-        succeed(
-            Command::new("gpg").env("GNUPGHOME", self.home.path()).arg("--batch").args(arguments),
-        )
+        succeed(program("gpg").env("GNUPGHOME", self.home.path()).arg("--batch").args(arguments))
     }
 
     fn commit(&self, repository: &Repository) {
         let mut git = Command::new("git");
-        git.current_dir(repository.path()).env("GNUPGHOME", self.home.path());
+        git.current_dir(repository.path()).env("PATH", path()).env("GNUPGHOME", self.home.path());
         git.args(["-c", "user.name=dev", "-c", "user.email=dev@example.com"]);
         succeed(git.args([
             "commit",
@@ -41,19 +39,12 @@ impl Signer {
 
 impl Drop for Signer {
     fn drop(&mut self) {
-        Command::new("gpgconf")
-            .env("GNUPGHOME", self.home.path())
-            .args(["--kill", "all"])
-            .status()
-            .ok();
+        program("gpgconf").env("GNUPGHOME", self.home.path()).args(["--kill", "all"]).status().ok();
     }
 }
 
 #[test]
 fn a_project_gets_only_what_its_keys_have_signed() {
-    if Command::new("gpg").arg("--version").output().is_err() {
-        return announce_not_run("gpg is not installed");
-    }
     let (ours, other) = (Signer::new(), Signer::new());
     let repository = Repository::with(&[("apps/a/file", "")]);
     let server = GitServer::http(&repository);

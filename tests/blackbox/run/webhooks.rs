@@ -118,7 +118,7 @@ fn a_forged_unknown_or_oversized_request_is_refused() {
 
 #[test]
 fn the_payloads_that_argo_cd_is_tested_with_are_understood() {
-    let Some(upstream) = upstream() else { return announce_no_upstream() };
+    let upstream = needed_upstream();
     let (_namespace, controller) = settled(&[secrets()], &[]);
     for file in std::fs::read_dir(upstream.join("argo-cd/webhooks")).unwrap() {
         let path = file.unwrap().path();

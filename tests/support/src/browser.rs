@@ -1,11 +1,10 @@
 use std::path::Path;
-use std::process::Command;
 
 use base64::prelude::*;
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 
-use crate::{Daemon, Folder, eventually, free_port};
+use crate::{Daemon, Folder, eventually, free_port, program};
 
 /// Headless Chromium, driven through WebDriver.
 pub struct Browser {
@@ -19,7 +18,7 @@ impl Browser {
     pub fn showing(page: &Path) -> Self {
         let (folder, port) = (Folder::with(&[]), free_port());
         let driver = Daemon::start(
-            Command::new("chromedriver").arg(format!("--port={port}")),
+            program("chromedriver").arg(format!("--port={port}")),
             &folder.path().join("log"),
         );
         let (client, url) = (

@@ -40,6 +40,8 @@ impl ControlPlane {
             let janitor = Daemon::janitor(plane.directory.path());
             (plane, janitor)
         });
+        // A test that cannot have them ends here, and not amid the start, which would poison it.
+        provision("kubernetes", "etcd");
         &SHARED.0
     }
 
@@ -160,7 +162,7 @@ impl ControlPlane {
             Crds::None => String::new(),
             Crds::Own => succeed(strew().arg("crds")),
             Crds::Upstream => {
-                let root = upstream().expect("STREW_UPSTREAM is not set");
+                let root = crate::needed_upstream();
                 let folders = ["argo-cd", "ocm", "edp", "kargo"]
                     .map(|project| root.join(project).join("crds"));
                 let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());

@@ -12,7 +12,7 @@ use axum::response::Response;
 use base64::prelude::*;
 use parking_lot::Mutex;
 
-use crate::{Daemon, Folder, Server, eventually, free_port, provision, succeed};
+use crate::{Daemon, Folder, Server, eventually, free_port, program, succeed};
 
 /// A git repository with a working tree, on the branch `main`.
 pub struct Repository(pub Folder);
@@ -185,8 +185,9 @@ impl SshServer {
     pub fn serving(repository: &Repository) -> Self {
         let (folder, port) = (Folder::with(&[]), free_port());
         let here = folder.path().display();
+        program("ssh");
         for key in ["host", "user"] {
-            let mut keygen = Command::new(provision("ssh", "ssh-keygen"));
+            let mut keygen = program("ssh-keygen");
             succeed(keygen.args(["-q", "-t", "ed25519", "-N", "", "-f", &format!("{here}/{key}")]));
         }
         let config = folder.write("config", format!(
@@ -196,10 +197,7 @@ impl SshServer {
         // Run as root, sshd needs this, and only a booted system has it.
         fs::create_dir_all("/run/sshd").ok();
         let log = folder.path().join("log");
-        let daemon = Daemon::start(
-            Command::new(provision("ssh", "sshd")).args(["-D", "-e", "-f"]).arg(config),
-            &log,
-        );
+        let daemon = Daemon::start(program("sshd").args(["-D", "-e", "-f"]).arg(config), &log);
         eventually(|| {
             TcpStream::connect(("127.0.0.1", port)).map_err(|_| fs::read_to_string(&log))
         });

@@ -14,6 +14,7 @@ mod manifests;
 mod namespace;
 pub mod placements;
 mod process;
+mod programs;
 mod prometheus;
 mod registry;
 mod repo_server;
@@ -33,7 +34,8 @@ pub use controller::{Controller, sum_of_series};
 pub use git::{GitServer, Repository, SshServer};
 pub use manifests::*;
 pub use namespace::{Namespace, REFRESH, chart};
-pub use process::{Daemon, free_port, path_with_tools, provision, succeed};
+pub use process::{Daemon, free_port, succeed};
+pub use programs::*;
 pub use prometheus::Prometheus;
 pub use registry::Registry;
 pub use repo_server::RepoServer;
@@ -42,7 +44,7 @@ pub use server::{Server, rsa_key};
 pub use strew::{Folder, Outcome, strew, strew_with_tools};
 
 /// Far longer than anything takes, even in a debug build on a busy machine.
-fn patience() -> Duration {
+fn timeout() -> Duration {
     let seconds = std::env::var("STREW_TEST_PATIENCE").map_or(150, |text| text.parse().unwrap());
     Duration::from_secs(seconds)
 }
@@ -54,7 +56,7 @@ pub fn eventually<T, E: std::fmt::Debug>(mut check: impl FnMut() -> Result<T, E>
     loop {
         match check() {
             Ok(value) => return value,
-            Err(last) if started.elapsed() > patience() => panic!("gave up waiting: {last:#?}"),
+            Err(last) if started.elapsed() > timeout() => panic!("gave up waiting: {last:#?}"),
             Err(_) => std::thread::sleep(
                 (started.elapsed() / 8)
                     .clamp(Duration::from_millis(10), Duration::from_millis(250)),
@@ -87,27 +89,12 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
 }
 
-/// Other projects' CRDs and examples, if `STREW_UPSTREAM` says where they are.
-pub fn upstream() -> Option<PathBuf> {
-    std::env::var_os("STREW_UPSTREAM").map(PathBuf::from)
-}
-
-/// Says that a test had nothing to run on. It writes past the harness, which would hide it.
-pub fn announce_not_run(why: &str) {
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let notice = format!("NOT RUN: {test}: {why}; see docs/explanation/testing.md\n");
-    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-}
-
-pub fn announce_no_upstream() {
-    announce_not_run("STREW_UPSTREAM is not set");
-}
-
+#[expect(dead_code, reason = "the table has what the built-ins need too")]
 struct Module {
     name: &'static str,
-    #[expect(dead_code)]
     digest: &'static str,
     wasm: &'static [u8],
+    machine_code: &'static [u8],
 }
 
 /// A test module or an example, built from source.

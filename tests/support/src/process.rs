@@ -1,11 +1,7 @@
-use std::ffi::OsString;
 use std::fs::File;
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
-
-use crate::project;
 
 /// A server that ends when this is dropped, or when the tests end in any other way.
 pub struct Daemon(Child);
@@ -55,23 +51,4 @@ pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
-}
-
-/// A program of one of the groups that `scripts/provision` finds or fetches.
-pub fn provision(group: &str, program: &str) -> PathBuf {
-    let mut script = Command::new("sh");
-    script.arg(project("scripts/provision")).arg(group).stderr(Stdio::inherit());
-    let provided = Path::new(succeed(&mut script).trim_end()).join(program);
-    if provided.exists() { provided } else { program.into() }
-}
-
-/// The `PATH`, with Helm and Kustomize at its front.
-pub fn path_with_tools() -> &'static OsString {
-    static PATH: LazyLock<OsString> = LazyLock::new(|| {
-        let tools = [provision("kubernetes", "helm"), provision("tools", "kustomize")];
-        let folders = tools.iter().filter_map(|tool| tool.parent()).map(Path::to_owned);
-        let usual = std::env::var_os("PATH").unwrap();
-        std::env::join_paths(folders.chain(std::env::split_paths(&usual))).unwrap()
-    });
-    &PATH
 }

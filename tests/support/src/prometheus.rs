@@ -1,6 +1,5 @@
 //! A real Prometheus, which scrapes what a test publishes.
 
-use std::process::Command;
 use std::sync::Arc;
 
 use axum::Router;
@@ -8,7 +7,7 @@ use axum::routing::get;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::{Daemon, Folder, Server, becomes, eventually, free_port};
+use crate::{Daemon, Folder, Server, becomes, eventually, free_port, program};
 
 pub struct Prometheus {
     pub url: String,
@@ -26,7 +25,7 @@ impl Default for Prometheus {
         let targets = json!([{"targets": [target.url.trim_start_matches("http://")]}]);
         let config = json!({"scrape_configs": [{"job_name": "test", "scrape_interval": "200ms", "static_configs": targets}]});
         let (address, log) = (format!("127.0.0.1:{}", free_port()), folder.path().join("log"));
-        let mut command = Command::new("prometheus");
+        let mut command = program("prometheus");
         command.arg("--config.file").arg(folder.write("config.yaml", config.to_string()));
         command.arg("--storage.tsdb.path").arg(folder.path().join("data"));
         let daemon = Daemon::start(command.args(["--web.listen-address", &address]), &log);

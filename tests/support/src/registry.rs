@@ -1,10 +1,9 @@
 use std::net::TcpStream;
-use std::process::Command;
 
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{Daemon, Folder, Outcome, eventually, free_port, provision, strew};
+use crate::{Daemon, Folder, Outcome, eventually, free_port, program, strew};
 
 /// `tester`, with the password `s3cret-s3cret`.
 const ACCOUNT: &str = "tester:$2y$04$v3RfBl1f/LnfPAcx0wDF5.PELv2RKsGIrkWXGJYJ786YXFoQueO2m";
@@ -25,7 +24,7 @@ impl Default for Registry {
             "http": {"addr": host},
             "auth": {"htpasswd": {"realm": "test", "path": folder.write("htpasswd", ACCOUNT)}},
         });
-        let mut command = Command::new("docker-registry");
+        let mut command = program("docker-registry");
         command.arg("serve").arg(folder.write("config.yml", config.to_string()));
         let log = folder.path().join("log");
         let registry = Self { _daemon: Daemon::start(&command, &log), host, folder };
@@ -132,7 +131,7 @@ impl Registry {
     }
 
     fn cosign(&self, arguments: &[&str]) {
-        let mut cosign = Command::new(provision("cosign", "cosign"));
+        let mut cosign = program("cosign");
         cosign.current_dir(self.folder.path()).env("COSIGN_PASSWORD", "");
         cosign.env("HOME", self.folder.path()).env("DOCKER_CONFIG", self.folder.path());
         // It would look for Sigstore's public root of trust. This registry has none, and says so.

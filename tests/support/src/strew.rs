@@ -5,13 +5,13 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{documents, name_of, path_with_tools};
+use crate::{documents, name_of, path, path_with_tools};
 
 /// The binary that cargo built beside this test, with none of the user's settings.
 pub fn strew() -> Command {
     let profile = profile_directory();
     let mut command = Command::new(profile.join("strew"));
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    command.env_clear().env("PATH", path());
     command
         .env("STREW_CACHE_DIR", profile.join("test-cache"))
         .env("HOME", profile.join("test-home"));
