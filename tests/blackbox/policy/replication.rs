@@ -48,8 +48,10 @@ fn workers_that_run_ahead_of_their_writes_lose_none_and_repeat_none() {
     }
     controller.await_idle(1);
     let creations = controller.metric("strew_writes_total", r#"verb="create""#);
-    let evaluations = controller.metric("strew_module_calls_total", r#"module="template""#);
-    assert_eq!([creations, evaluations], [100.0, 100.0]);
+    assert_eq!(creations, 100.0);
+    // A root's two replicas share a call, unless the second has tired of waiting for it.
+    let calls = controller.metric("strew_module_calls_total", r#"module="template""#);
+    assert!((50.0..100.0).contains(&calls), "{calls}");
 }
 
 #[test]

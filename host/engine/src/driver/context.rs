@@ -44,8 +44,8 @@ impl Reconcile {
 
 impl<'a, O: Operator, K> Context<'a, O, K> {
     pub(super) fn new(operator: &'a Arc<O>, key: &'a K, reconcile: &'a Reconcile) -> Self {
-        let reader = Reader::new(operator.engine(), reconcile.since, reconcile.wake());
-        let reader = Arc::new(reader.within(reconcile.permits.clone()));
+        let reader = operator.engine().reader(reconcile.since, reconcile.wake());
+        let reader = reader.within(&reconcile.permits);
         Self { operator, key, reader, reconcile, due: Cell::new(None), wants_retry: false.into() }
     }
 
@@ -61,8 +61,12 @@ impl<'a, O: Operator, K> Context<'a, O, K> {
 
     /// A reader whose reads the caller keeps, and which takes a source's answer from `since` on.
     pub fn reader_since(&self, since: Instant) -> Arc<Reader> {
-        let reader = Reader::new(self.operator.engine(), since, self.wake());
-        Arc::new(reader.within(self.permits().clone()))
+        self.operator.engine().reader(since, self.wake()).within(self.permits())
+    }
+
+    /// A reader for work that this reconcile does ahead for another item, which `wake` wakes.
+    pub fn reader_for(&self, wake: Wake) -> Arc<Reader> {
+        self.operator.engine().reader(Instant::now(), wake).within(self.permits())
     }
 
     /// A reader whose changes wake the item only by the time that `due` then names, so that a
@@ -168,8 +172,10 @@ impl<'a, O: Operator, K> Context<'a, O, K> {
     }
 
     /// The context of a memo's step, with reads and times of its own.
-    pub(super) fn for_step(&self) -> Self {
-        Self::new(self.operator, self.key, self.reconcile)
+    pub(super) fn for_step(&self, reader: Option<Arc<Reader>>) -> Self {
+        let reader =
+            reader.map_or_else(|| self.reader_since(self.since()), |it| it.within(self.permits()));
+        Self { reader, due: Cell::new(None), wants_retry: false.into(), ..*self }
     }
 
     /// A failure that a pause, or a wait for something on its way, brought about is no failure.

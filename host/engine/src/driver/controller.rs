@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use super::pool::WorkerPool;
 use super::queue::Queue;
 use super::{Reconciler, Requeue, Schedule, WorkKey};
-use crate::{Informer, Key};
+use crate::{Informer, Key, Wake};
 
 /// The handle by which work items are woken. It may be used before its workers start.
 pub struct Controller<K>(Arc<Shared<K>>);
@@ -44,6 +44,12 @@ impl<K: WorkKey> Controller<K> {
 
     pub fn wake(&self, key: &K) {
         self.change(|queue| queue.wake(key, Instant::now()));
+    }
+
+    /// What wakes one item, for a reader to call.
+    pub fn waker(&self, key: K) -> Wake {
+        let controller = self.clone();
+        Arc::new(move || controller.wake(&key))
     }
 
     /// Has an item reconciled by this time, so that a burst of changes is handled at once.

@@ -1,11 +1,12 @@
 //! Results that are kept between reconciles.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Context, LONGEST_BACKOFF, Operator, ReconcileError};
-use crate::Reads;
 use crate::backoff::Backoff;
 use crate::reads::Freshness;
+use crate::{Reader, Reads};
 
 /// A costly step is tried again after an outage no sooner than this.
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -61,6 +62,17 @@ impl<O: Operator, K> Context<'_, O, K> {
         memo: &'m mut Memo<T>,
         step: impl FnOnce(&Self) -> Result<T, ReconcileError>,
     ) -> Result<&'m T, ReconcileError> {
+        self.memo_with(memo, None, step)
+    }
+
+    /// The same, for a step that may have been begun with a reader from [`Self::reader_for`]. What
+    /// that has read counts as the step's.
+    pub fn memo_with<'m, T>(
+        &self,
+        memo: &'m mut Memo<T>,
+        reader: Option<Arc<Reader>>,
+        step: impl FnOnce(&Self) -> Result<T, ReconcileError>,
+    ) -> Result<&'m T, ReconcileError> {
         let freshness = memo.kept.as_mut().map(|(_, reads)| reads.poll(self.permits()));
         let kept = match (freshness, memo.kept.take()) {
             (Some(Freshness::Fresh), Some(kept)) => kept,
@@ -71,7 +83,7 @@ impl<O: Operator, K> Context<'_, O, K> {
             // The old reads outlive the step, so that their watches are reused, not reopened.
             (_, old) => {
                 old.iter().for_each(|(_, reads)| reads.log_cause());
-                self.compute(memo, step)
+                self.compute(memo, self.for_step(reader), step)
             }
         };
         let (result, reads) = memo.kept.insert(kept);
@@ -83,9 +95,10 @@ impl<O: Operator, K> Context<'_, O, K> {
     fn compute<T>(
         &self,
         memo: &mut Memo<T>,
+        inner: Self,
         step: impl FnOnce(&Self) -> Result<T, ReconcileError>,
     ) -> (Result<T, ReconcileError>, Reads) {
-        let (inner, withheld) = (self.for_step(), self.scope().withheld_count());
+        let withheld = self.scope().withheld_count();
         let result = step(&inner);
         let result = result.map_err(|error| inner.classify(error));
         let mut reads = inner.reader.finish();

@@ -24,7 +24,7 @@ pub struct Reader {
     cancellation: Cancellation,
     pub(super) waker: Arc<Waker>,
     /// In a controller: its share of the workers that may wait on sources.
-    permits: Option<Arc<Permits>>,
+    permits: Mutex<Option<Arc<Permits>>>,
     notes: Mutex<Notes>,
     purpose: Purpose,
     recorder: Option<Arc<Recorder>>,
@@ -57,7 +57,7 @@ impl Reader {
         timeout: Duration,
     ) -> Self {
         Self {
-            permits: None,
+            permits: Mutex::default(),
             store: engine.store.clone(),
             window: Window { not_before: since, deadline: Instant::now() + timeout },
             timeout,
@@ -74,8 +74,10 @@ impl Reader {
         }
     }
 
-    pub(crate) fn within(self, permits: Arc<Permits>) -> Self {
-        Self { permits: Some(permits), ..self }
+    /// Has its reads count against these permits from now on.
+    pub(crate) fn within(self: Arc<Self>, permits: &Arc<Permits>) -> Arc<Self> {
+        *self.permits.lock() = Some(permits.clone());
+        self
     }
 
     pub(crate) fn keeping_answers(self) -> Self {
@@ -115,7 +117,8 @@ impl Reader {
     /// Call it before asking a server that may be slow. It fails while too many workers wait for
     /// that server already, and then the work is woken when one has finished.
     pub fn approach(&self, url: &str) -> Result<(), ReadError> {
-        if self.permits.as_ref().is_none_or(|permits| permits.take(url, &self.waker)) {
+        let permits = self.permits.lock().clone();
+        if permits.is_none_or(|permits| permits.take(url, &self.waker)) {
             return Ok(());
         }
         self.wait();

@@ -6,6 +6,7 @@
 //! by changes to the replica itself. If the root is staged, its rollout says which revision that is.
 
 mod automation;
+mod batches;
 mod drops;
 mod fleet;
 mod keys;
@@ -30,6 +31,7 @@ use strew_engine::{
     Reader, Reconciler, Writer,
 };
 
+use self::batches::Batches;
 use self::drops::Drops;
 use self::metrics::RootMetrics;
 use self::notices::Refusals;
@@ -128,6 +130,7 @@ struct Distribution {
     recorded_hold: Option<String>,
     /// The replicas that may be deleted.
     clearance: Clearance,
+    batches: Batches,
 }
 
 impl Operator {

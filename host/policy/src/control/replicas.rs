@@ -146,12 +146,18 @@ fn keep_up(
         Some(_) => Some("it, its binding or its key changed"),
         None => Some("its root is placed here"),
     };
-    if let Some(cause) = cause {
-        log_cause(cause);
-        memo.invalidate();
+    match cause {
+        Some(cause) => {
+            log_cause(cause);
+            memo.invalidate();
+        }
+        None => owner.batches.skip(cluster),
     }
-    let evaluated =
-        context.memo(memo, |context| evaluate(context, owner, assignment, live.clone()));
+    let prepared = cause.and_then(|_| owner.prepared(context, live.as_deref()));
+    let (reader, replica) = prepared.map(|it| (it.reader, it.replica)).unzip();
+    let evaluated = context.memo_with(memo, reader, |context| {
+        evaluate(context, owner, assignment, live.clone(), replica)
+    });
     let is_dropped = evaluated.as_ref().map(|it| matches!(it.delivery, Delivery::Dropped));
     let is_news = match is_dropped {
         Ok(is_dropped) => operator.drops.set(&root, cluster, is_dropped),
@@ -195,6 +201,7 @@ fn evaluate(
     owner: &Arc<Distribution>,
     Assignment { root, stamp: revision }: &Assignment,
     live: Option<Arc<Object>>,
+    prepared: Option<Result<Replica, Error>>,
 ) -> Result<Evaluated, ReconcileError> {
     let (operator, cluster) = (context.operator, &*context.key.namespace);
     let enforcement = owner.placed.delivery(cluster).and_then(|it| it.enforcement.clone());
@@ -221,7 +228,11 @@ fn evaluate(
     let describe = |fault: &Error| {
         format!("Failed to resolve templates for cluster {cluster}: {}", brief(fault))
     };
-    let replica = operator.replicator.replicate(&order).map_err(|error| {
+    let replica = match prepared {
+        Some(filled) => filled.and_then(|filled| operator.replicator.transform(&order, filled)),
+        None => operator.replicator.replicate(&order),
+    };
+    let replica = replica.map_err(|error| {
         ReconcileError::from(Error { message: describe(&error), ..error }).because(REASON)
     });
     let Replica { mut object, result, fault, .. } = replica?;

@@ -116,6 +116,7 @@ fn place(
         hold,
         recorded_hold,
         clearance,
+        batches: Default::default(),
     })
 }
 
@@ -166,14 +167,21 @@ impl Operator {
             })
         });
         let is_revised = before != after;
+        let mut concerned = Vec::new();
         for (one, other) in [(&new, &old), (&old, &new)] {
             for (cluster, target) in one.iter().flat_map(|one| one.placed.deliveries()) {
                 let counterpart = other.as_ref().and_then(|other| other.placed.delivery(cluster));
                 if is_revised || counterpart.is_none_or(|it| it.enforcement != target.enforcement) {
-                    wake(cluster);
+                    concerned.push(cluster);
                 }
             }
         }
+        // A staged root's clusters differ in their revisions, and making a cluster's key is a write.
+        if let Some(new) = new.as_ref().filter(|it| !it.root.is_staged && !it.root.needs_key()) {
+            let placed = concerned.iter().copied().filter(|it| new.placed.delivery(it).is_some());
+            new.batches.expect(placed, old.as_ref().map(|old| &old.batches));
+        }
+        concerned.into_iter().for_each(wake);
         let may_go = |replica: &&Arc<Object>| new.iter().all(|new| new.clearance.covers(replica));
         existing.iter().filter(may_go).for_each(|replica| wake(replica.namespace()));
         self.status_queue.wake(key);

@@ -79,18 +79,25 @@ impl Replicator {
         self.replicate_all(&[order]).remove(0)
     }
 
-    /// Makes replicas of one root, with one call of each module for all of them.
+    /// Makes replicas of one root.
     pub fn replicate_all(&self, orders: &[&Order]) -> Vec<Result<Replica, Error>> {
+        let filled = orders.iter().zip(self.fill_all(orders));
+        filled.map(|(order, replica)| self.transform(order, replica?)).collect()
+    }
+
+    /// The replicas before their transforms, made with one call of each module for all of them.
+    pub fn fill_all(&self, orders: &[&Order]) -> Vec<Result<Replica, Error>> {
         let start = |(order, draft): (_, Result<_, Error>)| Filling::start(self, order, draft?);
         let drafts = orders.iter().copied().zip(self.copy(orders));
         let mut fillings = Vec::from_iter(drafts.map(start));
         templates::fill(&self.options, &mut fillings);
-        let finish = |filling: Result<Filling, Error>| {
-            let Filling { order, draft, fault, warnings, .. } = filling?;
-            let (object, result) = self.transform(order, draft.into_object())?;
-            Ok(Replica { object, result, fault, warnings })
+        let finish = |Filling { draft, fault, warnings, .. }| Replica {
+            object: draft.into_object(),
+            result: TransformResult::Kept,
+            fault,
+            warnings,
         };
-        fillings.into_iter().map(finish).collect()
+        fillings.into_iter().map(|filling| filling.map(finish)).collect()
     }
 
     /// The replica before its templates and transforms.
@@ -99,13 +106,9 @@ impl Replicator {
     }
 
     /// After the templates, so that none can bring in what a transform has not seen.
-    fn transform(
-        &self,
-        order: &Order,
-        replica: Object,
-    ) -> Result<(Object, TransformResult), Error> {
-        let mark = replica.label(ROOT_LABEL).map(str::to_owned);
-        let mut subjects = [Subject::new(Arc::new(replica), order.parameters())];
+    pub fn transform(&self, order: &Order, filled: Replica) -> Result<Replica, Error> {
+        let mark = filled.object.label(ROOT_LABEL).map(str::to_owned);
+        let mut subjects = [Subject::new(Arc::new(filled.object), order.parameters())];
         let scope = scopes::Hub {
             earlier: order.earlier.cloned(),
             is_recorded: self.engine.recorder.is_some(),
@@ -118,7 +121,7 @@ impl Replicator {
         mark.iter().for_each(|root| replica.metadata.labels.insert(ROOT_LABEL, root));
         replica.metadata.finalizers.clear();
         replica.retain(|field| field == "spec");
-        Ok((replica, result))
+        Ok(Replica { object: replica, result, ..filled })
     }
 
     fn copy(&self, orders: &[&Order]) -> Vec<Result<Draft, Error>> {
