@@ -1,11 +1,16 @@
 # From the project's root: docker build -f deploy/Dockerfile -t strew .
-FROM rust:1-trixie AS build
+# With `--build-context build=DIR`, it takes DIR/out/bin/strew, and compiles no Rust.
+ARG RUST_IMAGE=rust:1-trixie
+ARG GO_IMAGE=golang:1-trixie
+ARG BASE_IMAGE=debian:trixie-slim
+
+FROM $RUST_IMAGE AS build
 WORKDIR /src
 COPY . .
 RUN cargo install --locked --path host/cli --features precompiled --root /out
 
 # The programs that promotion steps call, at the versions that Kargo has built in.
-FROM golang:1-trixie AS tools
+FROM $GO_IMAGE AS tools
 ENV CGO_ENABLED=0
 RUN go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
 # Only Helm's own build knows which Kubernetes version to assume. Any other assumes 1.20.
@@ -15,7 +20,7 @@ RUN platform="linux-$(go env GOARCH)" && archive="helm-v3.19.5-$platform.tar.gz"
     && sha256sum --check "$archive.sha256sum" \
     && tar -xzf "$archive" -C /go/bin --strip-components 1 "$platform/helm"
 
-FROM debian:trixie-slim
+FROM $BASE_IMAGE
 # ssh refuses to run for a user that has no name. 999 is the user of Argo CD's image.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl git gnupg jq openssh-client tini \

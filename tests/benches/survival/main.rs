@@ -2,6 +2,7 @@
 
 mod faults;
 mod handover;
+mod image;
 mod soak;
 mod stock;
 
@@ -40,6 +41,9 @@ enum Trial {
         api: String,
         /// Upstream's, rendered for the namespace `stock`
         manifests: PathBuf,
+        /// An image in buildah's store, which is run in place of the binary
+        #[arg(long)]
+        image: Option<String>,
     },
 }
 
@@ -48,6 +52,6 @@ fn main() {
         Trial::Faults { apis, runs } => faults::run(&apis, runs),
         Trial::Handover => handover::run(),
         Trial::Soak { minutes } => soak::run(minutes),
-        Trial::Stock { api, manifests } => stock::run(&api, &manifests),
+        Trial::Stock { api, manifests, image } => stock::run(&api, &manifests, image.as_deref()),
     }
 }

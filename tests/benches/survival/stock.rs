@@ -9,7 +9,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 use strew_test_support::*;
 
-pub fn run(api: &str, manifests: &Path) {
+use crate::image::Container;
+
+pub fn run(api: &str, manifests: &Path, image: Option<&str>) {
     let plane = ControlPlane::start(Crds::Upstream);
     let namespace = Namespace::create(&plane, "stock".into());
     let runs_strew = |it: &Value| {
@@ -32,27 +34,37 @@ pub fn run(api: &str, manifests: &Path) {
 
     let pod = &deployment["spec"]["template"]["spec"];
     let container = &pod["containers"][0];
-    let words = ["command", "args"].iter().flat_map(|field| items(&container[field]));
-    let words: Vec<_> =
-        words.map(text).skip_while(|it| it.ends_with("tini") || *it == "--").collect();
-    let dockerfile = fs::read_to_string(project("deploy/Dockerfile")).unwrap();
-    assert!(dockerfile.contains(words[0]), "the image lacks {}", words[0]);
-    for mount in items(&container["volumeMounts"]).map(|it| Path::new(text(&it["mountPath"]))) {
+    let (image, volumes) = (image.map(Container::of), Folder::with(&[]));
+    let root = if image.is_some() { volumes.path() } else { Path::new("/") };
+    for mount in items(&container["volumeMounts"]).map(|it| text(&it["mountPath"])) {
         if mount.starts_with("/tmp/k8s-webhook-server") {
-            let (identity, _) = hub::tls_identity(&plane);
-            fs::create_dir_all(mount).unwrap();
+            let ((identity, _), mount) = (hub::tls_identity(&plane), root.join(&mount[1..]));
+            fs::create_dir_all(&mount).unwrap();
             for file in ["tls.crt", "tls.key"] {
                 fs::copy(identity.join(file), mount.join(file)).unwrap();
             }
         }
     }
-    let environment = environment(&namespace, container);
-    let mut command = strew();
-    command.arg0(words[0]).args(&words[1..]).envs(environment.clone());
-    command.env("KUBECONFIG", namespace.kubeconfig_of(text(&pod["serviceAccountName"])));
+    let (environment, account) =
+        (environment(&namespace, container), text(&pod["serviceAccountName"]));
+    let written = ["command", "args"].iter().flat_map(|field| items(&container[field])).map(text);
+    let entry_point = image.iter().filter(|_| container["command"].is_null());
+    let words = entry_point.flat_map(Container::entry_point).chain(written.map(String::from));
+    let words = Vec::from_iter(words);
+    let mut command = match &image {
+        Some(image) => image.command(&volumes, (&namespace, account), &environment, &words),
+        None => {
+            let mut own = words.iter().skip_while(|it| it.ends_with("tini") || *it == "--");
+            let mut command = strew();
+            command.arg0(own.next().unwrap()).args(own).envs(environment.clone());
+            command.env("KUBECONFIG", namespace.kubeconfig_of(account));
+            command
+        }
+    };
     let strew = Controller::start(&mut command, plane.scratch());
 
     serve_one(api, &namespace);
+    image.iter().for_each(|image| image.assert_confines(strew.pid()));
     assert!(!strew.log().contains("forbidden"));
     println!(
         "`{}`, with {} variables and its own roles, did its work",
@@ -117,13 +129,38 @@ fn serve_one(api: &str, namespace: &Namespace) {
             namespace.apply(&[tenant::example("catalog"), tenant::example("shop")].concat());
             becomes(|| namespace.get("Stage", "shop-dev")["status"]["result"].take(), "success");
         }
-        _ => {
-            let repository = Repository::with(&[("file", "")]);
-            let server = GitServer::http(&repository);
-            let spec = format!("spec: {{subscriptions: [git: {{repoURL: '{}'}}]}}", server.url);
-            namespace.apply(&[kargo::object("Warehouse", "app", &spec)]);
-            becomes(|| namespace.list("Freight").len(), 1);
-        }
+        _ => promote(namespace),
+    }
+}
+
+/// Finds a commit, and pushes what Helm and Kustomize make of it.
+fn promote(namespace: &Namespace) {
+    let repository = Repository::with(&[]);
+    repository.import(&project("tests/cases/promotion/repository"), "");
+    repository.commit(&[]);
+    let server = GitServer::http(&repository);
+    let steps = format!(
+        "[{{as: a, uses: git-clone, config: {{repoURL: '{}', checkout: [{{branch: main, path: src}}, {{branch: out, create: true, path: out}}]}}}},
+          {{as: b, uses: helm-template, config: {{path: src/charts/base, releaseName: shop, outPath: out/helm.yaml}}}},
+          {{as: c, uses: kustomize-build, config: {{path: src/stages/test, outPath: out/kustomize.yaml}}}},
+          {{as: d, uses: git-commit, config: {{path: out, message: Render}}}},
+          {{as: e, uses: git-push, config: {{path: out}}}}]",
+        server.url
+    );
+    let spec = format!("spec: {{subscriptions: [git: {{repoURL: '{}'}}]}}", server.url);
+    namespace.apply(&[
+        kargo::object("Warehouse", "app", &spec),
+        kargo::stage("test", "{direct: true}", &steps),
+    ]);
+    let freight = eventually(|| namespace.list("Freight").first().map(name_of).ok_or("no Freight"));
+    let spec = format!("spec: {{stage: test, freight: '{freight}', steps: {steps}}}");
+    namespace.apply(&[kargo::object("Promotion", "first", &spec)]);
+    eventually(|| {
+        let status = namespace.get("Promotion", "first")["status"].take();
+        (status["phase"] == "Succeeded").then_some(()).ok_or(status)
+    });
+    for file in ["out:helm.yaml", "out:kustomize.yaml"] {
+        assert!(repository.git(&["show", file]).contains("kind: "), "{file}");
     }
 }
 

@@ -132,8 +132,12 @@ impl ControlPlane {
         request.send().unwrap().error_for_status().unwrap()
     }
 
+    pub fn certificate(&self) -> PathBuf {
+        self.directory.path().join("apiserver.crt")
+    }
+
     pub fn kubeconfig(&self, namespace: &str, token: &str) -> PathBuf {
-        let authority = self.directory.path().join("apiserver.crt");
+        let authority = self.certificate();
         let kubeconfig = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": {"server": self.url, "certificate-authority": authority}}],
