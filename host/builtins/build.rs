@@ -25,7 +25,7 @@ fn precompile(
     component: strew_guest_build::Component,
 ) -> anyhow::Result<strew_guest_build::Component> {
     let machine_code = strew_sandbox::precompile(&component.wasm, &std::env::var("TARGET")?)?;
-    let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, 15);
+    let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, 19);
     let (wasm, machine_code) = (compress(&component.wasm)?, compress(&machine_code)?);
     Ok(strew_guest_build::Component { wasm, machine_code, ..component })
 }

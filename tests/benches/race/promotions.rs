@@ -21,7 +21,10 @@ pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
     let servers = repositories.each_ref().map(GitServer::http);
     let url = |number: usize| &servers[number % REPOSITORIES].url;
     in_parallel(warehouses, |number| {
-        let spec = format!("spec: {{subscriptions: [git: {{repoURL: '{}'}}]}}", url(number));
+        // Kargo's webhook would fill these in.
+        let defaults = "commitSelectionStrategy: NewestFromBranch, discoveryLimit: 20";
+        let spec =
+            format!("spec: {{subscriptions: [git: {{repoURL: '{}', {defaults}}}]}}", url(number));
         home.apply(&[object("Warehouse", &format!("w{number}"), &spec)]);
     });
     in_parallel(promotions, |number| {

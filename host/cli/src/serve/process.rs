@@ -95,6 +95,7 @@ impl Process {
     /// Without a namespace, it is the pod's or the kubeconfig context's.
     pub async fn start(options: ProcessOptions, namespace: Option<String>) -> Result<Self> {
         forgo_huge_pages();
+        share_arenas();
         let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
         let api = options.connection.connect().await?;
         let namespace = namespace.unwrap_or_else(|| api.default_namespace().to_owned());
@@ -216,5 +217,16 @@ fn forgo_huge_pages() {
     #[cfg(target_os = "linux")]
     unsafe {
         libc::prctl(libc::PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize);
+    }
+}
+
+/// glibc gives up to eight threads a core an arena of their own, and each arena keeps what its busiest
+/// moment needed. Workers mostly wait, so they may as well share. `MALLOC_ARENA_MAX` overrides this.
+#[allow(unsafe_code)]
+fn share_arenas() {
+    #[cfg(target_env = "gnu")]
+    if std::env::var_os("MALLOC_ARENA_MAX").is_none() {
+        // SAFETY: it takes only integers, and may be called from any thread.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
     }
 }
