@@ -14,6 +14,9 @@ const RUNS: usize = 3;
 const GOAL: f64 = 12.0;
 const URL: &str = "https://git.example.com/apps.git";
 
+/// Makes a job of a size.
+type Make = fn(usize) -> Job;
+
 /// A command on an input of some size, and how to tell that it has done its job.
 struct Job {
     folder: Repository,
@@ -24,7 +27,7 @@ struct Job {
 }
 
 fn main() -> ExitCode {
-    let cases: [(&str, usize, fn(usize) -> Job); 9] = [
+    let cases: [(&str, usize, Make); 9] = [
         ("a matrix of directories and each one's file", 500, |size| matrix(size, "false")),
         ("the same, with the new globbing", 500, |size| matrix(size, "true")),
         ("`explain` of one Application among N sets and N clusters", 150, |size| {

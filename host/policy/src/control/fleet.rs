@@ -85,7 +85,8 @@ impl Fleet {
             kept = Some(Survey::new(context, strategy, premises, dropped, attempt)?);
             Ok(())
         })?;
-        let survey = survey.insert(kept.ok_or(ReconcileError::Waiting)?);
+        // It is put back only once it has taken in every report.
+        let mut kept = kept.ok_or(ReconcileError::Waiting)?;
 
         let reported = reports.into_iter().flatten().map(|key| key.namespace.to_string());
         // A cluster that has yet to be written may have been refused meanwhile.
@@ -94,10 +95,10 @@ impl Fleet {
         for cluster in HashSet::<_>::from_iter(reported.chain(recovered).chain(unwritten)) {
             let replica = reader.get(&cache::policies(), Key::new(&cluster, &name), any_state)?;
             let replica = replica.as_deref().filter(|it| cache::is_replica(it));
-            survey.note_stamp(&cluster, replica);
-            Wave::report(&mut survey.waves, &cluster, attempt.state(context, &cluster, replica));
+            kept.note_stamp(&cluster, replica);
+            Wave::report(&mut kept.waves, &cluster, attempt.state(context, &cluster, replica));
         }
-        Ok(&survey.waves)
+        Ok(&survey.insert(kept).waves)
     }
 
     /// Takes in a step of the rollout. Gives the clusters that are to be given the revision.
