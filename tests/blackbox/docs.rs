@@ -51,7 +51,7 @@ fn follow(tutorial: &str, kubeconfig: Option<PathBuf>) {
     let mut shell = crate::modules::authoring::as_author("timeout", folder.path());
     shell
         .args(["900", "bash", "-c", &script])
-        .env("PATH", format!("{}:{}", programs.join(":"), std::env::var("PATH").unwrap()));
+        .env("PATH", format!("{}:{}", programs.join(":"), path().display()));
     shell.envs(
         strew
             .get_envs()
@@ -81,6 +81,7 @@ fn a_module_is_written_as_its_tutorial_says() {
 
 #[test]
 fn a_rollout_is_staged_as_its_tutorial_says() {
+    program("jq");
     let plane = ControlPlane::bare(Crds::None);
     follow("stage-a-rollout", Some(plane.kubeconfig("default", ADMIN_TOKEN)));
 }

@@ -53,7 +53,7 @@ impl Repository {
 
     pub fn git_with(&self, variables: &[(&str, &str)], arguments: &[&str]) -> String {
         let mut git = Command::new("git");
-        git.envs(variables.iter().copied());
+        git.env("PATH", crate::path()).envs(variables.iter().copied());
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.path());
         git.args([
             "-c",
