@@ -1,5 +1,7 @@
 use std::fs;
 
+use strew_guest_build::Component;
+
 fn main() -> anyhow::Result<()> {
     let mut packages = Vec::new();
     for folder in fs::read_dir("../../modules")? {
@@ -14,18 +16,29 @@ fn main() -> anyhow::Result<()> {
     packages.sort();
     let packages: Vec<_> = packages.iter().map(String::as_str).collect();
     let components = strew_guest_build::build(&packages, &["modules", "gocompat"])?;
-    #[cfg(feature = "precompiled")]
-    let components = components.into_iter().map(precompile).collect::<anyhow::Result<Vec<_>>>()?;
-    strew_guest_build::embed(&components)
+    embed(components)
 }
 
-/// Adds its machine code. Both forms are compressed, since a run unpacks only those that it needs.
+#[cfg(not(feature = "precompiled"))]
+fn embed(components: Vec<Component>) -> anyhow::Result<()> {
+    strew_guest_build::embed(&components, Ok)
+}
+
+/// Adds each one's machine code, compressed by itself, since a run unpacks only those that it needs.
+/// The WebAssembly is then needed only where that code cannot be used.
 #[cfg(feature = "precompiled")]
-fn precompile(
-    component: strew_guest_build::Component,
-) -> anyhow::Result<strew_guest_build::Component> {
-    let machine_code = strew_sandbox::precompile(&component.wasm, &std::env::var("TARGET")?)?;
-    let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, 19);
-    let (wasm, machine_code) = (compress(&component.wasm)?, compress(&machine_code)?);
-    Ok(strew_guest_build::Component { wasm, machine_code, ..component })
+fn embed(mut components: Vec<Component>) -> anyhow::Result<()> {
+    const LEVEL: i32 = 19;
+    /// A window of 32 MiB spans the whole bundle.
+    const WINDOW_LOG: u32 = 25;
+    for component in &mut components {
+        let code = strew_sandbox::precompile(&component.wasm, &std::env::var("TARGET")?)?;
+        component.machine_code = zstd::bulk::compress(&code, LEVEL)?;
+    }
+    strew_guest_build::embed(&components, |bundle| {
+        let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
+        compressor.window_log(WINDOW_LOG)?;
+        compressor.long_distance_matching(true)?;
+        compressor.compress(&bundle)
+    })
 }

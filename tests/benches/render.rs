@@ -249,11 +249,8 @@ fn engine(cache: &Path) -> Arc<Engine> {
     let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
     let (files, tenants, ceiling, required, keys) = Default::default();
     let registries = ModuleRegistries { plain_http: Vec::new(), timeout: Duration::ZERO };
-    let built_in = |&strew_builtins::Module { name, digest, wasm, machine_code }| BuiltInModule {
-        name,
-        digest,
-        wasm,
-        machine_code,
+    let built_in = |&strew_builtins::Module { name, digest, bundle, span, machine_code }| {
+        BuiltInModule { name, digest, bundle, span, machine_code }
     };
     let settings = ModuleSettings {
         built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),

@@ -19,8 +19,9 @@ fn main() -> anyhow::Result<()> {
         "released/released_functions",
         "released/released_step",
     ];
-    strew_guest_build::embed(&strew_guest_build::build(
+    let components = strew_guest_build::build(
         &[&starters[..], &others, &released].concat(),
         &["tests/guests", "modules/pipeline", "examples/modules"],
-    )?)
+    )?;
+    strew_guest_build::embed(&components, Ok)
 }

@@ -4,8 +4,10 @@ pub struct Module {
     pub name: &'static str,
     /// The SHA-256 of its WebAssembly, worked out at build time so that a start need not.
     pub digest: &'static str,
-    /// It may be compressed.
-    pub wasm: &'static [u8],
+    /// The WebAssembly of all the built-ins. It may be compressed.
+    pub bundle: &'static [u8],
+    /// Where this one's starts and ends in the unpacked bundle.
+    pub span: [usize; 2],
     /// Compressed with zstd. It is empty without the feature `precompiled`.
     pub machine_code: &'static [u8],
 }

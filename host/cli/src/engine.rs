@@ -177,8 +177,8 @@ impl EngineOptions {
         let cache = self.limiting.cache()?;
         let git = git.map_or_else(|| self.limiting.git(Vec::new(), user), Ok)?;
         let http = Http::new(limits.output);
-        let built_in = |&strew_builtins::Module { name, digest, wasm, machine_code }| {
-            BuiltInModule { name, digest, wasm, machine_code }
+        let built_in = |&strew_builtins::Module { name, digest, bundle, span, machine_code }| {
+            BuiltInModule { name, digest, bundle, span, machine_code }
         };
         let settings = ModuleSettings {
             built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),

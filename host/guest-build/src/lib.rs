@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
@@ -47,19 +47,26 @@ pub fn build(packages: &[&str], sources: &[&str]) -> Result<Vec<Component>> {
     packages.iter().map(component).collect()
 }
 
-/// Writes `modules.rs` to `OUT_DIR`: a slice of `Module { name, digest, wasm, machine_code }`.
-pub fn embed(components: &[Component]) -> Result<()> {
-    let (out, mut table) = (folder("OUT_DIR")?, String::from("&["));
+/// Writes `modules.rs` to `OUT_DIR`: a slice of `Module { name, digest, bundle, span, machine_code }`.
+/// The bundle is what `pack` makes of all their WebAssembly, one after another. They have much code in
+/// common, so they compress to half as much together as apart.
+pub fn embed(
+    components: &[Component],
+    pack: impl FnOnce(Vec<u8>) -> io::Result<Vec<u8>>,
+) -> Result<()> {
+    let (out, mut table, mut bundle) = (folder("OUT_DIR")?, String::new(), Vec::new());
     for Component { name, digest, wasm, machine_code } in components {
-        write!(table, "Module {{ name: {name:?}, digest: {digest:?},")?;
-        for (field, bytes) in [("wasm", wasm), ("machine_code", machine_code)] {
-            let path = out.join(name).with_extension(field);
-            fs::write(&path, bytes)?;
-            write!(table, "{field}: include_bytes!({path:?}),")?;
-        }
-        table += "},";
+        let span = [bundle.len(), bundle.len() + wasm.len()];
+        bundle.extend(wasm);
+        let path = out.join(name).with_extension("machine_code");
+        fs::write(&path, machine_code)?;
+        write!(table, "Module {{ name: {name:?}, digest: {digest:?}, bundle: BUNDLE,")?;
+        write!(table, "span: {span:?}, machine_code: include_bytes!({path:?}) }},")?;
     }
-    Ok(fs::write(out.join("modules.rs"), table + "]")?)
+    let path = out.join("bundle");
+    fs::write(&path, pack(bundle)?)?;
+    let code = format!("{{ static BUNDLE: &[u8] = include_bytes!({path:?}); &[{table}] }}");
+    Ok(fs::write(out.join("modules.rs"), code)?)
 }
 
 fn folder(variable: &str) -> Result<PathBuf> {

@@ -29,8 +29,10 @@ pub struct BuiltInModule {
     pub name: &'static str,
     /// The SHA-256 of its WebAssembly.
     pub digest: &'static str,
-    /// It may be compressed.
-    pub wasm: &'static [u8],
+    /// The WebAssembly of all the built-ins. It may be compressed.
+    pub bundle: &'static [u8],
+    /// Where this one's starts and ends in the unpacked bundle.
+    pub span: [usize; 2],
     /// What [`precompile`](crate::precompile) made of it, compressed with zstd, or nothing. It is
     /// run as it is, so it must never be input.
     pub machine_code: &'static [u8],
@@ -104,7 +106,11 @@ impl Sandbox {
         let (engine, digest) = (&self.pooled, module.digest);
         let component = match self.cached(engine, digest).or_else(|| self.unpack(module)) {
             Some(component) => component,
-            None => self.compile(engine, &decompress(module.wasm, usize::MAX - 1)?, digest)?,
+            None => {
+                let (bundle, [start, end]) =
+                    (decompress(module.bundle, usize::MAX - 1)?, module.span);
+                self.compile(engine, &bundle[start..end], digest)?
+            }
         };
         self.prepare(name, digest, Outline::of_compiled(&component)?, &component)
     }

@@ -93,12 +93,15 @@ pub fn project(path: &str) -> PathBuf {
 struct Module {
     name: &'static str,
     digest: &'static str,
-    wasm: &'static [u8],
+    bundle: &'static [u8],
+    span: [usize; 2],
     machine_code: &'static [u8],
 }
 
 /// A test module or an example, built from source.
 pub fn module(name: &str) -> &'static [u8] {
     static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
-    MODULES.iter().find(|module| module.name == name).unwrap().wasm
+    let Module { bundle, span: [start, end], .. } =
+        MODULES.iter().find(|module| module.name == name).unwrap();
+    &bundle[*start..*end]
 }
