@@ -66,7 +66,7 @@ fn matrix(size: usize, has_new_globbing: &str) -> Job {
     let matrix = json!({"matrix": {"generators": generators}}).to_string();
     let settings =
         json!({"applicationsetcontroller.enable.new.git.file.globbing": has_new_globbing});
-    let objects = [set("s", &matrix, "app-{{.id}}"), config_map("argocd-cmd-params-cm", settings)];
+    let objects = [set("s", &matrix, "{{.id}}"), config_map("argocd-cmd-params-cm", settings)];
     let job = Job::on(&objects, &["render"], 0, "kind: Application\n", size);
     for id in 0..size {
         job.folder
@@ -80,7 +80,7 @@ fn matrix(size: usize, has_new_globbing: &str) -> Job {
 fn a_set_each(size: usize) -> Vec<Value> {
     let pair = |number| {
         let selector = format!("clusters: {{selector: {{matchLabels: {{env: e{number}}}}}}}");
-        let set = set(&format!("s{number}"), &selector, &format!("s{number}-{{{{.name}}}}"));
+        let set = set(&format!("s{number}"), &selector, "{{.name}}");
         [cluster(&format!("c{number}"), &format!("e{number}")), set]
     };
     (0..size).flat_map(pair).collect()
@@ -89,7 +89,9 @@ fn a_set_each(size: usize) -> Vec<Value> {
 fn clashing(size: usize) -> Job {
     let elements = Vec::from_iter((0..size).map(|id| json!({"id": id.to_string()})));
     let list = json!({"list": {"elements": elements}}).to_string();
-    let sets = ["one", "other"].map(|name| set(name, &list, "app-{{.id}}"));
+    let sets = ["one", "other"].map(|name| {
+        with(set(name, &list, ""), "spec: {template: {metadata: {name: 'app-{{.id}}'}}}")
+    });
     Job::on(&sets, &["render"], 1, "error: ", size)
 }
 
