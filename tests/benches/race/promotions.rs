@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use reqwest::Method;
 use serde_json::{Value, json};
 use strew_test_support::kargo::{Project, World, object, stage, start_kargo};
 use strew_test_support::*;
@@ -34,6 +35,13 @@ pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
         home.apply(&[stage]);
     });
 
+    // Kargo's controller leaves the naming of Freight to its webhook, a process that is not counted.
+    let _webhooks = contender.peer.as_ref().map(|kargo| {
+        let server =
+            start_kargo(&project, kargo, "kubernetes-webhooks-server", &home.admin_kubeconfig());
+        project.register_webhooks();
+        server
+    });
     let mut freight = Changes::of(&plane, &home.path("Freight"));
     let (meter, controller) = (Meter::start(&plane, None), start(contender, &project));
     let mut end = Instant::now();
@@ -44,7 +52,9 @@ pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
             let spec = json!({"stage": format!("s{number}"), "freight": name_of(&freight), "steps": steps(url(number))});
             let promotion =
                 object("Promotion", &format!("p{number}"), &json!({"spec": spec}).to_string());
-            (number < promotions).then(|| home.apply(&[promotion]));
+            // Kargo's webhook renames it, and an applied one could then not be read by its name.
+            let create = || plane.expect(Method::POST, &home.path("Promotion"), &promotion);
+            (number < promotions).then(create);
         }
         await_rest(&controller);
         let phases = || {
@@ -86,10 +96,9 @@ fn steps(url: &str) -> Value {
     ])
 }
 
-/// Neither has admission webhooks, which are another process of Kargo's.
 fn start(contender: &Contender, project: &Project) -> Controller {
     let (plane, kubeconfig) =
-        (project.namespace.plane, project.namespace.powerful_kubeconfig("controller"));
+        (project.namespace.plane, project.namespace.powerful_kubeconfig("kargo-controller"));
     if let Some(kargo) = &contender.peer {
         return start_kargo(project, kargo, "controller", &kubeconfig);
     }
