@@ -1,7 +1,7 @@
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -66,7 +66,10 @@ impl Invocation {
             matches!(name, "PATH" | "SSL_CERT_FILE" | "SSL_CERT_DIR" | "GIT_SSL_CAINFO")
                 || name.to_uppercase().ends_with("_PROXY")
         };
-        let mut command = Command::new(program);
+        // To search a cleared environment's `PATH`, std would fork the whole process, which costs
+        // about as much as a short run of git.
+        let program = Path::new(&program);
+        let mut command = Command::new(on_path(program).as_deref().unwrap_or(program));
         command.args(arguments).current_dir(directory).env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed)));
         command
@@ -182,6 +185,13 @@ impl Invocation {
             lines.join("; ")
         }
     }
+}
+
+/// A relative entry of the `PATH` is passed over, since it would lead into the user's files.
+pub(crate) fn on_path(name: &Path) -> Option<PathBuf> {
+    let search = std::env::var_os("PATH")?;
+    let folders = std::env::split_paths(&search).filter(|folder| folder.is_absolute());
+    folders.map(|folder| folder.join(name)).find(|program| program.is_file())
 }
 
 fn finish(

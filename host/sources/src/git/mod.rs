@@ -26,6 +26,7 @@ use parking_lot::Mutex;
 
 pub use self::browse::{Node, Route};
 pub use self::command::Invocation;
+pub(crate) use self::command::on_path;
 pub use self::credentials::{Credentials, Login, connect};
 pub use self::history::{Entry, History};
 pub use self::local::{Checkout, Tracked, remotes_of_checkout, root_of_checkout, tracked_files};

@@ -18,7 +18,7 @@ use sha2::{Digest, Sha256};
 use self::confinement::{Bounds, Unconfined};
 pub use self::helm::{HelmLogins, HelmTemplate, Override, ReleaseName};
 pub use self::kustomize::{KustomizeBuild, KustomizeEdit, POLICY_GENERATOR};
-use crate::git::{self, Invocation};
+use crate::git::{self, Invocation, on_path};
 use crate::{Cancellation, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -176,13 +176,6 @@ impl Programs {
             _ => std::path::absolute(program).ok().filter(|path| path.is_file()),
         }
     }
-}
-
-/// A relative entry of the `PATH` is passed over, since it would lead into the user's files.
-fn on_path(name: &Path) -> Option<PathBuf> {
-    let search = env::var_os("PATH")?;
-    let folders = env::split_paths(&search).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(name)).find(|program| program.is_file())
 }
 
 impl Default for Programs {
