@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use http::Method;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIResource, APIResourceList};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use super::{ApiError, ApiServer};
 use crate::{Key, Kind};
@@ -69,13 +69,13 @@ fn group_path(kind: &Kind) -> Result<String, ApiError> {
 }
 
 /// Templates and modules choose these, so none may change the path's meaning.
-fn segment(text: &str) -> Result<String, ApiError> {
+fn segment(text: &str) -> Result<PercentEncode<'_>, ApiError> {
     if matches!(text, "" | "." | "..") || text.contains(['/', '%']) {
         return Err(ApiError::Path(text.to_owned()));
     }
     Ok(escape(text))
 }
 
-pub(super) fn escape(text: &str) -> String {
-    utf8_percent_encode(text, RESERVED).to_string()
+pub(super) fn escape(text: &str) -> PercentEncode<'_> {
+    utf8_percent_encode(text, RESERVED)
 }

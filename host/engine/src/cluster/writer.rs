@@ -164,7 +164,8 @@ impl Writer {
 
     /// Asks the API server, not the cache. No change of the answer wakes anyone.
     pub fn get_live(&self, kind: &Kind, key: &Key) -> Result<Option<Object>, ApiError> {
-        self.api.runtime().block_on(self.api.get(kind, key))
+        let (api, kind, key) = (self.api.clone(), kind.clone(), key.clone());
+        self.await_task(async move { api.get(&kind, &key).await })
     }
 
     /// As [`Self::get_live`], for all of a source.
@@ -259,16 +260,16 @@ impl Writer {
             return Err(ApiError::Stopped);
         }
         let object = write.object();
-        let own_path = self.api.object_path(&object.kind, &object.key()).await;
+        let own_path = async || self.api.object_path(&object.kind, &object.key()).await;
         let (method, path, body) = match write {
             Write::Create(_) => {
                 let path = self.api.collection_path(&object.kind, object.namespace()).await?;
                 (Method::POST, path, object.to_json())
             }
-            Write::Replace(_) => (Method::PUT, own_path?, object.to_json()),
-            Write::Patch { patch, .. } => (Method::PATCH, own_path?, patch.to_string()),
+            Write::Replace(_) => (Method::PUT, own_path().await?, object.to_json()),
+            Write::Patch { patch, .. } => (Method::PATCH, own_path().await?, patch.to_string()),
             Write::PatchStatus { patch, .. } => {
-                (Method::PATCH, own_path? + "/status", patch.to_string())
+                (Method::PATCH, own_path().await? + "/status", patch.to_string())
             }
             Write::DeleteLike(_) => {
                 let path = self.api.collection_path(&object.kind, object.namespace()).await?;
@@ -287,7 +288,7 @@ impl Writer {
                 // A deletion that has a body takes no option from its query.
                 let options =
                     json!({"preconditions": preconditions, "dryRun": dry_run.then_some(["All"])});
-                (Method::DELETE, own_path?, options.to_string())
+                (Method::DELETE, own_path().await?, options.to_string())
             }
         };
         let path = if *dry_run && method != Method::DELETE { path + "?dryRun=All" } else { path };
