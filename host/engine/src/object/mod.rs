@@ -86,14 +86,10 @@ impl Object {
     /// The `status`. One that is absent is the type's default, and one that does not parse is an
     /// error: taken for empty, it would say that nothing has happened yet.
     pub fn status<'a, T: Deserialize<'a> + Default>(&'a self) -> Result<T, strew_sandbox::Error> {
-        self.get("status").or_else(|_| {
-            // Only a failure pays for tracking the path.
-            pointer::parse("status", self.raw("status").unwrap_or("null")).map_err(|error| {
-                strew_sandbox::Error::invalid(format_args!(
-                    "{self} is malformed: {}",
-                    error.message
-                ))
-            })
+        let status: Result<Option<T>, _> =
+            pointer::parse("status", self.raw("status").unwrap_or("null"));
+        status.map(Option::unwrap_or_default).map_err(|error| {
+            strew_sandbox::Error::invalid(format_args!("{self} is malformed: {}", error.message))
         })
     }
 

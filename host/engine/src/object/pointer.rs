@@ -15,6 +15,11 @@ pub fn dotted(pointer: &str) -> String {
 
 /// Parses one top-level field of an object.
 pub(super) fn parse<'a, T: Deserialize<'a>>(field: &str, json: &'a str) -> Result<T, Error> {
+    // Only a failure pays for tracking the path.
+    serde_json::from_str(json).or_else(|_| parse_with_path(field, json))
+}
+
+fn parse_with_path<'a, T: Deserialize<'a>>(field: &str, json: &'a str) -> Result<T, Error> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
         |error| {
             let inner = error.path().iter().filter_map(|segment| match segment {
