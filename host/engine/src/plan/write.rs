@@ -29,7 +29,12 @@ pub enum Write {
 impl Write {
     /// Changes only what differs, so that whatever the cache left out of `live` survives.
     pub fn update(live: Arc<Object>, revised: &Object) -> Self {
-        let mut revised = to_value(revised);
+        // A field whose text is as it was need not be parsed.
+        let [before, mut revised] = [&*live, revised].map(|state| {
+            let mut state = state.clone();
+            state.retain(|field| live.raw(field) != revised.raw(field));
+            to_value(&state)
+        });
         // Else the loss of the last entry would take those too that the cache has not seen.
         for (field, map) in
             [("labels", &live.metadata.labels), ("annotations", &live.metadata.annotations)]
@@ -38,7 +43,7 @@ impl Write {
                 revised["metadata"][field] = json!({});
             }
         }
-        let mut patch = difference(&to_value(&*live), &revised);
+        let mut patch = difference(&before, &revised);
         let is_guarded = rests_on_what_was_seen(&patch);
         patch["metadata"]["uid"] = json!(live.metadata.uid);
         if is_guarded {
