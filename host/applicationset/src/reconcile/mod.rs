@@ -241,7 +241,7 @@ fn report(
     };
     let rolling = operator.settings.progressive
         && Handling::of(set).map_or(true, |handling| handling.steps().is_some());
-    let kept = if rolling { &old } else { &old.without_rollout() };
+    let kept = if rolling { old.clone() } else { old.clone().without_rollout() };
     // A damaged record is the reconcile's failure already.
     let record = Record::of(set).ok().flatten();
     let new = kept.after(&outcome, &owned, operator.tuning.max_resources_status_count);

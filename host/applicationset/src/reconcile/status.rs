@@ -82,7 +82,7 @@ struct Resource {
 
 impl Status {
     /// The status that follows this one. A `cap` of 0 lists every Application.
-    pub fn after(&self, outcome: &Outcome, owned: &[Arc<Object>], cap: usize) -> Self {
+    pub fn after(self, outcome: &Outcome, owned: &[Arc<Object>], cap: usize) -> Self {
         let listed = owned.iter().take(if cap == 0 { usize::MAX } else { cap });
         Self {
             resources: listed.map(|application| resource(application)).collect(),
@@ -118,13 +118,12 @@ impl Status {
                 "Rolling Sync Configured correctly",
             ),
         };
-        Self { application_status: statuses, ..self.with(&[progressing, invalid]) }
+        Self { application_status: statuses, ..self.clone().with(&[progressing, invalid]) }
     }
 
-    pub fn without_rollout(&self) -> Self {
-        let mut status = Self { application_status: Vec::new(), ..self.clone() };
-        status.conditions.retain(|each| !ROLLOUT_CONDITIONS.contains(&&*each.r#type));
-        status
+    pub fn without_rollout(mut self) -> Self {
+        self.conditions.retain(|each| !ROLLOUT_CONDITIONS.contains(&&*each.r#type));
+        Self { application_status: Vec::new(), ..self }
     }
 
     /// What the deletion brake has said, if it is holding. This condition is strew's own, and is how
@@ -186,8 +185,8 @@ impl Status {
     }
 
     /// A condition that says what it said before keeps its time.
-    fn with(&self, news: &[Condition]) -> Self {
-        let mut conditions = self.conditions.clone();
+    fn with(self, news: &[Condition]) -> Self {
+        let mut conditions = self.conditions;
         for new in news {
             if !conditions
                 .iter()
@@ -201,7 +200,7 @@ impl Status {
             }
         }
         conditions.sort_by(|left, right| left.r#type.cmp(&right.r#type));
-        Self { health: health(&conditions), conditions, ..self.clone() }
+        Self { health: health(&conditions), conditions, ..self }
     }
 }
 

@@ -51,12 +51,14 @@ impl Upkeep {
         set: &Arc<Object>,
     ) -> Result<Option<ReconcileError>, ReconcileError> {
         let Self { expanded, validated, applied, tolerated, rollout, quiet_until, guards } = self;
+        let mut fresh = None;
         let expanded = context.memo(expanded, |context| {
             validated.invalidate();
             *tolerated = Tolerated::default();
-            Expanded::new(context, set)
+            let expansion = fresh.insert(expand_and_requeue(context, set)?);
+            Ok(Expanded::pack(expansion, context.reader.evidence()))
         })?;
-        let expansion = LazyCell::new(|| expanded.unpack());
+        let expansion = LazyCell::new(|| fresh.unwrap_or_else(|| expanded.unpack()));
         let invalid = context.memo(validated, |context| {
             applied.invalidate();
             let namespace = &context.operator.settings.namespace;
@@ -102,26 +104,35 @@ impl Upkeep {
     }
 }
 
+fn expand_and_requeue(context: &Context, set: &Arc<Object>) -> Result<Expansion, ReconcileError> {
+    let Operator { engine, settings, tuning, .. } = &**context.operator;
+    depend_on(context, set, same_blueprint)?;
+    let expansion = expand(engine, settings, &context.reader, set, Some(set.as_controller()));
+    let expansion = expansion.map_err(|failure| {
+        ReconcileError::from(located(failure.error())).because(match failure {
+            Failure::Generating(_) => reason::GENERATING,
+            Failure::Rendering(_) => reason::RENDERING,
+        })
+    })?;
+    if expansion.awaits_recovery() {
+        context.retry();
+    }
+    if !tuning.cache_sync_period.is_zero() {
+        context.requeue_after(tuning.cache_sync_period);
+    }
+    Ok(expansion)
+}
+
 impl Expanded {
-    fn new(context: &Context, set: &Arc<Object>) -> Result<Self, ReconcileError> {
-        let Operator { engine, settings, tuning, .. } = &**context.operator;
-        depend_on(context, set, same_blueprint)?;
-        let expansion = expand(engine, settings, &context.reader, set, Some(set.as_controller()));
-        let expansion = expansion.map_err(|failure| {
-            ReconcileError::from(located(failure.error())).because(match failure {
-                Failure::Generating(_) => reason::GENERATING,
-                Failure::Rendering(_) => reason::RENDERING,
-            })
-        })?;
-        if expansion.awaits_recovery() {
-            context.retry();
+    fn pack(expansion: &Expansion, evidence: Evidence) -> Self {
+        Self {
+            wanted: Packed::new(&expansion.wanted),
+            count: expansion.wanted.len(),
+            skipped: expansion.skipped.clone(),
+            certainty: expansion.certainty,
+            handling: expansion.handling.clone(),
+            evidence,
         }
-        if !tuning.cache_sync_period.is_zero() {
-            context.requeue_after(tuning.cache_sync_period);
-        }
-        let Expansion { wanted, skipped, certainty, handling } = expansion;
-        let (count, evidence) = (wanted.len(), context.reader.evidence());
-        Ok(Self { wanted: Packed::new(&wanted), count, skipped, certainty, handling, evidence })
     }
 
     fn unpack(&self) -> Expansion {
