@@ -14,7 +14,7 @@ use strew_engine::{
     Engine, Evaluation, Kind, Metadata, Metrics, ModuleSettings, Modules, Object, OnlyObjects,
     Purpose, Store,
 };
-use strew_sandbox::{BuiltInModule, Dialect, Limits, Row, Sandbox, TemplateRequest};
+use strew_sandbox::{Dialect, Limits, Row, Sandbox, TemplateRequest};
 use strew_sources::git::{self, Git, User};
 use strew_sources::http::Http;
 use strew_sources::registry::ModuleRegistries;
@@ -249,11 +249,8 @@ fn engine(cache: &Path) -> Arc<Engine> {
     let (store, metrics) = (Store::of_files(Vec::new(), None), Metrics::default());
     let (files, tenants, ceiling, required, keys) = Default::default();
     let registries = ModuleRegistries { plain_http: Vec::new(), timeout: Duration::ZERO };
-    let built_in = |&strew_builtins::Module { name, digest, bundle, span, machine_code }| {
-        BuiltInModule { name, digest, bundle, span, machine_code }
-    };
     let settings = ModuleSettings {
-        built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
+        built_ins: strew_builtins::MODULES.to_vec(),
         built_in_steps: &strew_builtins::STEPS,
         kinds: Default::default(),
         namespace: "argocd".into(),

@@ -1,16 +1,6 @@
 //! The built-in modules, built from `modules/` and embedded.
 
-pub struct Module {
-    pub name: &'static str,
-    /// The SHA-256 of its WebAssembly, worked out at build time so that a start need not.
-    pub digest: &'static str,
-    /// The WebAssembly of all the built-ins. It may be compressed.
-    pub bundle: &'static [u8],
-    /// Where this one's starts and ends in the unpacked bundle.
-    pub span: [usize; 2],
-    /// Compressed with zstd. It is empty without the feature `precompiled`.
-    pub machine_code: &'static [u8],
-}
+use strew_sandbox::BuiltInModule as Module;
 
 pub static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 

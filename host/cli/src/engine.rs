@@ -11,7 +11,7 @@ use strew_engine::{
     DeletionLimits, Engine, Metrics, ModuleFile, ModuleFiles, ModuleSettings, Modules, Purpose,
     Recorder, Shadow, Store, supervisor,
 };
-use strew_sandbox::{BuiltInModule, Grants, Limits, Sandbox};
+use strew_sandbox::{Grants, Limits, Sandbox};
 use strew_sources::git::{self, Checkout, Git, User};
 use strew_sources::http::Http;
 use strew_sources::registry::{ModuleRegistries, PublicKey};
@@ -177,11 +177,8 @@ impl EngineOptions {
         let cache = self.limiting.cache()?;
         let git = git.map_or_else(|| self.limiting.git(Vec::new(), user), Ok)?;
         let http = Http::new(limits.output);
-        let built_in = |&strew_builtins::Module { name, digest, bundle, span, machine_code }| {
-            BuiltInModule { name, digest, bundle, span, machine_code }
-        };
         let settings = ModuleSettings {
-            built_ins: strew_builtins::MODULES.iter().map(built_in).collect(),
+            built_ins: strew_builtins::MODULES.to_vec(),
             built_in_steps: &strew_builtins::STEPS,
             kinds: crate::apis::matchable_kinds(),
             namespace: trust.module_namespace.unwrap_or_else(|| namespace.to_owned()),
