@@ -51,6 +51,26 @@ fn a_commit_may_be_a_branch_or_head_and_later_steps_see_how_a_step_went() {
 }
 
 #[test]
+fn a_push_builds_on_what_its_branch_has_gained_since_the_clone() {
+    let world = World::default();
+    let project = Project::new(&world);
+    let _controller = project.start();
+    let clone = |path| {
+        format!(
+            "{{uses: git-clone, config: {{repoURL: $GIT, checkout: [{{branch: out, create: true, path: {path}}}]}}}}"
+        )
+    };
+    let push = |path| {
+        let write = format!("{{uses: file-write, config: {{path: {path}/{path}, contents: new}}}}");
+        let commit = format!("{{uses: git-commit, config: {{path: {path}, message: {path}}}}}");
+        format!("{write}, {commit}, {{uses: git-push, config: {{path: {path}}}}}")
+    };
+    let steps = [clone("first"), clone("second"), push("first"), push("second")].join(", ");
+    project.await_success(&attempt(&project, "test", &format!("[{steps}]")));
+    assert_eq!(world.repository.git(&["log", "-2", "--format=%s", "out"]), "second\nfirst");
+}
+
+#[test]
 fn a_remote_may_use_sha_256() {
     let repository = Repository(Folder::with(&[]));
     repository.git(&["init", "--initial-branch=main", "--object-format=sha256"]);

@@ -69,24 +69,19 @@ impl Git<'_> {
 
     /// Fetches a branch and gives its last commit, if the remote has that branch.
     pub fn fetch(&self, branch: &str) -> Result<Option<String>> {
-        let name = self.reference(&format!("refs/heads/{branch}"))?;
-        if !self
-            .run(&["ls-remote", "origin", &name])?
-            .lines()
-            .any(|line| line.split('\t').nth(1) == Some(&name))
-        {
+        let name = reference(&format!("refs/heads/{branch}"))?;
+        let listing = self.run(&["ls-remote", "origin", &name])?;
+        let mut references = listing.lines().filter_map(|line| line.split_once('\t'));
+        let Some((tip, _)) = references.find(|(_, listed)| *listed == name) else {
             return Ok(None);
+        };
+        // Mostly the branch is still where it was when the repository was cloned.
+        let cloned = self.commit_of(&format!("refs/remotes/origin/{branch}"));
+        if cloned.as_deref() == Some(tip) {
+            return Ok(cloned);
         }
         self.run(&["fetch", "--quiet", "origin", &name])?;
         Ok(self.commit_of("FETCH_HEAD"))
-    }
-
-    /// Checks for a name that git will not take for an option, a pattern or a refspec.
-    pub fn reference(&self, name: &str) -> Result<String> {
-        let is_valid = name.starts_with("refs/") && self.run(&["check-ref-format", name]).is_ok();
-        is_valid.then(|| name.to_owned()).ok_or_else(|| {
-            Error::invalid(format_args!("{name:?} is not a valid name for a branch or tag"))
-        })
     }
 
     fn locate(&self, revision: &Revision) -> Result<(String, Option<String>)> {
@@ -119,7 +114,7 @@ impl Git<'_> {
                     .to_owned()
             }
         };
-        let known = self.reference(&format!("refs/remotes/origin/{branch}"))?;
+        let known = reference(&format!("refs/remotes/origin/{branch}"))?;
         let commit = match (self.commit_of(&known), revision) {
             (Some(commit), _) => commit,
             (None, Revision::BranchOrNew(_)) => {
@@ -134,6 +129,14 @@ impl Git<'_> {
         };
         Ok((commit, Some(branch)))
     }
+}
+
+/// Checks for a name that git will not take for an option, a pattern or a refspec.
+pub(super) fn reference(name: &str) -> Result<String> {
+    let is_valid = name.starts_with("refs/") && gix_validate::reference::name(name.into()).is_ok();
+    is_valid.then(|| name.to_owned()).ok_or_else(|| {
+        Error::invalid(format_args!("{name:?} is not a valid name for a branch or tag"))
+    })
 }
 
 impl StepHost {
@@ -265,5 +268,23 @@ impl StepHost {
 
     fn records(&self) -> PathBuf {
         Path::join(&self.root, "git/trees.json")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_name_is_valid_exactly_if_git_says_so() {
+        let names = "main a/b -a @ a@b a.b é a{ HEAD a.lock a.lock/b a.locks .a a/.b a. a./b a..b \
+                     a//b a/ /a a@{1} a:b +a:b a* a? a[ a^ a~1 a\\b a\tb a\nb a\x7f";
+        for name in names.split(' ').chain(["", "a b"]).map(|name| format!("refs/heads/{name}")) {
+            let verdict = Command::new("git").args(["check-ref-format", &name]).status().unwrap();
+            assert_eq!(reference(&name).is_ok(), verdict.success(), "{name:?}");
+        }
+        assert!(reference("--upload-pack=a/b").is_err());
     }
 }

@@ -6,7 +6,7 @@ use strew_sandbox::step::{
 };
 
 use super::StepHost;
-use super::checkouts::Git;
+use super::checkouts::{self, Git};
 use crate::Result;
 use crate::settings::IntegrationPolicy;
 
@@ -49,7 +49,7 @@ impl Repositories for StepHost {
 
     fn tag(&self, path: &str, name: &str, message: &str, force: bool) -> Result<()> {
         let git = self.git_at(path)?;
-        let reference = git.reference(&format!("refs/tags/{name}"))?;
+        let reference = checkouts::reference(&format!("refs/tags/{name}"))?;
         // A Promotion that has started over finds the tag that it pushed.
         if !force
             && git.commit_of(&reference).is_some_and(|tagged| Some(tagged) == git.commit_of("HEAD"))
@@ -124,7 +124,11 @@ impl Repositories for StepHost {
         match git.run(&[
             "push",
             "origin",
-            &format!("{}{source}:{}", if force { "+" } else { "" }, git.reference(reference)?),
+            &format!(
+                "{}{source}:{}",
+                if force { "+" } else { "" },
+                checkouts::reference(reference)?
+            ),
         ]) {
             Err(error) if OVERTAKEN.iter().any(|words| error.message.contains(words)) => Ok(false),
             outcome => outcome.map(|_| true),
