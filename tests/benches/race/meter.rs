@@ -21,6 +21,8 @@ pub struct Cost {
     pub cpu: f64,
     /// Since the process started, in MiB.
     pub memory: f64,
+    /// What it ends with of files, such as its program, in MiB. The kernel may drop these pages.
+    pub mapped: f64,
     /// About the kinds that controllers work on, by anyone but the benchmark.
     pub requests: f64,
     pub writes: f64,
@@ -42,12 +44,13 @@ impl<'a> Meter<'a> {
 
     /// `own` is the number of writes that the benchmark made meanwhile.
     pub fn stop(self, end: Instant, controller: Option<&Controller>, own: usize) -> Cost {
-        let (cpu, memory) = controller
-            .map(|it| (it.cpu_seconds() - self.cpu, it.peak_memory()))
+        let mapped = |it: &Controller| it.memory("RssFile:") + it.memory("RssShmem:");
+        let (cpu, memory, mapped) = controller
+            .map(|it| (it.cpu_seconds() - self.cpu, it.peak_memory(), mapped(it)))
             .unwrap_or_default();
         let now = requests(self.plane);
         let [requests, writes] = [0, 1].map(|it| now[it] - self.requests[it] - own as f64);
-        Cost { seconds: (end - self.started).as_secs_f64(), cpu, memory, requests, writes }
+        Cost { seconds: (end - self.started).as_secs_f64(), cpu, memory, mapped, requests, writes }
     }
 }
 
@@ -135,13 +138,16 @@ pub fn peak_with_children(controller: &Controller, work: impl FnOnce() + Send) -
         let text = read(pid, "smaps_rollup")?;
         text.split_once("Pss:")?.1.split_whitespace().next()?.parse::<f64>().ok()
     };
+    let program = |pid: u32| fs::read_link(format!("/proc/{pid}/exe")).ok();
     let sample = || {
         let processes = fs::read_dir("/proc").unwrap().flatten();
         let pids = processes.filter_map(|it| it.file_name().to_str()?.parse::<u32>().ok());
         let is_child = |pid: &u32| {
             successors(parent(*pid), |pid| parent(*pid)).any(|pid| pid == controller.pid())
         };
+        // Until a child has started its own program, the memory that it shows is its parent's.
         let children = pids.filter(is_child);
+        let children = children.filter(|pid| program(*pid) != program(controller.pid()));
         controller.memory("VmRSS:") + children.filter_map(share).sum::<f64>() / 1024.0
     };
     thread::scope(|scope| {

@@ -67,6 +67,9 @@ pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
     });
     let cost = Cost { memory, ..meter.stop(end, Some(&controller), promotions) };
     report.add("Warehouses and Promotions", &contender.name(), cost);
+    let cpu = controller.children_cpu_seconds();
+    let children = Cost { cpu, memory: memory - controller.peak_memory(), ..Cost::default() };
+    report.add("Of that, child processes", &contender.name(), children);
     for number in 0..promotions {
         let pushed = repositories[number % REPOSITORIES]
             .git(&["show", &format!("out/s{number}:values.yaml")]);

@@ -7,10 +7,11 @@ use crate::meter::Cost;
 type Figure = fn(&Cost) -> f64;
 
 /// Each with its heading, and the decimals that it is given to.
-pub const FIGURES: [(&str, Figure, usize); 5] = [
+pub const FIGURES: [(&str, Figure, usize); 6] = [
     ("Seconds", |it| it.seconds, 2),
     ("CPU seconds", |it| it.cpu, 2),
     ("Peak MiB", |it| it.memory, 0),
+    ("Mapped MiB", |it| it.mapped, 0),
     ("Requests", |it| it.requests, 0),
     ("Writes", |it| it.writes, 0),
 ];

@@ -109,8 +109,17 @@ impl Controller {
 
     /// Its own and the kernel's on its behalf, with that of the children that have ended.
     pub fn cpu_seconds(&self) -> f64 {
+        self.seconds_at(13) + self.children_cpu_seconds()
+    }
+
+    pub fn children_cpu_seconds(&self) -> f64 {
+        self.seconds_at(15)
+    }
+
+    /// The sum of two fields of its `stat`: the ticks in a program, and those in the kernel.
+    fn seconds_at(&self, field: usize) -> f64 {
         let counters = fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
-        let ticks = counters.split(' ').skip(13).take(4).map(|it| it.parse::<f64>().unwrap());
+        let ticks = counters.split(' ').skip(field).take(2).map(|it| it.parse::<f64>().unwrap());
         ticks.sum::<f64>() / 100.0
     }
 
