@@ -47,7 +47,7 @@ struct Arguments {
     /// Makes each fleet this many times smaller
     #[arg(long, default_value_t = 1)]
     shrink: usize,
-    /// Leave out the bare client, which shows how fast the API server can be
+    /// Leave out the bare client, which shows how fast the API server can be, and what requests cost
     #[arg(long)]
     no_floor: bool,
     /// Where to draw the raised pairs, as SVG
@@ -140,6 +140,7 @@ fn main() {
         match scenario {
             Scenario::FanOut if !arguments.no_floor => sets::floor(shrink, &mut report),
             Scenario::Policies if !arguments.no_floor => policies::floor(shrink, &mut report),
+            Scenario::Pipelines if !arguments.no_floor => pipelines::floor(shrink, &mut report),
             _ => {}
         }
         for &tuning in tunings {

@@ -90,8 +90,7 @@ pub struct Changes<'a> {
 
 impl<'a> Changes<'a> {
     pub fn of(plane: &'a ControlPlane, path: &str) -> Self {
-        let list = plane.expect(Method::GET, &format!("{path}?limit=1"), &Value::Null);
-        Self::since(plane, path, list["metadata"]["resourceVersion"].as_str().unwrap())
+        Self::since(plane, path, &latest_version(plane, path))
     }
 
     fn since(plane: &'a ControlPlane, path: &str, version: &str) -> Self {
@@ -115,6 +114,11 @@ impl<'a> Changes<'a> {
         }
         Instant::now()
     }
+}
+
+pub fn latest_version(plane: &ControlPlane, collection: &str) -> String {
+    let list = plane.expect(Method::GET, &format!("{collection}?limit=1"), &Value::Null);
+    list["metadata"]["resourceVersion"].as_str().unwrap().into()
 }
 
 /// Waits until it has used almost no CPU for two seconds. Gives the moment at which it last did.

@@ -4,11 +4,23 @@ use serde_json::json;
 use strew_test_support::tenant::{Tenant, ZERO_VALUES, pipeline};
 use strew_test_support::*;
 
-use crate::Contender;
 use crate::meter::{Meter, await_rest, in_parallel};
 use crate::report::Report;
+use crate::{Contender, floor};
 
 const STAGES_OF_A_PIPELINE: usize = 4;
+const SET_UP: &str = "Stages of pipelines";
+/// About as many as strew makes.
+const REQUESTS: usize = 3000;
+
+/// Each request creates a Stage, and so stands for one about an object of a like size.
+pub fn floor(shrink: usize, report: &mut Report) {
+    let plane = ControlPlane::bare(Crds::Upstream);
+    let tenant @ Tenant(home) = &Tenant::on(&plane, "krci");
+    let path = home.path("Stage");
+    let stage = |_, order| (path.clone(), tenant.stage(&format!("s{order}"), order));
+    report.add(SET_UP, floor::NAME, floor::create(home, &path, [1, REQUESTS / shrink], stage));
+}
 
 pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
     let (plane, pipelines) = (ControlPlane::bare(Crds::Upstream), 50 / shrink);
@@ -40,7 +52,7 @@ pub fn run(contender: &Contender, shrink: usize, report: &mut Report) {
     };
     becomes(succeeded, pipelines * STAGES_OF_A_PIPELINE);
     let end = await_rest(&controller);
-    report.add("Stages of pipelines", &contender.name(), meter.stop(end, Some(&controller), 0));
+    report.add(SET_UP, &contender.name(), meter.stop(end, Some(&controller), 0));
 
     let elements = |set: &serde_json::Value| {
         set["spec"]["generators"][0]["list"]["elements"].as_array().map(Vec::len)

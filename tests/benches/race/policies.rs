@@ -28,7 +28,7 @@ pub fn floor(shrink: usize, report: &mut Report) {
             json!({"argocd.argoproj.io/compare-options": "IgnoreExtraneous"});
         (cluster.path("Policy"), replica)
     });
-    report.add(FAN_OUT, "a bare client", cost);
+    report.add(FAN_OUT, floor::NAME, cost);
 }
 
 pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {

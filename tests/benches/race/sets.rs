@@ -14,6 +14,7 @@ use crate::{Contender, RAISED_RATE, Tuning, floor};
 
 const CLUSTERS: usize = 100;
 const FAN_OUT: &str = "Fan-out of Applications";
+const CHURN: &str = "Status churn";
 
 const CHURN_RATE: u32 = 200;
 /// With 100 sets, this lasts for ten seconds.
@@ -36,7 +37,13 @@ pub fn floor(shrink: usize, report: &mut Report) {
         application["metadata"]["ownerReferences"] = json!([owners[set]]);
         (path.clone(), application)
     });
-    report.add(FAN_OUT, "a bare client", cost);
+    report.add(FAN_OUT, floor::NAME, cost);
+    let updates = || update_statuses(&namespace, sets, |_| "Healthy");
+    report.add(
+        CHURN,
+        floor::NAME,
+        floor::follow(&namespace, &path, sets * CHURNED_OF_A_SET, updates),
+    );
 }
 
 pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
@@ -67,7 +74,7 @@ pub fn fan_out(contender: &Contender, shrink: usize, report: &mut Report) {
         report_status(&namespace, sets, number, "Healthy")
     });
     await_rest(&controller);
-    report.add("Status churn", &name, churn(&namespace, &controller, sets, steady));
+    report.add(CHURN, &name, churn(&namespace, &controller, sets, steady));
     let shifting = |number| if number / sets % 10 == number % 10 { "Degraded" } else { "Healthy" };
     report.add(
         "Churn, a tenth changing health",
@@ -111,15 +118,24 @@ fn churn(
     sets: usize,
     health: impl Fn(usize) -> &'static str + Sync,
 ) -> Cost {
-    let (meter, count) = (Meter::start(namespace.plane, Some(controller)), sets * CHURNED_OF_A_SET);
-    in_parallel(count, |number| {
-        let due = meter.started + Duration::from_secs(1) * number as u32 / CHURN_RATE;
+    let meter = Meter::start(namespace.plane, Some(controller));
+    update_statuses(namespace, sets, health);
+    let end = Instant::now();
+    await_rest(controller);
+    meter.stop(end, Some(controller), sets * CHURNED_OF_A_SET)
+}
+
+fn update_statuses(
+    namespace: &Namespace,
+    sets: usize,
+    health: impl Fn(usize) -> &'static str + Sync,
+) {
+    let started = Instant::now();
+    in_parallel(sets * CHURNED_OF_A_SET, |number| {
+        let due = started + Duration::from_secs(1) * number as u32 / CHURN_RATE;
         sleep(due.saturating_duration_since(Instant::now()));
         report_status(namespace, sets, number, health(number));
     });
-    let end = Instant::now();
-    await_rest(controller);
-    meter.stop(end, Some(controller), count)
 }
 
 /// Writes what Argo CD's application controller would, for a small workload that it has compared.
